@@ -1,0 +1,1 @@
+"""An agent's card: its shape, reading it, and writing to it."""

@@ -1,0 +1,32 @@
+import shlex
+from pathlib import Path
+
+import click
+
+from scorecard import demo
+from scorecard.cli.output import progress_bar, say, show
+from scorecard.document import CLEAN, FAILED
+from scorecard.runner.pool import Runner
+
+_NEXT = (
+    ("verify cards/finance.yaml --write", "correct the card"),
+    ("restore cards/finance.yaml", "and undo that"),
+)
+
+
+@click.command("demo")
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path))
+def command(folder: Path | None) -> int:
+    """Copy the example fleet into DIR (default: a temporary folder) and check it.
+
+    Exits 0 when it finds exactly the faults that were planted.
+    """
+    root = demo.copy_fleet(folder)
+    document = demo.check_fleet(root, Runner(progress=progress_bar()))
+    show(document)
+    if surprises := demo.surprises(document):
+        say("", "The demo did not find what was planted:", *(f"  {each}" for each in surprises))
+        return document.exit_code if document.faults else FAILED
+    say("", "That is exactly what was planted in this example fleet. Try next:", f"  cd {shlex.quote(str(root))}")
+    say(*(f"  scorecard {words:<36} # {purpose}" for words, purpose in _NEXT))
+    return CLEAN

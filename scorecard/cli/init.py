@@ -1,0 +1,14 @@
+from pathlib import Path
+
+import click
+
+from scorecard.cli.output import say
+from scorecard.workspace.starter import write_starter
+
+
+@click.command("init")
+def command() -> None:
+    """Write a commented scorecard.yaml and a first card. Overwrites nothing."""
+    written = write_starter(Path.cwd())
+    say(*(f"Wrote {name}" if new else f"Kept {name}, which exists" for name, new in written.items()))
+    say("Next: run `scorecard verify`, then add a criterion of your own to the card.")

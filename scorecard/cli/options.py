@@ -1,0 +1,30 @@
+"""The options that several commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from scorecard.cli.output import show
+from scorecard.document import Document
+from scorecard.formats import FORMATS
+
+cards = click.argument("cards", nargs=-1, metavar="[CARD]...", type=click.Path(readable=False))
+ids = click.option("--id", "ids", multiple=True, metavar="ID", help="Only this criterion (ID or AGENT/ID). Repeatable.")
+strict = click.option("--strict", is_flag=True, help="Exit 3 on a declared MANUAL or a granted SKIP too.")
+jobs = click.option("--jobs", "-j", type=click.IntRange(1, 256), default=8, metavar="N", help="Commands at a time (8).")
+format = click.option(
+    "--format", type=click.Choice(FORMATS, case_sensitive=False), default="table", help="How to print."
+)
+
+
+def prints_document(command: Callable[..., Document]) -> Callable[..., int]:
+    """The command returns a document; this prints it as asked and exits by it."""
+
+    @format
+    @wraps(command)
+    def printing(format: str, **arguments: Any) -> int:
+        return show(command(**arguments), format)
+
+    return printing

@@ -1,0 +1,90 @@
+"""Where text goes: standard output, standard error, and the terminal's progress bar."""
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TextIO
+
+import click
+
+from scorecard.document import Document
+from scorecard.errors import Fault
+from scorecard.formats import Screen, render
+from scorecard.formats.view import as_text
+
+_BAR_WIDTH = 24
+
+
+class OutputClosed(Exception):
+    """The reader of standard output has gone, as `head` does."""
+
+
+def emit(text: str) -> None:
+    try:
+        _write(sys.stdout, text)
+    except BrokenPipeError:
+        raise OutputClosed from None
+    except OSError as error:
+        raise Fault(
+            f"cannot write the output ({error.strerror}). Free some disk space, or send it elsewhere."
+        ) from None
+
+
+def complain(message: str, prefix: str = "scorecard: ") -> None:
+    with suppress(OSError):
+        _write(sys.stderr, f"{prefix}{as_text(message)}\n")
+
+
+def _write(stream: TextIO | None, text: str) -> None:
+    if stream is None:
+        return
+    try:
+        if stream.isatty():
+            click.echo(text, file=stream, nl=False, color=True)
+        else:
+            # UTF-8 whatever the locale. A buffered write can stop short on a pipe that closes.
+            content = memoryview(text.encode(errors="replace"))
+            while content:
+                content = content[os.write(stream.fileno(), content) :]
+    except OSError:
+        # Otherwise Python tries the buffer once more at exit, and prints that error itself.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise
+
+
+def screen() -> Screen:
+    if not (sys.stdout and sys.stdout.isatty()):
+        columns = os.environ.get("COLUMNS", "")
+        return Screen(int(columns) if columns.isdecimal() else None)
+    import shutil
+
+    colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return Screen(shutil.get_terminal_size().columns, colour)
+
+
+def progress_bar() -> Callable[[int, int], None] | None:
+    if not (sys.stderr and sys.stderr.isatty()) or os.environ.get("TERM") == "dumb":
+        return None
+
+    def draw(done: int, total: int) -> None:
+        filled = _BAR_WIDTH * done // max(total, 1)
+        bar = f"[{'#' * filled:-<{_BAR_WIDTH}}] {done}/{total}"
+        with suppress(OSError):
+            _write(sys.stderr, f"\r{bar if done < total else ' ' * len(bar)}\r")
+
+    return draw
+
+
+def show(document: Document, format: str = "table") -> int:
+    """Print a document and return its exit code."""
+    try:
+        emit(render(document, format, screen()))
+    finally:
+        for fault in document.faults:
+            complain(fault)
+    return document.exit_code
+
+
+def say(*lines: str) -> None:
+    emit("".join(f"{as_text(line)}\n" for line in lines))

@@ -1,0 +1,19 @@
+import click
+
+from scorecard.card.backups import restore
+from scorecard.cli.output import say
+from scorecard.workspace import open_workspace
+
+
+@click.command("restore")
+@click.argument("card", type=click.Path(readable=False))
+def command(card: str) -> None:
+    """Put back a card as it was before scorecard last wrote it.
+
+    What it replaces is kept too, so a second restore undoes the first.
+    """
+    workspace = open_workspace([card])
+    [place] = workspace.places([card])
+    replaced = restore(workspace.root, place.path)
+    kept = f" What it replaced is in {workspace.name_of(replaced)}." if replaced else ""
+    say(f"Restored {workspace.name_of(place.path)}.{kept}")

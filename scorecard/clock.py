@@ -1,0 +1,43 @@
+"""Times and durations as people write them. A time is seconds since the epoch."""
+
+import re
+from datetime import UTC, datetime
+
+HOUR = 3600.0
+DAY = 24 * HOUR
+WEEK = 7 * DAY
+
+_SECONDS = {"": 1.0, "ms": 0.001, "s": 1.0, "m": 60.0, "min": 60.0, "h": HOUR, "d": DAY, "w": WEEK}
+_DURATION = re.compile(r"([0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)\s*(ms|s|min|m|h|d|w|)")
+_YEAR_FIRST = re.compile(r"([0-9]{4})[-/.年]([0-9]{1,2})[-/.月]([0-9]{1,2})日?(?:[T\s]*([0-9]{1,2})(:.*))?", re.I)
+
+
+def parse_duration(text: str) -> float:
+    match = _DURATION.fullmatch(text.strip().lower())
+    if not match:
+        raise ValueError("is no duration; write one such as 0.5s, 10m, 24h or 7d")
+    return float(match[1]) * _SECONDS[match[2]]
+
+
+def parse_time(text: str) -> float:
+    """A date or a time, year first. Without a zone it is local."""
+    try:
+        if match := _YEAR_FIRST.fullmatch(text.strip()):
+            year, month, day, hour, rest = match.groups()
+            time_of_day = f"{hour or '':0>2}{(rest or '').upper().replace('UTC', 'Z').replace(' ', '')}"
+            if 1970 <= int(year) < 9999:
+                return datetime.fromisoformat(f"{year}-{month:0>2}-{day:0>2}T{time_of_day}").timestamp()
+    except (ValueError, OverflowError, OSError):
+        pass
+    raise ValueError("is no date or time; write the year first, as in 2027-01-02 or 2027-01-02T03:00:00Z")
+
+
+def format_time(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def format_duration(seconds: float) -> str:
+    for unit, least in (("d", 2 * DAY), ("h", HOUR), ("m", 60.0)):
+        if seconds >= least:
+            return f"{round(seconds / _SECONDS[unit], 1):g}{unit}"
+    return f"{round(seconds, 2):g}s"

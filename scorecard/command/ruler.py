@@ -1,0 +1,119 @@
+"""A criterion's ruler: its command, shell, folder and environment, and the scripts that the command runs."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from scorecard import files
+from scorecard.command.reading import SHELLS, Reading, Script, program_name, read_command
+from scorecard.command.words import UNKNOWN
+
+DEFAULT_SHELL = "pwsh" if os.name == "nt" else "sh"
+# A larger script still counts in the ruler, but is not searched for the scripts that it runs.
+_READ_LIMIT = 1_000_000
+_LANGUAGES = {".py": "python", ".sh": "sh", ".bash": "sh", ".ps1": "pwsh"}
+_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^()]*\)|[\w., \t]+)", re.MULTILINE)
+
+
+class Ruler(Struct, frozen=True, omit_defaults=True):
+    command: str
+    shell: str
+    workdir: str = ""
+    env: dict[str, str] = {}
+    # The SHA-256 of each script, by its path from the workspace.
+    scripts: dict[str, str] = {}
+
+
+class ScriptFile(Struct, frozen=True):
+    path: str
+    name: str
+    sha256: str
+    language: str
+    text: str
+
+    @property
+    def reading(self) -> Reading | None:
+        return read_command(self.text, self.language) if self.language in ("sh", "pwsh") else None
+
+
+class Scripts:
+    """Finds the scripts that commands run, and those that they run or import in turn. Reads each once."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._files: dict[str, ScriptFile | None] = {}
+        self._reached: dict[tuple[str, str], list[ScriptFile]] = {}
+
+    def of(self, reading: Reading, workdir: str) -> list[ScriptFile]:
+        if not reading.scripts and not reading.python:
+            return []
+        folder = os.path.join(self.root, workdir)
+        first = [found for script in reading.scripts for found in self._find(script, [folder])]
+        first += (found for code in reading.python for found in self._imports(code.replace(";", "\n"), [folder]))
+        return list({each.path: each for start in first for each in self._reach(start, folder)}.values())
+
+    def _reach(self, start: ScriptFile, folder: str) -> list[ScriptFile]:
+        if (start.path, folder) not in self._reached:
+            reached, seen = [start], {start.path}
+            for script in reached:
+                for found in self._used_by(script, [os.path.dirname(start.path), folder]):
+                    if found.path not in seen:
+                        seen.add(found.path)
+                        reached.append(found)
+            self._reached[start.path, folder] = reached
+        return self._reached[start.path, folder]
+
+    def _used_by(self, script: ScriptFile, folders: list[str]) -> Iterator[ScriptFile]:
+        folders = [os.path.dirname(script.path), *folders]
+        if script.language == "python":
+            yield from self._imports(script.text, folders)
+        elif reading := script.reading:
+            for called in reading.scripts:
+                yield from self._find(called, folders[::-1])
+
+    def _imports(self, code: str, folders: list[str]) -> Iterator[ScriptFile]:
+        for package, names in _IMPORT.findall(code):
+            modules = [name.split()[0] for name in names.strip("()").split(",") if name.strip()]
+            for module in [package, *(f"{package}.{name}" for name in modules)] if package else modules:
+                stem = "../" * (len(module) - len(module.lstrip(".")) - 1) + module.strip(".").replace(".", "/")
+                for path in (f"{stem}.py", f"./{stem}/__init__.py"):
+                    yield from self._find(Script(path, "python"), folders)
+
+    def _find(self, script: Script, folders: list[str]) -> list[ScriptFile]:
+        # Of `"$(dirname "$0")/lib.sh"` only the tail is known; it is tried in each folder.
+        path = script.path.rpartition(UNKNOWN)[2].lstrip("/") if UNKNOWN in script.path else script.path
+        for folder in folders:
+            candidate = os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
+            if candidate not in self._files:
+                self._files[candidate] = self._read(candidate, script.by)
+            if found := self._files[candidate]:
+                return [found]
+        return []
+
+    def _read(self, path: str, by: str) -> ScriptFile | None:
+        try:
+            if not os.path.isfile(path):
+                return None
+            with open(path, "rb") as file:
+                content = file.read(_READ_LIMIT)
+            name = files.relative(path, self.root)
+            installed = os.path.isabs(name) or os.path.exists(os.path.join(os.path.dirname(path), "../pyvenv.cfg"))
+            if not by and installed and not path.endswith(tuple(_LANGUAGES)):
+                return None  # a program of the system's, which an upgrade may replace
+            text = content.decode("utf-8-sig", errors="replace") if len(content) < _READ_LIMIT else ""
+            return ScriptFile(path, name, files.sha256_of(path), _language(path, by, text) if text else "", text)
+        except (OSError, ValueError):
+            return None  # the run itself reports a script that cannot be read
+
+
+def _language(path: str, by: str, text: str) -> str:
+    shebang = text.partition("\n")[0][2:].split() if text.startswith("#!") else []
+    for name in (by, *map(program_name, shebang)):
+        if name in ("python", "pwsh", "powershell"):
+            return name.replace("powershell", "pwsh")
+        if name in SHELLS:
+            return "sh"
+    return _LANGUAGES.get(os.path.splitext(path)[1], "" if by or shebang or UNKNOWN in text else "sh")

@@ -1,0 +1,62 @@
+"""The example fleet, and what is planted in it."""
+
+import re
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+from scorecard.clock import format_time
+from scorecard.document import Document
+from scorecard.errors import UsageError
+from scorecard.run import Run
+from scorecard.runner.pool import Runner
+from scorecard.verify import verify
+from scorecard.workspace import open_root
+from scorecard.workspace.config import CONFIG
+
+_PLANTED = {
+    ("FAIL", "finance", "F1"),
+    ("fabricated", "finance", "F2"),
+    ("MANUAL", "finance", "F5"),
+    ("BROKEN", "content", "C3"),
+    ("SKIP", "content", "C4"),
+}
+
+
+def _fleet() -> Path:
+    """The build puts the fleet beside this file; in a checkout it is at the top."""
+    packaged = Path(__file__).with_name("fleet")
+    return packaged if packaged.is_dir() else Path(__file__).parents[2]
+
+
+def copy_fleet(folder: Path | None) -> Path:
+    root = folder.absolute() if folder else Path(tempfile.mkdtemp(prefix="scorecard-demo-"))
+    if root.exists() and any(root.iterdir()):
+        raise UsageError(f"{root} is not empty; name a new folder, or none to get a temporary one")
+    fleet = open_root(_fleet())
+    for name in ("checks", "fixtures"):
+        # `copy` leaves the dates behind, so every file is fresh.
+        ignore = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(fleet.root / name, root / name, copy_function=shutil.copy, ignore=ignore)
+    shutil.copy(fleet.root / CONFIG, root)
+    (root / "cards").mkdir()
+    today = f"measured_at: {format_time(time.time())}".encode()
+    for place in fleet.places():
+        (root / fleet.name_of(place.path)).write_bytes(
+            re.sub(rb"(?m)^measured_at: \S+", today, place.path.read_bytes())
+        )
+    return root
+
+
+def check_fleet(root: Path, runner: Runner) -> Document:
+    run = Run(open_root(root), "verify", runner)
+    verify(run, run.workspace.cards())
+    return run.document
+
+
+def surprises(document: Document) -> list[str]:
+    found = {(each.kind, each.agent, each.subject) for each in document.findings + document.notes + document.unverified}
+    found |= {(each.verdict, each.agent, each.id) for each in document.results if each.verdict != "PASS"}
+    differences = (("missed", _PLANTED - found), ("not planted", found - _PLANTED))
+    return [f"{how}: {kind} {agent}/{name}" for how, items in differences for kind, agent, name in sorted(items)]

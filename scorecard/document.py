@@ -1,0 +1,94 @@
+"""The result document that every format renders, and the exit code that follows from it."""
+
+import hashlib
+from typing import Any
+
+from msgspec import Struct
+
+from scorecard.errors import Problem
+from scorecard.verdict import VERDICTS, Rule, Verdict
+
+FORMAT = 1
+CLEAN, FAILED, WRONG_USAGE, UNVERIFIED, FAULT = range(5)
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    agent: str
+    id: str
+    verdict: Verdict
+    value: str | None
+    unit: str
+    reason: str
+    rule: Rule
+    criterion: str
+    target: str
+    stated: str
+    kind: str
+    seconds: float
+
+    @property
+    def unverified(self) -> bool:
+        return self.verdict == "BROKEN" or self.rule == Rule.UNREADABLE
+
+
+class Remark(Struct, frozen=True):
+    """A finding, a note, or something unverified: the list that holds it says which."""
+
+    kind: str
+    agent: str
+    subject: str
+    key: str
+    message: str
+
+
+def key_of(kind: str, agent: str, subject: str) -> str:
+    return hashlib.sha256(f"{kind}\0{agent}\0{subject}".encode(errors="replace")).hexdigest()[:10]
+
+
+def remark(kind: str, agent: str, subject: str, message: str) -> Remark:
+    return Remark(kind, agent, subject, key_of(kind, agent, subject), message)
+
+
+class Document(Struct, kw_only=True):
+    command: str
+    time: str = ""
+    strict: bool = False
+    results: list[Result] = []
+    findings: list[Remark] = []
+    notes: list[Remark] = []
+    unverified: list[Remark] = []
+    # Why a gate said no.
+    refusals: list[str] = []
+    errors: list[Problem] = []
+    # Why the tool itself could not finish.
+    faults: list[str] = []
+    # What the command did, in words.
+    summary: list[str] = []
+    # The lists and fields of single commands; JSON has them at the top level.
+    lists: dict[str, list[Any]] = {}
+    fields: dict[str, Any] = {}
+
+    @property
+    def counts(self) -> dict[str, int]:
+        counts: dict[str, int] = dict.fromkeys(VERDICTS, 0)
+        for result in self.results:
+            counts[result.verdict] += 1
+        return counts
+
+    @property
+    def exit_code(self) -> int:
+        if self.faults:
+            return FAULT
+        if self.errors:
+            return WRONG_USAGE
+        if self.findings or self.refusals or any(result.verdict == "FAIL" for result in self.results):
+            return FAILED
+        if self.unverified or any(result.unverified for result in self.results):
+            return UNVERIFIED
+        if self.strict and any(result.verdict in ("MANUAL", "SKIP") for result in self.results):
+            return UNVERIFIED
+        return CLEAN
+
+
+def tally(counts: dict[str, int]) -> str:
+    return " ".join(f"{verdict}={count}" for verdict, count in counts.items())

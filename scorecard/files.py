@@ -1,0 +1,124 @@
+"""Reading within a limit, writing atomically, and the folder of state."""
+
+import hashlib
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from scorecard.errors import Fault, InvalidFile, Problem
+
+STATE = ".scorecard"
+SIZE_LIMIT = 50_000_000
+_LOCK_PATIENCE = 600
+
+
+def read_input(path: Path, name: str) -> bytes:
+    """A file that a person or an agent wrote; `name` is what messages call it."""
+    try:
+        with path.open("rb") as file:
+            return _read_limited(file, name)
+    except OSError as error:
+        problem = Problem(name, 1, f"cannot be read ({error.strerror}); check the path and its permissions")
+        raise InvalidFile([problem]) from None
+
+
+def read_argument(argument: str) -> tuple[bytes, str]:
+    """The content and the name of a file on the command line, where `-` is standard input."""
+    if argument == "-":
+        return _read_limited(sys.stdin.buffer, "<stdin>"), "<stdin>"
+    return read_input(Path(argument), argument), argument
+
+
+def _read_limited(file: BinaryIO, name: str) -> bytes:
+    content = file.read(SIZE_LIMIT)
+    if len(content) == SIZE_LIMIT:
+        raise InvalidFile([Problem(name, 1, f"reaches the limit of {SIZE_LIMIT // 10**6} MB; split it")])
+    return content
+
+
+def sha256_of(path: str | Path) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def relative(path: str | Path, root: Path) -> str:
+    """A path as messages and the ledger spell it: from the workspace where it lies inside."""
+    absolute = Path(os.path.abspath(path))
+    return (absolute.relative_to(root) if absolute.is_relative_to(root) else absolute).as_posix()
+
+
+def write_atomically(path: Path, content: bytes, mode: int | None = None) -> None:
+    """Readers see the whole old file or the whole new one. A symlink, the mode and the owner survive."""
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(content)  # a device or a pipe, such as /dev/stdout, cannot be replaced
+        else:
+            _replace(Path(os.path.realpath(path)), content, mode)
+    except OSError as error:
+        raise Fault(f"cannot write {path} ({error.strerror}); it is unchanged. {remedy(error)}") from None
+
+
+def _replace(real: Path, content: bytes, mode: int | None) -> None:
+    old = real.stat() if real.exists() else None
+    if mode is None and old:
+        mode = stat.S_IMODE(old.st_mode)
+    temporary = real.with_name(f"{_temporary_prefix(real)}{os.urandom(4).hex()}")
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+    try:
+        with open(os.open(temporary, flags, 0o666 if mode is None else 0o600), "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if old and hasattr(os, "chown"):
+            with suppress(PermissionError):
+                os.chown(temporary, old.st_uid, old.st_gid)
+        if mode is not None:
+            temporary.chmod(mode)
+        temporary.replace(real)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def _temporary_prefix(real: Path) -> str:
+    return f".{real.name[:60]}.scorecard-"
+
+
+def sweep_temporaries(path: Path) -> None:
+    """Remove what a killed write of this file left behind. The caller holds the lock for writing it."""
+    real = Path(os.path.realpath(path))
+    with suppress(OSError):
+        for name in os.listdir(real.parent):
+            if name.startswith(_temporary_prefix(real)):
+                (real.parent / name).unlink()
+
+
+def remedy(error: OSError) -> str:
+    import errno
+
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return "Free some disk space and run again."
+    return "Make sure that the folder exists and that this account may write to it."
+
+
+def state_folder(root: Path, *parts: str) -> Path:
+    folder, ignore = root.joinpath(STATE, *parts), root / STATE / ".gitignore"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if not ignore.exists() or not ignore.stat().st_size:
+            ignore.write_bytes(b"*\n")
+    except OSError as error:
+        raise Fault(f"cannot keep the ledger and state in {folder} ({error.strerror}). {remedy(error)}") from None
+    return folder
+
+
+@contextmanager
+def locked(root: Path, name: str, patience: float = _LOCK_PATIENCE) -> Iterator[None]:
+    """Hold a workspace-wide lock, which the system frees if the process dies. Raises TimeoutError."""
+    from filelock import FileLock
+
+    with FileLock(state_folder(root) / f"{name}.lock", timeout=patience):
+        yield

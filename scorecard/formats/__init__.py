@@ -1,0 +1,21 @@
+"""Formats render the result document. They never run or decide."""
+
+from importlib import import_module
+
+from msgspec import Struct
+
+from scorecard.document import Document
+
+FORMATS = ("table", "json")
+
+
+class Screen(Struct, frozen=True):
+    """Where a table goes. A pipe has no width and no colour."""
+
+    width: int | None = None
+    colour: bool = False
+
+
+def render(document: Document, name: str, screen: Screen) -> str:
+    text: str = import_module(f"{__name__}.{name}").render(document, screen)
+    return text

@@ -1,0 +1,21 @@
+"""The result document itself."""
+
+import re
+
+import msgspec
+
+from scorecard.document import FORMAT, Document
+from scorecard.formats import Screen
+from scorecard.masking import masked
+
+# JSON allows these raw, but a terminal would obey them.
+_CONTROLS = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def render(document: Document, screen: Screen) -> str:
+    body = msgspec.structs.asdict(document)
+    own = body.pop("lists") | body.pop("fields")
+    always: dict[str, list[object]] = {"claims": [], "ring": []}
+    whole = {"format": FORMAT, "exit_code": document.exit_code, "counts": document.counts} | body | always | own
+    text = msgspec.json.format(msgspec.json.encode(masked(whole))).decode()
+    return _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"

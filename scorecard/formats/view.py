@@ -1,0 +1,110 @@
+"""The document as sections of rows, for the formats that people read."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from scorecard.document import Document, Remark, Result, tally
+from scorecard.masking import mask
+from scorecard.number import with_unit
+
+_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+# The field of a row that is a sentence, and goes under the row.
+_DETAILS = ("message", "reason", "evidence")
+_TONES = {
+    "good": ("PASS", "ok"),
+    "bad": ("FAIL", "wrong"),
+    "doubt": ("BROKEN", "MANUAL"),
+    "quiet": ("SKIP",),
+}
+TONE_OF = {word: tone for tone, words in _TONES.items() for word in words}
+
+
+class Row(Struct, frozen=True):
+    cells: list[str]
+    detail: str = ""
+
+
+class Section(Struct, frozen=True):
+    title: str
+    header: list[str]
+    rows: list[Row]
+    tone: str = ""
+
+
+def as_text(text: str) -> str:
+    """Masked, with control characters spelt out so that they stay text."""
+    text = mask(text)
+    return text if text.isprintable() else _INVISIBLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    text = as_text(text)
+    return text if text.isprintable() else " ".join(text.split())
+
+
+def sections(document: Document) -> list[Section]:
+    return [section for section in _sections(document) if section.rows]
+
+
+def _sections(document: Document) -> Iterator[Section]:
+    yield _results("Red lines", [result for result in document.results if result.kind == "redline"])
+    yield _results("Metrics", [result for result in document.results if result.kind != "redline"])
+    for name, records in document.lists.items():
+        yield _records(name.replace("_", " ").capitalize(), records)
+    doubted = {remark.key for remark in document.unverified}
+    yield _remarks("Findings", document.findings, "bad")
+    yield _remarks("Unverified", document.unverified, "doubt")
+    yield _remarks("Notes", [note for note in document.notes if note.key not in doubted], "quiet")
+
+
+def closing_lines(document: Document) -> list[str]:
+    lines = [*map(str, document.errors), *document.summary, *(f"Refused: {why}" for why in document.refusals)]
+    if document.results or document.findings:
+        lines.append(f"{tally(document.counts)} findings={len(document.findings)}")
+    return [as_text(line) for line in lines]
+
+
+def _row(cells: list[str], detail: str = "") -> Row:
+    return Row([one_line(cell) for cell in cells], one_line(detail) if detail else "")
+
+
+def _results(title: str, results: list[Result]) -> Section:
+    rows = []
+    for result in results:
+        value = with_unit(result.value, result.unit) if result.value else "-"
+        cells = [result.verdict, f"{result.agent}/{result.id}", value, result.target, result.criterion]
+        rows.append(_row(cells, "" if result.verdict == "PASS" else result.reason))
+    return Section(title, ["verdict", "id", "value", "target", "criterion"], rows)
+
+
+def _remarks(title: str, remarks: list[Remark], tone: str) -> Section:
+    rows = [
+        _row([each.kind, "/".join(filter(None, (each.agent, each.subject))), each.key], each.message)
+        for each in remarks
+    ]
+    return Section(title, ["kind", "subject", "key"], rows, tone)
+
+
+def _records(title: str, records: list[Any]) -> Section:
+    """Any list of structs: a column for each field that some row fills."""
+    fields = [msgspec.structs.asdict(record) for record in records]
+    names = [name for name in (fields[0] if fields else ()) if any(_cell(each[name]) for each in fields)]
+    columns = [name for name in names if name not in _DETAILS]
+    details = [name for name in names if name in _DETAILS]
+    rows = [
+        _row([_cell(each[name]) for name in columns], "; ".join(filter(None, (_cell(each[name]) for name in details))))
+        for each in fields
+    ]
+    return Section(title, [name.replace("_", " ") for name in columns], rows)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(str, value))
+    if isinstance(value, bool):
+        return "yes" if value else ""
+    return "" if value is None else str(value)

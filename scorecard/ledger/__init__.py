@@ -1,0 +1,1 @@
+"""The append-only, hash-chained record of every run, and the only SQL of ours."""

@@ -1,0 +1,77 @@
+"""What a run hands to the ledger."""
+
+import hashlib
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from scorecard.card.model import Criterion
+from scorecard.command.ruler import Ruler
+from scorecard.verdict import Decision, Outcome
+
+Purpose = Literal["own", "ring", "probe", "trial"]
+
+
+class Definition(Struct, frozen=True, omit_defaults=True):
+    """What a criterion asks, apart from how it is measured and what the card states."""
+
+    criterion: str
+    target: str
+    kind: str = "metric"
+    skip_when: str = ""
+    tolerance: str = ""
+    ok_exit: tuple[int, ...] = ()
+    manual: bool = False
+
+
+def definition_of(criterion: Criterion) -> Definition:
+    return Definition(
+        criterion.criterion.strip(),
+        criterion.target.text,
+        criterion.kind,
+        criterion.skip_when.strip(),
+        str(criterion.tolerance or ""),
+        criterion.ok_exit,
+        criterion.manual,
+    )
+
+
+class Measurement(Struct, frozen=True):
+    """One criterion's part in a run."""
+
+    agent: str
+    criterion: Criterion
+    ruler: Ruler
+    decision: Decision
+    outcome: Outcome | None
+    purpose: Purpose = "own"
+    # The agent whose settings it ran with, where that is not its own.
+    checker: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.agent}/{self.criterion.id}"
+
+
+class Draft(Struct):
+    """All that one run will append, in one transaction."""
+
+    measurements: list[Measurement] = []
+    # The kind, the key and the JSON of each entry.
+    entries: list[tuple[str, str, str]] = []
+
+    def log(self, kind: str, key: str, record: object) -> None:
+        """The caller has masked whatever text in `record` came from outside."""
+        self.entries.append((kind, key, to_json(record)))
+
+
+_encode = msgspec.json.Encoder(order="deterministic").encode
+
+
+def to_json(record: object) -> str:
+    return _encode(record).decode()
+
+
+def digest_of(record: object) -> str:
+    return hashlib.sha256(_encode(record)).hexdigest()[:32]

@@ -1,0 +1,43 @@
+"""Reading results. Only an agent's own count as history or as evidence."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from scorecard.ledger.store import Ledger
+from scorecard.number import Number
+from scorecard.verdict import Verdict
+
+OWN_OF = "purpose = 'own' AND criterion = (SELECT id FROM objects WHERE kind = 'criterion' AND digest = ?)"
+
+
+class Past(Struct, frozen=True):
+    run: int
+    verdict: Verdict
+    number: Number
+    ruler: str
+
+
+def first_run_time(ledger: Ledger) -> float | None:
+    first = ledger.first("SELECT time FROM runs ORDER BY id LIMIT 1")
+    return first[0] if first else None
+
+
+def first_run_since(ledger: Ledger, since: float) -> int | None:
+    run: int | None = ledger.first("SELECT min(id) FROM runs INDEXED BY runs_by_time WHERE time >= ?", since)[0]
+    return run
+
+
+def measured_from(ledger: Ledger, name: str, first_run: int) -> Iterator[Past]:
+    """The PASS and FAIL results of a criterion from that run on, newest first."""
+    query = f"""SELECT run, verdict, value, unit, (SELECT digest FROM objects WHERE id = ruler) FROM results
+        WHERE {OWN_OF} AND run >= ? AND value IS NOT NULL ORDER BY run DESC"""
+    for run, verdict, value, unit, ruler in ledger.rows(query, name, first_run):
+        yield Past(run, verdict, Number(value, unit), ruler)
+
+
+def first_run_with_ruler(ledger: Ledger, name: str, ruler: str) -> int | None:
+    known = ledger.first("SELECT id, run FROM objects WHERE kind = 'ruler' AND digest = ?", ruler)
+    query = f"SELECT run FROM results WHERE {OWN_OF} AND ruler = ? AND run >= ? ORDER BY run LIMIT 1"
+    first = known and ledger.first(query, name, *known)
+    return first[0] if first else None

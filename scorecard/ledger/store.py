@@ -1,0 +1,137 @@
+"""Opening and migrating the ledger, and turning database errors into messages."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from scorecard import files
+from scorecard.errors import Fault
+from scorecard.ledger.schema import MIGRATIONS
+
+_PATIENCE = 120.0
+
+
+class Ledger:
+    """Opens on first use. Without `create`, a workspace that has no ledger reads as an empty one and stays so."""
+
+    def __init__(self, root: Path, create: bool = False, migrations: Sequence[Sequence[str]] = MIGRATIONS) -> None:
+        self.root = root
+        self.path = root / files.STATE / "ledger.db"
+        self._create, self._migrations = create, migrations
+        self._connection: sqlite3.Connection | None = None
+
+    def rows(self, query: str, *values: object) -> Iterator[Any]:
+        with self._explaining():
+            cursor = self._connected().execute(query, values)
+            while batch := cursor.fetchmany(256):
+                yield from batch
+
+    def first(self, query: str, *values: object) -> Any:
+        with self._explaining():
+            return self._connected().execute(query, values).fetchone()
+
+    def change(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._explaining():
+            self._connected().executemany(statement, rows)
+
+    @contextmanager
+    def transaction(self, mode: str = "IMMEDIATE") -> Iterator[None]:
+        """IMMEDIATE takes the write lock at once: one taken later fails without waiting if another run wrote."""
+        with self._explaining(), _transaction(self._connected(), mode):
+            yield
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def _connected(self) -> sqlite3.Connection:
+        if self._connection is None:
+            connection = sqlite3.connect(self._address(), timeout=_PATIENCE, isolation_level=None, uri=True)
+            try:
+                self._migrate(connection)
+            except BaseException:
+                connection.close()
+                raise
+            self._connection = connection
+        return self._connection
+
+    def _address(self) -> str:
+        if self._create:
+            files.state_folder(self.root)
+        elif not os.path.exists(self.path):
+            return ":memory:"
+        elif not os.access(self.path.parent, os.W_OK) and not os.path.exists(f"{self.path}-wal"):
+            # WAL needs to create files beside the ledger, even to read it.
+            return f"{self.path.as_uri()}?immutable=1"
+        return self.path.as_uri()
+
+    def _migrate(self, connection: sqlite3.Connection) -> None:
+        if self._version(connection) == len(self._migrations):
+            return
+        _switch_to_wal(connection)
+        with _transaction(connection, "IMMEDIATE"):
+            for migration in self._migrations[self._version(connection) :]:
+                for statement in migration:
+                    connection.execute(statement)
+            connection.execute(f"PRAGMA user_version = {len(self._migrations)}")
+
+    def _version(self, connection: sqlite3.Connection) -> int:
+        query = "SELECT user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version"
+        version, tables = connection.execute(query).fetchone()
+        if version > len(self._migrations):
+            raise Fault(
+                f"the ledger {self.path} is from a newer version of scorecard (format {version}; this one reads up to "
+                f"{len(self._migrations)}) and is left as it is. Upgrade scorecard."
+            )
+        if version < 1 and tables:
+            raise self.damaged("it has tables but no format version")
+        return int(version)
+
+    def damaged(self, cause: object) -> Fault:
+        return Fault(
+            f"the ledger {self.path} is damaged ({cause}) and is left as it is. "
+            "Restore it from a backup, or move it aside to start a new one."
+        )
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.ProgrammingError:
+            raise
+        except sqlite3.DatabaseError as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+                fix = "The disk is full or failing: free some space and run again."
+            elif code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):
+                fix = f"It is read-only for this account: give it permission to write to {self.path.parent}."
+            elif code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+                fix = f"Another program has held it for {_PATIENCE:.0f} s: close that and run again."
+            else:
+                raise self.damaged(error) from None
+            raise Fault(f"cannot use the ledger {self.path} ({error}). {fix}") from None
+
+
+@contextmanager
+def _transaction(connection: sqlite3.Connection, mode: str) -> Iterator[None]:
+    connection.execute(f"BEGIN {mode}")
+    with connection:
+        yield
+
+
+def _switch_to_wal(connection: sqlite3.Connection) -> None:
+    """This one statement reports a busy database at once, whatever the timeout."""
+    deadline = time.monotonic() + _PATIENCE
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)

@@ -1,0 +1,90 @@
+"""Reads a command's output as it streams by, and keeps only what a verdict needs."""
+
+import re
+
+from scorecard.masking import mask
+from scorecard.prose import clip
+from scorecard.runner.job import Job
+from scorecard.runner.trouble import first_trouble
+from scorecard.verdict import Outcome
+
+KEPT_CHARACTERS = 1000
+_LONGEST_LINE = 1 << 16
+_VALUES_PER_ID = 8
+_LONGEST_VALUE = 500
+
+_DECORATION = re.compile(rb"\x1b\[[0-9;:?]{0,64}[A-Za-z]|\xef\xbb\xbf")
+_RESULT = re.compile(r"^[^\S\n]*+RESULT[^\S\n]*+[:：]([^=＝\n]*+)[=＝](.*)", re.MULTILINE)
+
+
+class Stream:
+    def __init__(self, capture: "Capture", is_stderr: bool) -> None:
+        self._capture, self._is_stderr = capture, is_stderr
+        self._partial = b""
+        self._mid_line = False
+        self._tail = b""
+
+    def feed(self, chunk: bytes) -> None:
+        # Far more than is kept, so that a secret at the cut is masked whole first.
+        self._tail = (self._tail + chunk)[-_LONGEST_LINE // 4 :]
+        pending = self._partial + chunk
+        cut = max(pending.rfind(b"\n"), pending.rfind(b"\r")) + 1
+        if cut:
+            self._scan(pending[:cut])
+            self._partial, self._mid_line = pending[cut:], False
+        elif len(pending) > _LONGEST_LINE:
+            self._capture.find_skip_texts(pending)
+            # The overlap finds a text that straddles two pieces of an endless line.
+            self._partial, self._mid_line = pending[-KEPT_CHARACTERS:], True
+        else:
+            self._partial = pending
+
+    def close(self) -> str:
+        if self._partial:
+            self._scan(self._partial)
+        text = mask(_DECORATION.sub(b"", self._tail).decode(errors="replace")) if self._tail else ""
+        return text if len(text) <= KEPT_CHARACTERS else "…" + text[-KEPT_CHARACTERS:]
+
+    def _scan(self, lines: bytes) -> None:
+        if b"\x1b" in lines or b"\xef" in lines:
+            lines = _DECORATION.sub(b"", lines)
+        # The rest of a line whose start is gone must not pass for a whole one.
+        lines = b"\0" * self._mid_line + lines.replace(b"\r", b"\n")
+        capture = self._capture
+        capture.find_skip_texts(lines)
+        if self._is_stderr:
+            capture.trouble = capture.trouble or first_trouble(lines, capture.job)
+        elif b"RESULT" in lines:
+            capture.find_results(lines.decode(errors="replace"))
+
+
+class Capture:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.trouble = ""
+        self._values: dict[str, list[str]] = {}
+        self._other_ids: list[str] = []
+        self._skip_texts: list[str] = []
+
+    def streams(self) -> tuple[Stream, Stream]:
+        return Stream(self, is_stderr=False), Stream(self, is_stderr=True)
+
+    def find_skip_texts(self, output: bytes) -> None:
+        for text in self.job.skip_texts:
+            if text not in self._skip_texts and text.encode() in output:
+                self._skip_texts.append(text)
+
+    def find_results(self, lines: str) -> None:
+        for name, value in _RESULT.findall(lines):
+            name = name.strip()
+            if name in self.job.ids:
+                values, value = self._values.setdefault(name, []), clip(mask(value.strip()), _LONGEST_VALUE)
+                if value not in values:
+                    values[_VALUES_PER_ID:] = [value]
+            elif len(self._other_ids) < 3 and (other := clip(mask(name), 40)) not in self._other_ids:
+                self._other_ids.append(other)
+
+    def outcome(self, streams: tuple[Stream, Stream], exit: int, seconds: float, failure: str) -> Outcome:
+        stdout, stderr = (stream.close() for stream in streams)
+        trouble = clip(mask(self.trouble), 300) if self.trouble else ""
+        return Outcome(exit, seconds, failure, self._values, self._other_ids, self._skip_texts, trouble, stdout, stderr)

@@ -1,0 +1,29 @@
+"""A request to run one command."""
+
+from msgspec import Struct
+
+
+class Job(Struct, kw_only=True):
+    command: str
+    shell: str
+    folder: str
+    timeout: float
+    # On top of the environment of whoever runs it.
+    env: dict[str, str] = {}
+    launcher: str = ""
+    serial: bool = False
+    # What to look for in its output.
+    ids: set[str] = set()
+    skip_texts: set[str] = set()
+    programs: set[str] = set()
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Jobs with the same identity share one run."""
+        return self.command, self.shell, self.folder, self.launcher, *sorted(self.env.items())
+
+    def absorb(self, other: "Job") -> None:
+        self.timeout = max(self.timeout, other.timeout)
+        self.serial |= other.serial
+        self.ids |= other.ids
+        self.skip_texts |= other.skip_texts

@@ -1,0 +1,68 @@
+"""From a job to the arguments and the environment of its process."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from functools import lru_cache
+
+from msgspec import Struct
+
+from scorecard.command.reading import read_command
+from scorecard.runner.job import Job
+
+# -P keeps a workspace's own modules from shadowing ours.
+THIS_INSTALLATION = (sys.executable, "-P", "-m", "scorecard")
+_LEADING_SCORECARD = re.compile(r"\s*scorecard(?=\s|$)")
+# A launcher such as sudo resets the environment, and arguments are public, so the variables go by standard input.
+_BEHIND_LAUNCHER = ("sh", "-c", 'eval "$(cat)"; exec "$@" </dev/null', "sh")
+_PWSH_BEFORE = "[Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); "
+# Left alone, PowerShell turns every failing exit code into 1.
+_PWSH_AFTER = "\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }"
+
+
+class Launch(Struct, frozen=True):
+    argv: list[str]
+    # The same command without a shell around it, where it needs none.
+    direct: list[str] | None = None
+    stdin: bytes = b""
+
+
+def launch_of(job: Job, added_env: dict[str, str]) -> Launch:
+    argv = _in_shell(job)
+    if not job.launcher:
+        words = read_command(job.command, job.shell).argv if job.shell == "sh" else None
+        if words and words[0] == "scorecard":
+            words = [*THIS_INSTALLATION, *words[1:]]
+        return Launch(argv, words)
+    if os.name == "nt":
+        return Launch([*shlex.split(job.launcher), *argv])
+    exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in added_env.items())
+    return Launch([*shlex.split(job.launcher), *_BEHIND_LAUNCHER, *argv], stdin=os.fsencode(exports))
+
+
+@lru_cache(maxsize=1024)
+def locate(program: str, path: str | None) -> str | None:
+    """Searching PATH once is cheaper than letting every child try each of its folders."""
+    if "/" in program or not path or not all(map(os.path.isabs, path.split(os.pathsep))):
+        return None
+    return shutil.which(program, path=path)
+
+
+def _in_shell(job: Job) -> list[str]:
+    command = job.command
+    if leading := _LEADING_SCORECARD.match(command):
+        command = quote_words(THIS_INSTALLATION, job.shell) + command[leading.end() :]
+    if job.shell != "pwsh":
+        return ["/bin/sh" if job.shell == "sh" and os.name != "nt" else job.shell, "-c", command]
+    program = "powershell" if os.name == "nt" and not shutil.which("pwsh") else "pwsh"
+    return [program, "-NoProfile", "-NonInteractive", "-Command", _PWSH_BEFORE + command + _PWSH_AFTER]
+
+
+def quote_words(words: tuple[str, ...] | list[str], shell: str) -> str:
+    return "& " + " ".join(map(quote_for_pwsh, words)) if shell == "pwsh" else shlex.join(words)
+
+
+def quote_for_pwsh(word: str) -> str:
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"

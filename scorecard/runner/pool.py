@@ -1,0 +1,83 @@
+"""Runs many jobs, several at a time, and each distinct one once."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+
+from scorecard.runner.job import Job
+from scorecard.runner.process import execute
+from scorecard.runner.trees import end_tree
+from scorecard.verdict import Outcome
+
+DEFAULT_JOBS = 8
+
+
+class Runner(Struct, frozen=True):
+    jobs: int = DEFAULT_JOBS
+    # Called with the jobs done and their total.
+    progress: Callable[[int, int], None] | None = None
+    execute: Callable[[Job, threading.Event], Outcome] = execute
+
+    def run(self, requests: Sequence[Job]) -> list[Outcome]:
+        """An outcome for each request, in order."""
+        positions: dict[tuple[object, ...], int] = {}
+        distinct: list[Job] = []
+        served_by = []
+        for request in requests:
+            position = positions.setdefault(request.identity, len(distinct))
+            if position < len(distinct):
+                distinct[position].absorb(request)
+            else:
+                distinct.append(request)
+            served_by.append(position)
+        outcomes: dict[int, Outcome] = {}
+        for serial, width in ((False, self.jobs), (True, 1)):
+            self._run_batch(distinct, [n for n, job in enumerate(distinct) if job.serial == serial], width, outcomes)
+        return [outcomes[position] for position in served_by]
+
+    def _run_batch(self, jobs: list[Job], positions: list[int], width: int, outcomes: dict[int, Outcome]) -> None:
+        waiting, stop = deque(positions), threading.Event()
+        errors: list[BaseException] = []
+        ended: list[threading.Event] = []
+
+        def work(done: threading.Event) -> None:
+            try:
+                while not stop.is_set() and (position := _take(waiting)) is not None:
+                    outcomes[position] = self.execute(jobs[position], stop)
+            except BaseException as error:
+                errors.append(error)
+                stop.set()
+            finally:
+                done.set()
+
+        try:
+            for _ in range(min(width, len(positions))):
+                thread = threading.Thread(target=work, args=[done := threading.Event()], daemon=True)
+                thread.start()
+                ended.append(done)
+            for done in ended:
+                while not done.wait(0.1):
+                    self._report(len(outcomes), len(jobs))
+            if errors:
+                raise errors[0]
+        except BaseException:
+            stop.set()
+            for done in ended:
+                done.wait()
+            end_tree(None, None)
+            raise
+        finally:
+            self._report(len(jobs), len(jobs))
+
+    def _report(self, done: int, total: int) -> None:
+        if self.progress:
+            self.progress(done, total)
+
+
+def _take(waiting: deque[int]) -> int | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None

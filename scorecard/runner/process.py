@@ -1,0 +1,91 @@
+"""Runs one job to its outcome."""
+
+import itertools
+import os
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+
+from scorecard import masking
+from scorecard.runner import pipes
+from scorecard.runner.capture import Capture
+from scorecard.runner.job import Job
+from scorecard.runner.launch import Launch, launch_of, locate
+from scorecard.runner.trees import MARK, end_tree
+from scorecard.verdict import Outcome, timed_out
+
+_marks = itertools.count(1)
+
+
+@cache
+def inherited_env() -> dict[str, str]:
+    return dict(os.environ)
+
+
+def execute(job: Job, stop: threading.Event) -> Outcome:
+    if job.env:
+        masking.learn(job.env)
+    started, mark = time.monotonic(), str(next(_marks))
+    added_env = job.env | {MARK: mark}
+    capture = Capture(job)
+    streams = capture.streams()
+    try:
+        process = _start(launch_of(job, added_env), job.folder, inherited_env() | {"PWD": job.folder} | added_env)
+    except (OSError, ValueError) as error:
+        return Outcome(failure=_could_not_start(error, job))
+
+    def must_end() -> bool:
+        return stop.is_set() or time.monotonic() - started > job.timeout
+
+    assert process.stdout and process.stderr
+    with process.stdout, process.stderr:
+        sinks: dict[int, Callable[[bytes], None]] = {
+            process.stdout.fileno(): streams[0].feed,
+            process.stderr.fileno(): streams[1].feed,
+        }
+        finished = pipes.drain(process, sinks, must_end)
+        seconds = time.monotonic() - started
+        if not finished:
+            end_tree(process.pid, mark, job.launcher)
+    code = process.poll() or 0
+    failure = timed_out(job.timeout) if not finished else _died_of(-code) if code < 0 else ""
+    return capture.outcome(streams, code, seconds, failure)
+
+
+def _start(launch: Launch, folder: str, env: dict[str, str]) -> subprocess.Popen[bytes]:
+    def spawn(argv: list[str]) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            argv,
+            executable=locate(argv[0], env.get("PATH")),
+            cwd=folder,
+            env=env,
+            stdin=subprocess.PIPE if launch.stdin else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            start_new_session=True,
+        )
+
+    if launch.direct:
+        # The shell then runs a script that has no `#!` line, or words the error as a terminal would.
+        with suppress(OSError):
+            return spawn(launch.direct)
+    process = spawn(launch.argv)
+    if process.stdin:
+        with suppress(BrokenPipeError), process.stdin:
+            process.stdin.write(launch.stdin)
+    return process
+
+
+def _could_not_start(error: OSError | ValueError, job: Job) -> str:
+    if not os.path.isdir(job.folder):
+        return f"could not start: the folder {job.folder} does not exist; correct `workdir`"
+    return f"could not start: {error}; check its `shell` and its agent's `launcher`"
+
+
+def _died_of(number: int) -> str:
+    return f"died of signal {number} ({signal.strsignal(number)})"

@@ -1,0 +1,63 @@
+"""Rerun a card's criteria, and check that the card tells the truth."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from scorecard.card.model import Card, Criterion
+from scorecard.ledger.records import Measurement
+from scorecard.run import Run
+from scorecard.verdict import MEASURED
+from scorecard.verify.honesty import check_honesty
+from scorecard.verify.measuring import Request, measure, result_of
+from scorecard.workspace import select
+
+
+def own_requests(run: Run, chosen: Iterable[tuple[Card, Criterion]]) -> list[Request]:
+    return [Request(card.agent, criterion, run.workspace.agent(card.agent)) for card, criterion in chosen]
+
+
+def by_agent(measurements: Iterable[Measurement]) -> dict[str, list[Measurement]]:
+    grouped: dict[str, list[Measurement]] = {}
+    for measurement in measurements:
+        grouped.setdefault(measurement.agent, []).append(measurement)
+    return grouped
+
+
+def report(run: Run, cards: Iterable[Card], own: list[Measurement], honesty: bool = True) -> None:
+    """Put agents' own measurements into the document and the ledger, and hold them against the cards."""
+    run.draft.measurements += own
+    run.document.results += map(result_of, own)
+    grouped = by_agent(own)
+    with run.surviving_faults():
+        for card in cards:
+            if honesty and card.agent in grouped:
+                check_honesty(run, card, grouped[card.agent])
+
+
+def verify(
+    run: Run,
+    cards: list[Card],
+    ids: Sequence[str] = (),
+    tags: Sequence[str] = (),
+    *,
+    write: bool = False,
+    honesty: bool = True,
+    launchers: bool = True,
+) -> None:
+    requests = own_requests(run, select(cards, ids, tags))
+    if not launchers:
+        requests = [replace(each, settings=replace(each.settings, launcher="")) for each in requests]
+    measurements = measure(run.runner, run.workspace.root, requests)
+    report(run, cards, measurements, honesty)
+    if not any(each.decision.verdict in MEASURED for each in measurements):
+        run.doubt("nothing-measured", "", "", "no criterion gave a PASS or a FAIL, so this run proves nothing")
+    # A card may only say what the ledger can back.
+    if run.commit() and write:
+        from scorecard.verify.recording import write_card
+
+        grouped = by_agent(measurements)
+        for card in cards:
+            if card.agent in grouped:
+                with run.surviving_faults():
+                    write_card(run, card, grouped[card.agent], dated=not ids and not tags)

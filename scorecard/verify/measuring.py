@@ -1,0 +1,92 @@
+"""From criteria to measurements: the one path by which any command of a card is run and judged."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from scorecard.card.model import Criterion
+from scorecard.command.reading import PRINTERS, read_command
+from scorecard.command.ruler import DEFAULT_SHELL, Ruler, ScriptFile, Scripts
+from scorecard.document import Result
+from scorecard.ledger.records import Measurement, Purpose
+from scorecard.runner.job import Job
+from scorecard.runner.pool import Runner
+from scorecard.verdict import DECLARED_MANUAL, decide
+from scorecard.workspace.config import Agent
+
+
+class Request(Struct, frozen=True):
+    agent: str
+    criterion: Criterion
+    settings: Agent
+    purpose: Purpose = "own"
+    checker: str = ""
+
+
+def measure(runner: Runner, root: Path, requests: Iterable[Request]) -> list[Measurement]:
+    """Run the criteria in `root`, which is the workspace or a copy of it."""
+    scripts = Scripts(root)
+    # Rulers are taken first: a script that rewrites itself is judged as it was when it ran.
+    planned = [(request, *plan(request, scripts)) for request in requests]
+    outcomes = iter(runner.run([job for request, _, job in planned if not request.criterion.manual]))
+    measurements = []
+    for request, ruler, _ in planned:
+        outcome = None if request.criterion.manual else next(outcomes)
+        decision = decide(request.criterion.expectation, outcome) if outcome else DECLARED_MANUAL
+        measurements.append(
+            Measurement(request.agent, request.criterion, ruler, decision, outcome, request.purpose, request.checker)
+        )
+    return measurements
+
+
+def scripts_of(criterion: Criterion, scripts: Scripts) -> list[ScriptFile]:
+    return scripts.of(read_command(criterion.command, criterion.shell or DEFAULT_SHELL), criterion.workdir)
+
+
+def ruler_of(criterion: Criterion, used: list[ScriptFile]) -> Ruler:
+    hashes = {script.name: script.sha256 for script in used}
+    return Ruler(criterion.command.strip(), criterion.shell or DEFAULT_SHELL, criterion.workdir, criterion.env, hashes)
+
+
+def plan(request: Request, scripts: Scripts) -> tuple[Ruler, Job]:
+    criterion, expectation = request.criterion, request.criterion.expectation
+    used = scripts_of(criterion, scripts)
+    ruler = ruler_of(criterion, used)
+    readings = [read_command(criterion.command, ruler.shell), *filter(None, (script.reading for script in used))]
+    # A script's own name is left out: `check.py: 3 rows read` on standard error is its progress, not an error.
+    silent = PRINTERS.union(os.path.basename(script.path) for script in used)
+    job = Job(
+        command=criterion.command,
+        shell=ruler.shell,
+        folder=os.path.normpath(os.path.join(scripts.root, criterion.workdir))
+        if criterion.workdir
+        else str(scripts.root),
+        timeout=expectation.timeout,
+        env=request.settings.env | criterion.env,
+        launcher=request.settings.launcher,
+        serial=criterion.serial,
+        ids={criterion.id},
+        skip_texts={expectation.skip_when} if expectation.skip_when else set(),
+        programs={program for reading in readings for program in reading.programs} - silent,
+    )
+    return ruler, job
+
+
+def result_of(measurement: Measurement) -> Result:
+    criterion, decision, number = measurement.criterion, measurement.decision, measurement.decision.number
+    return Result(
+        agent=measurement.agent,
+        id=criterion.id,
+        verdict=decision.verdict,
+        value=number.digits if number else None,
+        unit=(number and number.unit) or criterion.target.unit,
+        reason=decision.reason,
+        rule=decision.rule,
+        criterion=criterion.criterion.strip(),
+        target=criterion.target.text,
+        stated=criterion.current,
+        kind=criterion.kind,
+        seconds=round(measurement.outcome.seconds, 3) if measurement.outcome else 0.0,
+    )

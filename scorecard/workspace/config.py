@@ -1,0 +1,39 @@
+"""What `scorecard.yaml` holds: all that an agent must not decide for itself."""
+
+import shlex
+from typing import Annotated
+
+from msgspec import Struct
+
+from scorecard.card.model import AgentName, Env
+from scorecard.clock import DAY
+from scorecard.number import Number
+from scorecard.yamltext.shapes import Duration, Margin, about, parsed_by
+
+CONFIG = "scorecard.yaml"
+
+
+def _parse_launcher(text: str) -> str:
+    try:
+        shlex.split(text)
+    except ValueError:
+        raise ValueError("has a quote that is never closed; close it") from None
+    return text
+
+
+Launcher = Annotated[str, parsed_by(_parse_launcher)]
+
+
+class Agent(Struct, frozen=True, kw_only=True):
+    card: Annotated[str, about("Its card. Default: cards/<name>.yaml.")] = ""
+    roots: Annotated[tuple[str, ...], about("The folders where its files land.")] = ()
+    reports: Annotated[tuple[str, ...], about("Globs for the reports that it writes.")] = ()
+    env: Annotated[Env, about("What its runs see. A card's own `env` wins.")] = {}
+    launcher: Annotated[Launcher, about("A prefix for what it runs, such as `sudo -u ops`.")] = ""
+    max_age: Annotated[Duration | None, about("Its own `max_age`.")] = None
+
+
+class Config(Struct, frozen=True, kw_only=True):
+    agents: Annotated[dict[AgentName, Agent], about("The agents, in ring order.")] = {}
+    max_age: Annotated[Duration, about("A card measured longer ago is stale. Default: 24h.")] = DAY
+    disagreement: Annotated[Margin, about("How far two numbers may lie apart. Default: 5%.")] = Number("5", "%")

@@ -1,0 +1,208 @@
+"""Turns a tree into msgspec structs field by field, so that every mistake is found in one pass."""
+
+from collections.abc import Callable
+from functools import cache
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+
+import msgspec
+from msgspec import Meta, Struct
+
+from scorecard.clock import parse_duration, parse_time
+from scorecard.errors import InvalidFile, Problem
+from scorecard.number import Number, parse_margin
+from scorecard.prose import clip, suggest
+from scorecard.target import Target, parse_target
+from scorecard.yamltext.nodes import Mapping, Node, Scalar, Sequence, repeated_key, resolve
+from scorecard.yamltext.source import Source, parse_source
+
+Shape = TypeVar("Shape", bound=Struct)
+Report = Callable[[int, str], None]
+# Reads the node under a key. It reports its mistakes, and then returns INVALID.
+Convert = Callable[[Node, str, Report], Any]
+INVALID: Any = object()
+
+TRUTH = dict.fromkeys(("y", "yes", "true", "是"), True) | dict.fromkeys(("n", "no", "false", "否"), False)
+
+
+def about(description: str, *aliases: str, may_be_empty: bool = False) -> Meta:
+    return Meta(description=description, extra={"aliases": aliases, "may_be_empty": may_be_empty})
+
+
+def parsed_by(parse: Callable[[str], object]) -> Meta:
+    """`parse` raises ValueError with the rest of a sentence that starts with the value."""
+    return Meta(extra={"parse": parse})
+
+
+Duration = Annotated[float, parsed_by(parse_duration)]
+Time = Annotated[float, parsed_by(parse_time)]
+Margin = Annotated[Number, parsed_by(parse_margin)]
+TypedTarget = Annotated[Target, parsed_by(parse_target)]
+
+
+def load(content: bytes, name: str, shape: type[Shape]) -> Shape:
+    record, problems = convert(parse_source(content, name), shape)
+    if record is None or problems:
+        raise InvalidFile(problems)
+    return record
+
+
+def convert(source: Source, shape: type[Shape]) -> tuple[Shape | None, list[Problem]]:
+    problems = list(source.problems)
+    root = source.root or Mapping(0, 0, 1, False, [], [])
+    record = _converter(shape)(root, "", lambda line, message: problems.append(Problem(source.name, line, message)))
+    return None if record is INVALID else record, problems
+
+
+def extras(annotation: object) -> dict[str, Any]:
+    metas = get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
+    return {key: value for meta in metas for key, value in (meta.extra or {}).items()}
+
+
+@cache
+def spellings(shape: type[Struct]) -> dict[str, str]:
+    """Each key that a shape takes, in lower case, with its field."""
+    fields = msgspec.structs.fields(shape)
+    return {key: field.name for field in fields for key in (field.name, *extras(field.type).get("aliases", ()))}
+
+
+def cells(mapping: Mapping, shape: type[Struct]) -> dict[str, tuple[Scalar, Node]]:
+    """The key and the value of each field that a mapping sets, itself or through `<<`."""
+    known = spellings(shape)
+    pairs = reversed(mapping.own + mapping.merged)
+    return {field: pair for pair in pairs if (field := known.get(pair[0].text.lower()))}
+
+
+def _converter(annotation: Any) -> Convert:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        parse = extras(annotation).get("parse")
+        return _scalar(parse) if parse else _converter(arguments[0])
+    if origin in (Union, UnionType):
+        return _converter(next(argument for argument in arguments if argument is not NoneType))
+    if origin is Literal:
+        return _scalar(lambda text: _choice(text, arguments))
+    if origin is tuple:
+        return _sequence(_converter(arguments[0]), None if arguments[-1] is Ellipsis else len(arguments))
+    if origin is dict:
+        return _dictionary(_converter(arguments[0]), _converter(arguments[1]))
+    if issubclass(annotation, Struct):
+        return _struct(annotation)
+    parsers: dict[type, Callable[[str], object]] = {str: _text, bool: _truth, int: _count}
+    return _scalar(parsers[annotation])
+
+
+def _text(text: str) -> str:
+    if "\0" in text or (not text.isascii() and text != text.encode(errors="replace").decode()):
+        raise ValueError("holds an escape for a character that is no text; remove it")
+    return text
+
+
+def _choice(text: str, choices: tuple[str, ...]) -> str:
+    if text.lower() not in choices:
+        raise ValueError(f"is not known; use one of: {', '.join(choices)}")
+    return text.lower()
+
+
+def _truth(text: str) -> bool:
+    if text.lower() not in TRUTH:
+        raise ValueError("is neither true nor false; write one of the two")
+    return TRUTH[text.lower()]
+
+
+def _count(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 19):
+        raise ValueError("is not a whole number; write one such as 3")
+    return int(text)
+
+
+def _scalar(parse: Callable[[str], object]) -> Convert:
+    def read(node: Node, key: str, report: Report) -> Any:
+        scalar = resolve(node)
+        if not isinstance(scalar, Scalar):
+            report(node.line, f"`{key}` takes one value, not a list or a mapping; if this is text, put it in quotes")
+            return INVALID
+        try:
+            return parse(_text(scalar.text))
+        except ValueError as error:
+            report(node.line, f"{key} `{clip(scalar.text)}` {error}")
+            return INVALID
+
+    return read
+
+
+def _sequence(item: Convert, length: int | None) -> Convert:
+    def read(node: Node, key: str, report: Report) -> Any:
+        sequence = resolve(node)
+        nodes = sequence.items if isinstance(sequence, Sequence) else [node]
+        if length and len(nodes) != length:
+            report(node.line, f"`{key}` takes a list of {length} values, not {len(nodes)}; write it in [brackets]")
+            return INVALID
+        items = tuple(item(each, key, report) for each in nodes)
+        return INVALID if any(each is INVALID for each in items) else items
+
+    return read
+
+
+def _as_mapping(node: Node, key: str, report: Report) -> Mapping | None:
+    mapping = resolve(node)
+    if isinstance(mapping, Mapping):
+        return mapping
+    if isinstance(mapping, Scalar) and mapping.is_null:
+        return Mapping(node.start, node.end, node.line, False, [], [])
+    report(
+        node.line, f"{f'`{key}`' if key else 'the file'} needs `key: value` lines here, with a space after each colon"
+    )
+    return None
+
+
+def _dictionary(name: Convert, value: Convert) -> Convert:
+    def read(node: Node, key: str, report: Report) -> Any:
+        mapping = _as_mapping(node, key, report)
+        if mapping is None:
+            return INVALID
+        entries: dict[Any, Any] = {}
+        for inner_key, inner in mapping.own + mapping.merged:
+            entries.setdefault(name(inner_key, key, report), value(inner, inner_key.text, report))
+        return INVALID if INVALID in entries or any(each is INVALID for each in entries.values()) else entries
+
+    return read
+
+
+@cache
+def _struct(shape: type[Struct]) -> Convert:
+    fields, known = msgspec.structs.fields(shape), spellings(shape)
+    converters = {field.name: _converter(field.type) for field in fields}
+    required = [field.name for field in fields if field.required]
+    may_be_empty = {field.name for field in fields if extras(field.type).get("may_be_empty")}
+
+    def read(node: Node, key: str, report: Report) -> Any:
+        mapping = _as_mapping(node, key, report)
+        if mapping is None:
+            return INVALID
+        values: dict[str, Any] = {}
+        lines: dict[str, int] = {}
+        for position, (name, value) in enumerate(mapping.own + mapping.merged):
+            field = known.get(name.text.lower())
+            if field is None:
+                if not name.text.lower().startswith("x-"):
+                    report(name.line, f"unknown key `{clip(name.text)}`; {suggest(name.text.lower(), known)}")
+            elif field not in lines:
+                lines[field] = name.line
+                scalar = resolve(value)
+                if not (isinstance(scalar, Scalar) and (scalar.is_null or not scalar.text.strip())):
+                    values[field] = converters[field](value, field, report)
+                elif field in may_be_empty:
+                    values[field] = ""
+                elif field in required:
+                    report(name.line, f"`{field}` is empty; give it a value")
+            elif position < len(mapping.own):
+                report(name.line, repeated_key(name.text, lines[field]))
+        for field in required:
+            if field not in lines:
+                empty = " (it may be empty)" if field in may_be_empty else ""
+                report(node.line, f"`{field}` is missing; add `{field}:`{empty}")
+            values.setdefault(field, INVALID)
+        return INVALID if any(value is INVALID for value in values.values()) else shape(**values)
+
+    return read
