@@ -1,0 +1,13 @@
+import pytest
+from hypothesis import HealthCheck, settings
+from sandbox import Sandbox
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def box(tmp_path):
+    return Sandbox(tmp_path / "workspace")

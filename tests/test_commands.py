@@ -1,0 +1,33 @@
+import pytest
+
+from scorecard.command.reading import read_command
+from scorecard.command.ruler import Scripts
+
+
+@pytest.mark.parametrize(
+    ("command", "scripts"),
+    [
+        ("python3 -u checks/a.py data.py", {"checks/a.py", "checks/shared.py"}),
+        ("timeout 5 env X=1 uv run python -m checks.a", {"checks/a.py", "checks/shared.py"}),
+        ('echo "RESULT: A = $(cd checks && sh b.sh | wc -l)"', {"checks/b.sh", "checks/lib.sh"}),
+        ("bash -c './checks/b.sh'", {"checks/b.sh", "checks/lib.sh"}),
+        ("awk -f checks/c.awk data.py", {"checks/c.awk"}),
+        ("wc -l data.py checks/b.sh", set()),
+        ("cat <<END\nsh checks/b.sh\nEND", set()),
+    ],
+)
+def test_a_ruler_holds_scripts_and_not_their_data(box, command, scripts):
+    box.put("checks/a.py", "import json\nfrom shared import rate\n")
+    box.put("checks/b.sh", '. "$(dirname "$0")/lib.sh"\n')
+    for name in ("checks/shared.py", "checks/lib.sh", "checks/c.awk", "data.py"):
+        box.put(name, "")
+    assert {script.name for script in Scripts(box.root).of(read_command(command), "")} == scripts
+
+
+@pytest.mark.parametrize("command", ["ls *", "ls ~", "A=1 ls", "ls $X", "ls > x", "cd x", "echo a", "ls 'x", "ls # x"])
+def test_shell_syntax_keeps_its_shell(command):
+    assert read_command(command).argv is None
+
+
+def test_a_plain_command_needs_no_shell():
+    assert read_command("""prog 'a b' "c*" '' d""").argv == ["prog", "a b", "c*", "", "d"]

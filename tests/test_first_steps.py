@@ -1,0 +1,39 @@
+import subprocess
+import sys
+import zipfile
+
+from sandbox import REPOSITORY, fixed
+
+
+def test_init_passes_and_overwrites_nothing(box):
+    box.succeed("init")
+    box.succeed("verify", "--write")
+    before = box.contents()
+    assert "Kept" in box.succeed("init").out and box.contents() == before
+
+
+def test_selftest(box):
+    assert [check["status"] for check in box.ask("selftest")["selftest"]] == ["ok"] * 10
+
+
+def test_filters(box):
+    box.card(fixed("A", 1, tags=["fast"]), fixed("B", 1))
+    box.card(fixed("A", 20), agent="b")
+    assert box.ask("verify", "--tag", "fast").verdicts == box.ask("verify", "--id", "a/A").verdicts == {"A": "PASS"}
+    assert box.run("verify", "--id", "A", "--id", "C").code == box.run("verify", "--tag", "slow").code == 2
+
+
+def test_demo_leaves_a_folder_with_files_alone(box):
+    box.put("mine/notes.txt")
+    assert box.run("demo", "mine").code == 2 and list(box.contents()) == ["mine/notes.txt"]
+
+
+def test_demo_runs_from_the_built_wheel(box):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", box.root], cwd=REPOSITORY, check=True
+    )
+    [wheel] = box.root.glob("*.whl")
+    zipfile.ZipFile(wheel).extractall(box / "site")
+    assert (box / "site/scorecard/demo/fleet/cards/finance.yaml").exists()
+    answer = box.succeed("demo", "fleet", env={"PYTHONPATH": str(box / "site")})
+    assert "says 3.45, but its command gives 2.80" in answer.out and "5.57% misses" in answer.out

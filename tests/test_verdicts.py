@@ -1,0 +1,107 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sandbox import criterion, needs, prints
+
+from scorecard.target import parse_target
+from scorecard.verdict import Expectation, Outcome, decide
+
+outcomes = st.builds(
+    Outcome,
+    exit=st.sampled_from([0, 0, 0, 1, 2, 3]),
+    failure=st.sampled_from(["", "", "", "died"]),
+    values=st.fixed_dictionaries(
+        {"A": st.lists(st.sampled_from(["5", "5", "5.0", "50", "nan", "", "6/10", "SKIP idle"]), max_size=2)}
+    ),
+    skip_texts=st.sampled_from([[], ["idle"]]),
+    trouble=st.sampled_from(["", "", "", "grep: gone"]),
+    seconds=st.just(0.0),
+    other_ids=st.just([]),
+    stdout=st.just(""),
+    stderr=st.just(""),
+)
+
+
+@given(outcomes, st.sampled_from(["", "idle"]), st.sampled_from([(), (1,)]))
+def test_the_first_row_that_fits_decides(outcome, skip_when, ok_exit):
+    values, granted = set(outcome.values["A"]), skip_when in outcome.skip_texts
+    asks = ("SKIP idle" in values and outcome.exit in (0, 3, *ok_exit)) or (outcome.exit == 3 and skip_when)
+    table = [
+        (outcome.failure, "BROKEN"),
+        (asks, "SKIP" if granted else "FAIL"),
+        (outcome.exit not in (0, *ok_exit), "BROKEN"),
+        (outcome.trouble, "BROKEN"),
+        (not values or values & {"", "nan"}, "BROKEN"),
+        (not (values <= {"5", "5.0"} or values == {"50"}), "MANUAL"),
+        (values == {"50"}, "FAIL"),
+        (granted, "SKIP"),
+        (True, "PASS"),
+    ]
+    row, verdict = next((row, verdict) for row, (fits, verdict) in enumerate(table, 2) if fits)
+    decision = decide(Expectation("A", parse_target("<= 10"), skip_when, ok_exit), outcome)
+    assert (decision.rule, decision.verdict) == (row, verdict)
+    assert (decision.number is not None) == (row in (8, 10))
+
+
+ONE = prints("A", 1)
+CASES = {
+    "killed": (f"{ONE}; kill -9 $$", "BROKEN"),
+    "line on stderr": (f"{ONE} >&2", "BROKEN"),
+    "not a whole line": ("echo 'the RESULT: A = 1'", "BROKEN"),
+    "no newline": ("printf 'RESULT:A=1'", "PASS"),
+    "after a progress bar": (r"printf '50%%\rRESULT: A = 1\n'", "PASS"),
+    "BOM": (r"printf '\357\273\277RESULT: A = 1\r\n'", "PASS"),
+    "missing program in a pipe": (f"nowhere-at-all | cat; {ONE}", "BROKEN"),
+    "git outside a repository": (f"git -C / log | cat; {ONE}", "BROKEN"),
+    "bad pattern inside a script": ("sh pattern.sh", "BROKEN"),
+    "traceback": (f"python3 -c 'raise KeyError' | cat; {ONE}", "BROKEN"),
+    "shell arithmetic": (f"[ x -gt 1 ]; {ONE}", "BROKEN"),
+    "a program's warning": (f"echo 'cat: warning: slow' >&2; cat </dev/null; {ONE}", "PASS"),
+    "a log line": (f"echo 'loader: 3 rows, error rate 0' >&2; {ONE}", "PASS"),
+    "a script's progress": ("sh chatty.sh", "PASS"),
+    "a script without #!": ("./chatty.sh", "PASS"),
+}
+
+
+def test_real_commands(box):
+    box.put("pattern.sh", f"echo x | grep -E '(' | cat; {ONE}")
+    box.put("chatty.sh", f"echo 'chatty.sh: starting' >&2; {ONE}").chmod(0o755)
+    for number, (command, _) in enumerate(CASES.values()):
+        box.card(criterion("A", command), agent=f"case{number}")
+    verdicts = box.ask("verify").column("results", "agent", "verdict")
+    assert {name: verdicts[f"case{n}"] for n, name in enumerate(CASES)} == {name: CASES[name][1] for name in CASES}
+
+
+def test_a_broken_reason_quotes_the_output(box):
+    box.card(criterion("A"))
+    assert "cat: A.txt: No such file" in box.ask("verify")["results"][0]["reason"]
+
+
+@needs("pwsh")
+def test_powershell(box):
+    box.put("idle.ps1", "'nothing to do'; exit 3")
+    box.card(
+        criterion("份", '"RESULT: 份 = $(1 + 2)"'),
+        criterion("nested", "./idle.ps1", skip_when="nothing to do"),
+        criterion("native", "sh -c 'echo RESULT: native = 1; exit 2'", ok_exit=[2]),
+        criterion("gone", '"RESULT: gone = $(@(Get-Content gone.txt).Count)"'),
+        criterion("thrown", "'RESULT: thrown = 1'; throw 'no'"),
+        shell="pwsh",
+    )
+    expected = {"份": "PASS", "nested": "SKIP", "native": "PASS", "gone": "BROKEN", "thrown": "BROKEN"}
+    assert box.ask("verify").verdicts == expected
+
+
+@pytest.mark.parametrize(
+    ("commands", "strict", "code"),
+    [
+        ([ONE, "manual"], False, 0),
+        ([ONE, "manual"], True, 3),
+        (["manual"], False, 3),
+        ([ONE, "false"], False, 3),
+        ([prints("A", 11), "false"], False, 1),
+    ],
+)
+def test_exit_codes(box, commands, strict, code):
+    box.card(*map(criterion, "AB", commands))
+    assert box.run("verify", *["--strict"] * strict).code == code
