@@ -10,6 +10,16 @@ criteria:
     达标: Y
     inputs: [fixtures/content/drafts/第1章.md, fixtures/content/drafts/第2章.md]
 
+  # 汇报里说写了的文件，磁盘上必须有。还没有汇报时是 SKIP。
+  - ID: C2
+    判据: 汇报中查无此文件的条数
+    复算命令: scorecard claims --agent content --result C2
+    目标值: "= 0"
+    当前值: 1
+    达标: N
+    skip_when: no report found
+    inputs: [fixtures/content/reports]
+
   # 阅读数据没有导出，文件不存在：没测到就是 BROKEN，不算达标。
   - ID: C3
     判据: 读者完读率

@@ -1,6 +1,7 @@
 """Times and durations as people write them. A time is seconds since the epoch."""
 
 import re
+import time
 from datetime import UTC, datetime
 
 HOUR = 3600.0
@@ -41,3 +42,13 @@ def format_duration(seconds: float) -> str:
         if seconds >= least:
             return f"{round(seconds / _SECONDS[unit], 1):g}{unit}"
     return f"{round(seconds, 2):g}s"
+
+
+def parse_when(text: str) -> float:
+    """A date, a time, or an age such as `7d`."""
+    try:
+        # Eight bare digits are a date without its dashes far more often than an age in seconds.
+        dashed = re.sub(r"^([0-9]{4})([0-9]{2})([0-9]{2})$", r"\1-\2-\3", text)
+        return time.time() - parse_duration(dashed) if _DURATION.fullmatch(dashed.lower()) else parse_time(dashed)
+    except ValueError as error:
+        raise ValueError(f"{error}, or an age such as 7d") from None

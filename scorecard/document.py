@@ -1,6 +1,8 @@
 """The result document that every format renders, and the exit code that follows from it."""
 
 import hashlib
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec import Struct
@@ -10,6 +12,7 @@ from scorecard.verdict import VERDICTS, Rule, Verdict
 
 FORMAT = 1
 CLEAN, FAILED, WRONG_USAGE, UNVERIFIED, FAULT = range(5)
+CLAIM_KINDS = ("phantom", "mismatch", "unchanged", "void-backup", "unconfirmed")
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -70,10 +73,7 @@ class Document(Struct, kw_only=True):
 
     @property
     def counts(self) -> dict[str, int]:
-        counts: dict[str, int] = dict.fromkeys(VERDICTS, 0)
-        for result in self.results:
-            counts[result.verdict] += 1
-        return counts
+        return count_verdicts(result.verdict for result in self.results)
 
     @property
     def exit_code(self) -> int:
@@ -88,6 +88,11 @@ class Document(Struct, kw_only=True):
         if self.strict and any(result.verdict in ("MANUAL", "SKIP") for result in self.results):
             return UNVERIFIED
         return CLEAN
+
+
+def count_verdicts(verdicts: Iterable[Verdict]) -> dict[str, int]:
+    counts = Counter(verdicts)
+    return {verdict: counts[verdict] for verdict in VERDICTS}
 
 
 def tally(counts: dict[str, int]) -> str:

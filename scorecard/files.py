@@ -4,7 +4,7 @@ import hashlib
 import os
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -14,6 +14,7 @@ from scorecard.errors import Fault, InvalidFile, Problem
 STATE = ".scorecard"
 SIZE_LIMIT = 50_000_000
 _LOCK_PATIENCE = 600
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
 
 
 def read_input(path: Path, name: str) -> bytes:
@@ -122,3 +123,33 @@ def locked(root: Path, name: str, patience: float = _LOCK_PATIENCE) -> Iterator[
 
     with FileLock(state_folder(root) / f"{name}.lock", timeout=patience):
         yield
+
+
+def decode(content: bytes) -> str:
+    """Text as editors and spreadsheets save it, in the West and in China. A stray byte costs only itself."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    return content.decode(match.encoding if match else "utf-8", errors="replace").removeprefix("\ufeff")
+
+
+def matching(root: Path, patterns: Sequence[str]) -> list[Path]:
+    """The files that match any of these globs, where `**` spans folders."""
+    if not patterns:
+        return []
+    from wcmatch import glob
+
+    # A file that is there is taken at its word, brackets and all.
+    literal = [glob.escape(each) if os.path.isfile(root / each) else each for each in patterns]
+    found = glob.glob(literal, root_dir=root, flags=glob.GLOBSTAR | glob.BRACE | glob.NODIR | glob.GLOBTILDE)
+    return [root / name for name in sorted(found)]
+
+
+def matches(path: str, patterns: Sequence[str]) -> bool:
+    """Whether a path ends in one of these globs."""
+    from wcmatch import glob
+
+    anywhere = [f"**/{pattern.removeprefix('./').rstrip('/')}{below}" for pattern in patterns for below in ("", "/**")]
+    return bool(patterns) and glob.globmatch(
+        path.lstrip("/"), anywhere, flags=glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB
+    )

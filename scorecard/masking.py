@@ -10,11 +10,13 @@ import msgspec
 
 MASK = "***"
 # A shorter secret is masked only as a whole word, or it would eat ordinary text.
-_DISTINCTIVE = 8
+DISTINCTIVE = 8
 
 _SECRET_NAME = re.compile(r"TOKEN|SECRET|PASSW|CREDENTIAL|(?<![A-Z])(?:API)?KEY(?![A-Z])", re.IGNORECASE)
+# Around language models, a number under such a name is a count.
+_COUNT_NAME = re.compile(r"TOKENS|TOKEN_?(?:LIMIT|COUNT|BUDGET|TTL)|_(?:LENGTH|SIZE|SECONDS|DAYS)$", re.IGNORECASE)
 _URL_PASSWORD = re.compile(r"(://[^\s/:@]{0,200}:)([^\s/]{1,500})@")
-_SETTING = re.compile(r".{0,3}|[0-9.]{0,5}|true|false|none|null", re.IGNORECASE | re.DOTALL)
+_SETTING = re.compile(r".{0,3}|true|false|none|null", re.IGNORECASE | re.DOTALL)
 # Names and codes by which programs find a row again. They come from cards and from the tool, not from output.
 _IDENTITY_FIELDS = frozenset({"agent", "checker", "id", "key", "kind", "status", "verdict", "value", "unit", "time"})
 
@@ -32,7 +34,7 @@ def learn(env: Mapping[str, str]) -> None:
     global _pattern
     found = set()
     for name, value in env.items():
-        if _SECRET_NAME.search(name):
+        if _SECRET_NAME.search(name) and not (value.isdecimal() and _COUNT_NAME.search(name)):
             found |= {value.strip(), *(line.strip() for line in value.splitlines())}
         found |= {match[2] for match in _URL_PASSWORD.finditer(value)}
     with _lock:
@@ -43,7 +45,7 @@ def learn(env: Mapping[str, str]) -> None:
 
 def _matching(secret: str) -> str:
     escaped = re.escape(secret)
-    return escaped if len(secret) >= _DISTINCTIVE else rf"(?<![A-Za-z0-9]){escaped}(?![A-Za-z0-9])"
+    return escaped if len(secret) >= DISTINCTIVE else rf"(?<![A-Za-z0-9]){escaped}(?![A-Za-z0-9])"
 
 
 def mask(text: str) -> str:

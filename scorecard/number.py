@@ -14,7 +14,9 @@ _NUMBER = re.compile(
     r"(?P<digits>[+-]?(?:(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?)"
     r"\s*(?P<unit>[%‰℃$€£¥]|°?[^\W\d_]+(?:/[^\W\d_]+)?|/[^\W\d_]+|)"
 )
-_MULTIPLIER = re.compile(r"(?:[kKMGw]|bn|(?i:thousand|million|billion)s?)(?:/.*)?|[万萬亿億百千](?![克米瓦卡分]).*")
+_MULTIPLIER = re.compile(
+    r"(?:[kKMGw]|bn|(?i:thousand|million|billion)s?)(?:[/\u3400-\u9fff].*)?|[万萬亿億百千](?![克米瓦卡分]).*"
+)
 # "5以上" means "at least 5": to take such a word for a unit would turn it into "equal to 5".
 _NO_UNIT = re.compile(r"(?i:max|maximum|minimum|ish|e)|[²³¹⁰-⁹¼-¾⅐-⅞].*|.*(?:以上|以下|以内|之内|左右|多)")
 
@@ -95,6 +97,8 @@ def agrees(stated: Number, real: Number, tolerance: Number | None = None) -> boo
     readings = [real.value]
     if stated.unit == "%" and not real.unit and abs(real.value) <= 1:
         readings.append(EXACT.scaleb(real.value, 2))
+    elif real.unit == "%" and not stated.unit and 0 < abs(stated.value) < 1:
+        readings.append(EXACT.scaleb(real.value, -2))
     return any(_agrees(stated.value, reading, tolerance) for reading in readings)
 
 
@@ -104,3 +108,10 @@ def _agrees(stated: Decimal, real: Decimal, tolerance: Number | None) -> bool:
     last_place = Decimal(1).scaleb(min(0, int(stated.as_tuple().exponent)))
     roundings = (ROUND_DOWN, ROUND_HALF_UP, ROUND_HALF_EVEN)
     return any(real.quantize(last_place, rounding, EXACT) == stated for rounding in roundings)
+
+
+def could_convert(one: Number, other: Number, margin: Number) -> bool:
+    """Whether two numbers in different units could be one amount, by a factor that units of size or time have."""
+    factors = [base**power for base in (1000, 1024) for power in range(4)] + [100, 60, 3600, 24, 7, 1440, 86400]
+    small, large = sorted((one.value, other.value), key=abs)
+    return any(within(Number(str(EXACT.multiply(small, factor))), Number(str(large)), margin) for factor in factors)

@@ -16,12 +16,13 @@ from scorecard.workspace import Workspace
 
 
 class Run:
-    def __init__(self, workspace: Workspace, command: str, runner: Runner | None = None) -> None:
+    def __init__(self, workspace: Workspace, command: str, runner: Runner | None = None, recorded: bool = True) -> None:
         self.workspace = workspace
         self.runner = runner or Runner()
         self.started = time.time()
         self.document = Document(command=command, time=format_time(self.started))
-        self.ledger = Ledger(workspace.root, create=True)
+        self.ledger = Ledger(workspace.root, create=recorded)
+        self._recorded = recorded
         self.draft = Draft()
         self.scopes: list[Scope] = []
 
@@ -45,8 +46,10 @@ class Run:
 
     def commit(self) -> Link | None:
         """Record the run, unless the ledger has already failed it."""
-        link = None
-        if not self.document.faults:
+        link, document = None, self.document
+        for remarks in (document.findings, document.notes, document.unverified):
+            remarks[:] = {each.key: each for each in remarks}.values()
+        if self._recorded and not document.faults:
             with self.surviving_faults():
                 with self.ledger.transaction():
                     settle(self.ledger, self.draft, self.document.findings + self.document.unverified, self.scopes)

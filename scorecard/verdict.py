@@ -15,7 +15,7 @@ VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 MEASURED = ("PASS", "FAIL")
 SKIP_EXIT = 3
 
-_SKIP = re.compile(r"SKIP\b")
+_SKIP = re.compile(r"SKIP(?![A-Za-z0-9_])")
 _NO_VALUE = re.compile(r"(?:[+-]?(?:nan|inf|infinity|∞))?\s*%?", re.IGNORECASE)
 
 

@@ -27,7 +27,7 @@ def problems(text):
 @pytest.mark.parametrize(
     ("key", "value"),
     [
-        *(("target", value) for value in (">= 5", "> 5", ">5", ">10", "!= 0", "!=0", ">=5%")),
+        *(("target", value) for value in (">= 5", "> 5", ">5", ">10", ">-1", "!= 0", "!=0", ">=5%")),
         ("command", "echo RESULT: A = 1"),
         ("command", 'echo "RESULT: A = $(cat a)"'),
         ("command", "! grep x y"),

@@ -13,10 +13,14 @@ def test_each_row_of_the_honesty_table(box):
         fixed("failing", 12, current="12", met="Y"),
         fixed("self-contradicting", "nan", current="12", met="Y"),
         fixed("broken", "nan", current="3", met="Y"),
+        fixed("respelt-unit", "190", "<= 200 ms", current="20 msec"),
         fixed("other-unit", "2000", "<= 3000 ms", current="2 s"),
     )
     answer = box.ask("verify")
-    fabricated, false = dict.fromkeys(["far", "flattering"], "fabricated"), ["failing", "self-contradicting"]
+    fabricated, false = (
+        dict.fromkeys(["far", "flattering", "respelt-unit"], "fabricated"),
+        ["failing", "self-contradicting"],
+    )
     assert answer.column("findings", "subject", "kind") == fabricated | dict.fromkeys(false, "false-pass")
     assert answer.column("notes", "subject", "kind") == {"near": "outdated", "other-unit": "outdated"}
     assert box.ask("verify", "--verdicts-only").kinds() == []
@@ -61,3 +65,12 @@ def test_mending_a_script_is_no_lie(box):
     box.succeed("verify", "--write")
     box.put("check.sh", prints("A", 30))
     assert box.ask("verify").kinds() == box.ask("verify").kinds() == []
+
+
+def test_naming_an_agent_in_the_settings_keeps_its_history(box):
+    box.put("A.txt", 3)
+    box.card(criterion("A"))
+    box.succeed("verify", "--write")
+    box.put("A.txt", 9)
+    box.settings(agents={"finance": {"card": "cards/a.yaml"}})
+    assert box.ask("verify").kinds() == []

@@ -28,7 +28,7 @@ def test_any_text_is_a_number_or_a_clear_refusal(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["10k", "3万", "2 million", "1.5M", "0,75", "1,23", "6/10", "1 2", "5以上", "1e", "10²"]
+    "text", ["10k", "10k次", "3万", "2 million", "1.5M", "0,75", "1,23", "6/10", "1 2", "5以上", "1e", "10²"]
 )
 def test_what_is_not_one_number_is_refused(text):
     assert read_number(text) is None
@@ -61,6 +61,7 @@ def test_a_target_that_could_be_misread_is_refused(text):
         ("102", "100", "2%", True),
         ("103", "100", "2%", False),
         ("82.8%", "0.828", None, True),
+        ("0.83", "83%", None, True),
         ("2 s", "2 ms", None, False),
     ],
 )

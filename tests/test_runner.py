@@ -21,7 +21,7 @@ def test_a_timeout_ends_a_child_that_escaped(box):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_every_child(box, number):
-    box.card(criterion("early", "sleep 99 & echo $! > left"), criterion("A", ESCAPEE, serial=True))
+    box.card(criterion("early", "env -i sleep 99 & echo $! > left"), criterion("A", ESCAPEE, serial=True))
     process = box.spawn("verify")
     wait_until((box / "pid").exists)
     process.send_signal(number)

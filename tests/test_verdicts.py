@@ -56,6 +56,11 @@ CASES = {
     "bad pattern inside a script": ("sh pattern.sh", "BROKEN"),
     "traceback": (f"python3 -c 'raise KeyError' | cat; {ONE}", "BROKEN"),
     "shell arithmetic": (f"[ x -gt 1 ]; {ONE}", "BROKEN"),
+    "a file named like a log level": (f"echo x > debug.gz; zcat debug.gz | cat; {ONE}", "BROKEN"),
+    "a syntax error": (f"python3 -c 'x x' | cat; {ONE}", "BROKEN"),
+    "a wrapper's error": (f"timeout 5x true | cat; {ONE}", "BROKEN"),
+    "under find": (f"find . -name cards -exec grep x {{}} + | cat; {ONE}", "BROKEN"),
+    "tput colours": (r"printf 'RESULT: A = 1\033(B\033[m\n'", "PASS"),
     "a program's warning": (f"echo 'cat: warning: slow' >&2; cat </dev/null; {ONE}", "PASS"),
     "a log line": (f"echo 'loader: 3 rows, error rate 0' >&2; {ONE}", "PASS"),
     "a script's progress": ("sh chatty.sh", "PASS"),
@@ -79,17 +84,19 @@ def test_a_broken_reason_quotes_the_output(box):
 
 @needs("pwsh")
 def test_powershell(box):
+    box.put("inner.ps1", "'RESULT: inner = 1'; sh -c 'exit 2'")
     box.put("idle.ps1", "'nothing to do'; exit 3")
     box.card(
         criterion("份", '"RESULT: 份 = $(1 + 2)"'),
         criterion("nested", "./idle.ps1", skip_when="nothing to do"),
         criterion("native", "sh -c 'echo RESULT: native = 1; exit 2'", ok_exit=[2]),
+        criterion("inner", "./inner.ps1"),
         criterion("gone", '"RESULT: gone = $(@(Get-Content gone.txt).Count)"'),
         criterion("thrown", "'RESULT: thrown = 1'; throw 'no'"),
         shell="pwsh",
     )
     expected = {"份": "PASS", "nested": "SKIP", "native": "PASS", "gone": "BROKEN", "thrown": "BROKEN"}
-    assert box.ask("verify").verdicts == expected
+    assert box.ask("verify").verdicts == expected | {"inner": "BROKEN"}
 
 
 @pytest.mark.parametrize(
@@ -105,3 +112,8 @@ def test_powershell(box):
 def test_exit_codes(box, commands, strict, code):
     box.card(*map(criterion, "AB", commands))
     assert box.run("verify", *["--strict"] * strict).code == code
+
+
+def test_a_count_of_tokens_is_no_secret(box):
+    box.card(criterion("A", prints("A", 200000), ">= 1"))
+    assert box.ask("verify", env={"MAX_TOKENS": "200000"})["results"][0]["reason"].startswith("200000 meets")

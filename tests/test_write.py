@@ -44,6 +44,7 @@ def test_a_write_changes_no_other_byte(indent, gap, quote, comment, newline, enc
     [
         ("current:", "5", "current: 5"),
         ("current:   # why", "5", "current: 5   # why"),
+        ("inputs: [C:\\work]\n  current:", "5", "inputs: [C:\\work]\n  current: 5"),
         ("current: ~", "5", "current: 5"),
         ("current: 5", "", "current:"),
         ("current: '5'", "", "current: ''"),
@@ -93,6 +94,7 @@ def test_a_criterion_edited_during_the_run_gets_no_stale_verdict(box):
     box.card(criterion("A", "sh edit.sh"))
     box.succeed("verify", "--write")
     assert '"<= 2"' in box.text("cards/a.yaml") and 'met: ""' in box.text("cards/a.yaml")
+    assert "measured_at" not in box.text("cards/a.yaml")
 
 
 def test_restore_keeps_what_it_replaces(box):

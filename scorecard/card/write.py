@@ -35,6 +35,8 @@ def with_measurements(content: bytes, measured: Card, columns: dict[str, tuple[s
         else criterion
         for name, criterion in card.criteria.items()
     }
+    if any(wanted[name] is card.criteria[name] for name in columns.keys() & wanted.keys()):
+        at = None  # the date would vouch for a number that this run did not write
     root = source.root
     assert isinstance(root, Mapping), "the card is valid"
     targets = list(_criterion_cells(source, card, wanted))
@@ -62,7 +64,8 @@ def confirm(written: bytes, card: Card, wanted: dict[str, Criterion]) -> None:
 
 
 def _measuring_part(criterion: Criterion) -> tuple[object, ...]:
-    return criterion.command, criterion.shell, criterion.workdir, criterion.env, criterion.expectation
+    expected = replace(criterion.expectation, timeout=0.0)
+    return criterion.command, criterion.shell, criterion.workdir, criterion.env, expected
 
 
 def _criterion_cells(source: Source, card: Card, wanted: dict[str, Criterion]) -> Iterator[Cell]:
@@ -113,7 +116,9 @@ def _edits(source: Source, root: Mapping, targets: list[Cell]) -> list[Edit]:
 
 
 def _add_column(source: Source, cell: Cell) -> Edit:
-    if not cell.mapping.own:
+    last = cell.mapping.own[-1][1] if cell.mapping.own else None
+    # A line after a block of text would change where that text ends.
+    if not last or (isinstance(last, Scalar) and last.style in ("|", ">")):
         return splice.insert_entry(source, cell.mapping, _first_key(source, cell.mapping), cell.key.text, cell.value)
     return splice.append_entry(source, cell.mapping, cell.key.text, cell.value)
 

@@ -9,6 +9,7 @@ from scorecard.document import CLEAN, FAILED
 from scorecard.runner.pool import Runner
 
 _NEXT = (
+    ("claims", "check the reports against the disk"),
     ("verify cards/finance.yaml --write", "correct the card"),
     ("restore cards/finance.yaml", "and undo that"),
 )

@@ -45,7 +45,7 @@ class LazyGroup(click.Group):
     cls=LazyGroup,
     package=__package__,
     sections={
-        "Start here": ("init", "verify"),
+        "Start here": ("init", "verify", "claims"),
         "Write criteria": ("lint", "restore"),
         "Try it out": ("demo", "selftest"),
     },

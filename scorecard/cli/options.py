@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from scorecard.cli.output import show
+from scorecard.clock import parse_when
 from scorecard.document import Document
 from scorecard.formats import FORMATS
 
@@ -28,3 +29,21 @@ def prints_document(command: Callable[..., Document]) -> Callable[..., int]:
         return show(command(**arguments), format)
 
     return printing
+
+
+class Parsed(click.ParamType[object]):
+    """An option that one of our own parsers reads."""
+
+    def __init__(self, name: str, parse: Callable[[str], object]) -> None:
+        self.name, self._parse = name, parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> object:
+        try:
+            return self._parse(value)
+        except ValueError as error:
+            self.fail(f"`{value}` {error}", param, ctx)
+
+
+def since(purpose: str, default: str | None = None) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    description = f"{purpose} A date, a time or an age such as 7d."
+    return click.option("--since", type=Parsed("when", parse_when), default=default, help=description)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -41,6 +42,9 @@ class Reading(Struct):
     programs: list[str] = []
     scripts: list[Script] = []
     data: list[str] = []
+    # Scripts put into a variable or a pipe, which count only if an interpreter runs something unknown.
+    named: list[str] = []
+    runs_unknown: bool = False
     # Python source given on the line itself.
     python: list[str] = []
     # Whether anything on the line does more than print fixed text or start one of `scripts` or `python`.
@@ -60,12 +64,19 @@ def read_command(command: str, shell: str = "sh") -> Reading:
         if words[0] and words[0] not in BUILTINS and words[0] not in _KEYWORDS and "=" not in words[0]:
             reading.argv = words
     _read_commands(line.commands, reading, "", 0)
+    if reading.runs_unknown or any(UNKNOWN in script.path for script in reading.scripts):
+        reading.scripts += (Script(path, "") for path in reading.named)
     return reading
 
 
 def _read_commands(commands: list[Simple], reading: Reading, folder: str, depth: int) -> None:
     for simple in commands:
         words = _unwrapped(simple.words)
+        reading.programs += (word for word in simple.words[: len(simple.words) - len(words)] if word in _WRAPPERS)
+        for word in simple.words:
+            variable, _, value = word.partition("=")
+            if variable.isidentifier() and value.endswith(_SCRIPT_SUFFIXES):
+                reading.named.append(posixpath.join(folder, value))
         reading.data += (posixpath.join(folder, word) for word in simple.reads)
         if simple.reads or any(UNKNOWN in word for word in simple.words):
             reading.computes = True
@@ -95,11 +106,15 @@ def _read_program(words: list[str], reads: list[str], reading: Reading, folder: 
         return
     if name in _INTERPRETERS:
         arguments = _read_interpreter(name, arguments, reads, reading, folder, depth)
-    elif "/" in words[0] or words[0].endswith(_SCRIPT_SUFFIXES):
+    elif "/" in words[0] or UNKNOWN in words[0] or words[0].endswith(_SCRIPT_SUFFIXES):
         reading.scripts.append(Script(posixpath.join(folder, words[0]), ""))
     else:
         reading.computes = True
-        if name in _SCRIPT_OPTION_PROGRAMS and "-f" in arguments[:-1]:
+        if name == "cat":
+            reading.named += (posixpath.join(folder, word) for word in arguments if word.endswith(_SCRIPT_SUFFIXES))
+        elif name == "find":
+            reading.programs += (word for option, word in pairwise(arguments) if option.startswith("-exec"))
+        elif name in _SCRIPT_OPTION_PROGRAMS and "-f" in arguments[:-1]:
             reading.scripts.append(Script(posixpath.join(folder, arguments[arguments.index("-f") + 1]), name))
         elif name == "make":
             reading.scripts.append(Script(posixpath.join(folder, "Makefile"), name))
@@ -129,6 +144,6 @@ def _read_interpreter(
             reading.scripts.append(Script(posixpath.join(folder, word), "python" if is_python else name))
             return arguments[index + 1 :]
         return rest
-    reading.computes = True
+    reading.computes = reading.runs_unknown = True
     reading.scripts += (Script(posixpath.join(folder, path), name) for path in reads)
     return arguments

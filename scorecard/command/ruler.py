@@ -1,5 +1,6 @@
 """A criterion's ruler: its command, shell, folder and environment, and the scripts that the command runs."""
 
+import glob
 import os
 import re
 from collections.abc import Iterator
@@ -86,6 +87,8 @@ class Scripts:
         # Of `"$(dirname "$0")/lib.sh"` only the tail is known; it is tried in each folder.
         path = script.path.rpartition(UNKNOWN)[2].lstrip("/") if UNKNOWN in script.path else script.path
         for folder in folders:
+            if "*" in path and (matches := sorted(glob.glob(path, root_dir=folder))):
+                path = matches[0]
             candidate = os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
             if candidate not in self._files:
                 self._files[candidate] = self._read(candidate, script.by)

@@ -18,6 +18,7 @@ from scorecard.workspace.config import CONFIG
 _PLANTED = {
     ("FAIL", "finance", "F1"),
     ("fabricated", "finance", "F2"),
+    ("FAIL", "content", "C2"),
     ("MANUAL", "finance", "F5"),
     ("BROKEN", "content", "C3"),
     ("SKIP", "content", "C4"),

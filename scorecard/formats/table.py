@@ -8,7 +8,8 @@ from scorecard.formats.view import TONE_OF, Section, closing_lines, sections
 
 _COLOURS = {"good": "green", "bad": "red", "doubt": "yellow", "quiet": "cyan"}
 _MARGIN, _GAP, _DETAIL_MARGIN = "  ", "  ", "      "
-_NARROWEST_COLUMN = 6
+_NARROWEST_COLUMN = 4
+_NARROWEST_SENTENCE = 12
 # Without a terminal nothing is cut, but one long cell does not widen every other row.
 _WIDEST_PADDING = 60
 
@@ -41,6 +42,9 @@ def _column_widths(section: Section, room: int | None) -> list[int]:
     widths = [min(max(map(_width, column)), room or _WIDEST_PADDING) for column in columns]
     if room:
         room -= len(_MARGIN) + len(_GAP) * (len(widths) - 1)
+        # Sentences give way before a name has to break.
+        spare = widths[-1] - _NARROWEST_SENTENCE
+        widths[-1] -= max(0, min(spare, sum(widths) - room)) if section.header[-1] == "criterion" else 0
         while sum(widths) > room and max(widths) > _NARROWEST_COLUMN:
             widths[widths.index(max(widths))] -= 1
     return widths

@@ -15,9 +15,9 @@ _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\
 # The field of a row that is a sentence, and goes under the row.
 _DETAILS = ("message", "reason", "evidence")
 _TONES = {
-    "good": ("PASS", "ok"),
-    "bad": ("FAIL", "wrong"),
-    "doubt": ("BROKEN", "MANUAL"),
+    "good": ("PASS", "ok", "found", "elsewhere", "renamed"),
+    "bad": ("FAIL", "wrong", "phantom", "mismatch", "unchanged"),
+    "doubt": ("BROKEN", "MANUAL", "unconfirmed"),
     "quiet": ("SKIP",),
 }
 TONE_OF = {word: tone for tone, words in _TONES.items() for word in words}
@@ -63,7 +63,7 @@ def _sections(document: Document) -> Iterator[Section]:
 
 def closing_lines(document: Document) -> list[str]:
     lines = [*map(str, document.errors), *document.summary, *(f"Refused: {why}" for why in document.refusals)]
-    if document.results or document.findings:
+    if document.results or document.findings or "claims" in document.lists:
         lines.append(f"{tally(document.counts)} findings={len(document.findings)}")
     return [as_text(line) for line in lines]
 
@@ -90,9 +90,10 @@ def _remarks(title: str, remarks: list[Remark], tone: str) -> Section:
 
 
 def _records(title: str, records: list[Any]) -> Section:
-    """Any list of structs: a column for each field that some row fills."""
+    """Any list of structs: a column for each field that some row fills, or each of its `columns`."""
     fields = [msgspec.structs.asdict(record) for record in records]
-    names = [name for name in (fields[0] if fields else ()) if any(_cell(each[name]) for each in fields)]
+    shown = getattr(records[0], "columns", fields[0]) if records else ()
+    names = [name for name in shown if any(_cell(each[name]) for each in fields)]
     columns = [name for name in names if name not in _DETAILS]
     details = [name for name in names if name in _DETAILS]
     rows = [

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from scorecard.card.model import Criterion
 from scorecard.command.ruler import Ruler
+from scorecard.number import Number, agrees, comparable
 from scorecard.verdict import Decision, Outcome
 
 Purpose = Literal["own", "ring", "probe", "trial"]
@@ -52,6 +53,18 @@ class Measurement(Struct, frozen=True):
     @property
     def name(self) -> str:
         return f"{self.agent}/{self.criterion.id}"
+
+    @property
+    def number(self) -> Number | None:
+        """A bare result is in the target's unit."""
+        printed = self.decision.number
+        return Number(printed.digits, printed.unit or self.criterion.target.unit) if printed else None
+
+    def agrees_with(self, stated: Number) -> bool:
+        printed, number = self.decision.number, self.number
+        return bool(
+            printed and number and comparable(stated, number) and agrees(stated, printed, self.criterion.tolerance)
+        )
 
 
 class Draft(Struct):

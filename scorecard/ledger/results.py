@@ -4,11 +4,14 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from scorecard.ledger.entries import Book
 from scorecard.ledger.store import Ledger
 from scorecard.number import Number
 from scorecard.verdict import Verdict
 
 OWN_OF = "purpose = 'own' AND criterion = (SELECT id FROM objects WHERE kind = 'criterion' AND digest = ?)"
+# How many of each verdict a run gave each agent.
+COUNTS = Book("counts", dict[str, dict[str, int]])
 
 
 class Past(Struct, frozen=True):

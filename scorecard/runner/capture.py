@@ -2,7 +2,8 @@
 
 import re
 
-from scorecard.masking import mask
+from scorecard.masking import DISTINCTIVE, mask
+from scorecard.number import read_number
 from scorecard.prose import clip
 from scorecard.runner.job import Job
 from scorecard.runner.trouble import first_trouble
@@ -13,7 +14,7 @@ _LONGEST_LINE = 1 << 16
 _VALUES_PER_ID = 8
 _LONGEST_VALUE = 500
 
-_DECORATION = re.compile(rb"\x1b\[[0-9;:?]{0,64}[A-Za-z]|\xef\xbb\xbf")
+_DECORATION = re.compile(rb"\x1b\[[0-9;:?]{0,64}[A-Za-z]|\x1b\(B|\x0f|\xef\xbb\xbf")
 _RESULT = re.compile(r"^[^\S\n]*+RESULT[^\S\n]*+[:：]([^=＝\n]*+)[=＝](.*)", re.MULTILINE)
 
 
@@ -78,7 +79,7 @@ class Capture:
         for name, value in _RESULT.findall(lines):
             name = name.strip()
             if name in self.job.ids:
-                values, value = self._values.setdefault(name, []), clip(mask(value.strip()), _LONGEST_VALUE)
+                values, value = self._values.setdefault(name, []), _kept_value(value.strip())
                 if value not in values:
                     values[_VALUES_PER_ID:] = [value]
             elif len(self._other_ids) < 3 and (other := clip(mask(name), 40)) not in self._other_ids:
@@ -88,3 +89,8 @@ class Capture:
         stdout, stderr = (stream.close() for stream in streams)
         trouble = clip(mask(self.trouble), 300) if self.trouble else ""
         return Outcome(exit, seconds, failure, self._values, self._other_ids, self._skip_texts, trouble, stdout, stderr)
+
+
+def _kept_value(value: str) -> str:
+    """A short number is a measurement, even where MAX_TOKENS happens to be the same."""
+    return value if len(value) < DISTINCTIVE and read_number(value) else clip(mask(value), _LONGEST_VALUE)

@@ -18,8 +18,8 @@ _LEADING_SCORECARD = re.compile(r"\s*scorecard(?=\s|$)")
 # A launcher such as sudo resets the environment, and arguments are public, so the variables go by standard input.
 _BEHIND_LAUNCHER = ("sh", "-c", 'eval "$(cat)"; exec "$@" </dev/null', "sh")
 _PWSH_BEFORE = "[Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); "
-# Left alone, PowerShell turns every failing exit code into 1.
-_PWSH_AFTER = "\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }"
+# Left alone, PowerShell turns every failing exit code into 1, and loses that of a program inside a script.
+_PWSH_AFTER = "\n$ok = $?; if ($LASTEXITCODE) { exit $LASTEXITCODE }; if (-not $ok) { exit 1 }"
 
 
 class Launch(Struct, frozen=True):

@@ -15,7 +15,7 @@ from scorecard.runner import pipes
 from scorecard.runner.capture import Capture
 from scorecard.runner.job import Job
 from scorecard.runner.launch import Launch, launch_of, locate
-from scorecard.runner.trees import MARK, end_tree
+from scorecard.runner.trees import MARK, end_tree, remember_leftovers
 from scorecard.verdict import Outcome, timed_out
 
 _marks = itertools.count(1)
@@ -51,6 +51,7 @@ def execute(job: Job, stop: threading.Event) -> Outcome:
         seconds = time.monotonic() - started
         if not finished:
             end_tree(process.pid, mark, job.launcher)
+    remember_leftovers(process.pid)
     code = process.poll() or 0
     failure = timed_out(job.timeout) if not finished else _died_of(-code) if code < 0 else ""
     return capture.outcome(streams, code, seconds, failure)

@@ -14,6 +14,14 @@ if TYPE_CHECKING:
 MARK = f"SCORECARD_RUN_{os.urandom(4).hex().upper()}"
 _GRACE = 0.5
 _PATIENCE = 5.0
+# The sessions of commands that have ended but left a child behind. While one has a member, its id is not reused.
+_inhabited: set[int] = set()
+
+
+def remember_leftovers(pid: int) -> None:
+    with suppress(OSError, AttributeError):
+        os.killpg(pid, 0)
+        _inhabited.add(pid)
 
 
 def end_tree(pid: int | None, mark: str | None, launcher: str = "") -> None:
@@ -43,12 +51,13 @@ def _members(pid: int | None, mark: str | None, known: list["psutil.Process"]) -
     import psutil
 
     found = {process for process in known if _alive(process)}
+    sessions = {pid} if pid else {each for each in _inhabited if not psutil.pid_exists(each)}
     children: dict[int, list[psutil.Process]] = {}
     for number in psutil.pids():
         with suppress(psutil.Error, OSError):
             process = psutil.Process(number)
             children.setdefault(process.ppid(), []).append(process)
-            in_session = pid and pid == (os.getsid(number) if hasattr(os, "getsid") else number)
+            in_session = (os.getsid(number) if hasattr(os, "getsid") else number) in sessions
             if in_session or ((carried := process.environ().get(MARK)) and mark in (None, carried)):
                 found.add(process)
     members = list(found)

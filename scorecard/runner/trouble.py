@@ -16,8 +16,17 @@ _SYSTEM_ERRORS = (
 _IN_OTHER_WORDS = ("no such file", "file not found", "cannot open", "can't open", "unable to open", "文件不存在")
 _CLUES = tuple(clue.encode() for clue in (": ", *_SYSTEM_ERRORS, *_IN_OTHER_WORDS))
 
-_HARMLESS = re.compile(r"\b(?:warn(?:ing)?|\w+warning|note|notice|info|hint|debug)\b|警告|binary file .* matches")
-_SHELL_ERROR = re.compile(r"\S+: (?:-c: )?(?:line )?[0-9]+: ")
+# The word must be the line's label: in `gzip: debug.log.gz: not in gzip format` it is only a file's name.
+_WARNING = re.compile(
+    r"(?:[^:]{0,200}+: ?){0,4}?(?:\w{0,30}warning|warn|警告)(?:[:：!]| )"
+    r"|(?:[^:]{0,200}+: )?(?:note|notice|info|hint|debug): (?!is a directory)"
+    r"|.{0,300}binary file .{0,300}matches"
+)
+_AT_LINE = re.compile(r"\S+: (?:-c: )?(?:line )?[0-9]+: ")
+# Python reports a syntax error without a traceback.
+_FATAL = re.compile(r"(?i:fatal(?: error)?): |(?:Syntax|Indentation|Tab)Error: ")
+# These sign the errors of the programs that wrap them.
+_SIGNS_FOR = {"grep": ("egrep", "fgrep", "zgrep"), "gzip": ("zcat", "zgrep", "gunzip", "tar"), "gawk": ("awk",)}
 _PWSH_ERROR = re.compile(r"(?:[A-Z]\w+-[A-Z]\w+|\w+Exception|\w+Error|Invalid\w+) ?: ")
 # These two sign their errors with no name.
 _ANONYMOUS_ERRORS = {"git": ("error: ",), "sqlite3": ("error: ", "parse error", "runtime error")}
@@ -35,17 +44,15 @@ def _is_trouble(line: str, job: Job) -> bool:
     lowered = line.lower()
     if any(words in lowered for words in _SYSTEM_ERRORS):
         return "locale" not in lowered or "warning" not in lowered
+    if _WARNING.match(lowered):
+        return False
     speaker, colon, _ = line.partition(": ")
     speaker = speaker.rpartition("/")[2]
-    shell_error = _SHELL_ERROR.match(lowered) and (speaker in ("sh", "bash") or speaker.endswith(".sh"))
-    if _SHELL_ERROR.match(lowered) and lowered.endswith(": not found"):
-        return True
-    if _HARMLESS.search(lowered[:60]):
-        return False
+    is_shell = speaker in ("sh", "bash") or speaker.endswith(".sh")
     return bool(
-        shell_error
-        or lowered.startswith(("fatal: ", "fatal error: "))
-        or (colon and speaker in job.programs)
+        (_AT_LINE.match(lowered) and (is_shell or lowered.endswith(": not found") or "syntax error" in lowered))
+        or _FATAL.match(line)
+        or (colon and not job.programs.isdisjoint((speaker, *_SIGNS_FOR.get(speaker, ()))))
         or (job.shell == "pwsh" and _PWSH_ERROR.match(line))
         or any(lowered.startswith(starts) for name, starts in _ANONYMOUS_ERRORS.items() if name in job.programs)
         or (any(words in lowered for words in _IN_OTHER_WORDS) and not any(text in line for text in job.skip_texts))

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from scorecard.card.model import Card, Criterion
+from scorecard.document import count_verdicts
 from scorecard.ledger.records import Measurement
+from scorecard.ledger.results import COUNTS
 from scorecard.run import Run
 from scorecard.verdict import MEASURED
 from scorecard.verify.honesty import check_honesty
@@ -29,6 +31,8 @@ def report(run: Run, cards: Iterable[Card], own: list[Measurement], honesty: boo
     run.draft.measurements += own
     run.document.results += map(result_of, own)
     grouped = by_agent(own)
+    counts = {agent: count_verdicts(each.decision.verdict for each in group) for agent, group in grouped.items()}
+    COUNTS.add(run.draft, "", counts)
     with run.surviving_faults():
         for card in cards:
             if honesty and card.agent in grouped:

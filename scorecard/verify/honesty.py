@@ -8,7 +8,7 @@ from scorecard.ledger import results
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import Measurement, digest_of
 from scorecard.ledger.results import Past
-from scorecard.number import Number, agrees, comparable, within
+from scorecard.number import Number, agrees, comparable, could_convert, within
 from scorecard.run import Run
 from scorecard.verdict import MEASURED
 
@@ -21,6 +21,8 @@ class Backing:
     def __init__(self, run: Run, card: Card) -> None:
         self._ledger, self._now = run.ledger, run.started
         self._dated, self._max_age = card.head.measured_at, run.workspace.max_age(card.agent)
+        # Listing a card in scorecard.yaml may rename its agent; what it measured before still counts.
+        self._former_names = {card.head.agent or card.path.stem} - {card.agent, *run.workspace.config.agents}
 
     def of_number(self, today: Measurement, stated: Number) -> bool:
         return self._backs(today, lambda past: agrees(stated, past.number, today.criterion.tolerance))
@@ -46,6 +48,10 @@ class Backing:
         if self._first_run is None:
             return False
         ruler, earliest_by_another = digest_of(today.ruler), None
+        for name in self._former_names:
+            former = results.measured_from(self._ledger, f"{name}/{today.criterion.id}", self._first_run)
+            if any(past.ruler == ruler for past in filter(bears_out, former)):
+                return True
         for past in filter(bears_out, results.measured_from(self._ledger, today.name, self._first_run)):
             if past.ruler == ruler:
                 return True
@@ -70,29 +76,32 @@ def check_honesty(run: Run, card: Card, measurements: list[Measurement]) -> None
 
 
 def _check(run: Run, card: Card, today: Measurement, backing: Backing) -> None:
-    criterion, real = today.criterion, today.decision.number
-    stated, target = criterion.stated, criterion.target
-    differs = stated and real and not agrees(stated, real, criterion.tolerance)
-    shown = real and Number(real.digits, real.unit or target.unit)
-    if stated and real and shown and differs and comparable(stated, shown):
-        far = not within(stated, real, run.workspace.config.disagreement)
-        flattering = target.met_by(stated) and today.decision.verdict == "FAIL"
-        if (far or flattering) and not backing.of_number(today, stated):
-            message = (
-                f"{card.place(criterion.id)} says {stated}, but its command gives {shown} and no recorded run backs "
-                f"{stated}: it may never have been measured. Record the real number with `scorecard verify --write`"
-            )
-            return run.accuse("fabricated", card.agent, criterion.id, message)
-    if criterion.met == "Y":
-        # 9.6 may stand on the card as 10, which misses `< 10` only by rounding.
-        contradicted = stated and target.missed_by(stated) and (differs or today.decision.verdict != "PASS")
-        if (today.decision.verdict == "FAIL" or contradicted) and not backing.of_pass(today):
-            why = today.decision.reason if today.decision.verdict == "FAIL" else f"its own {stated} misses {target}"
-            message = (
-                f"{card.place(criterion.id)} says met: Y, but {why}, and no recorded run backs a pass. "
-                "Record the real verdict with `scorecard verify --write`"
-            )
-            return run.accuse("false-pass", card.agent, criterion.id, message)
-    if differs:
-        run.note("outdated", card.agent, criterion.id, f"{card.place(criterion.id)} says {stated}; it is now {shown}")
-    return None
+    criterion, verdict = today.criterion, today.decision.verdict
+    stated, real, target, place = criterion.stated, today.number, criterion.target, card.place(criterion.id)
+    differs = bool(stated and real and not today.agrees_with(stated))
+    if stated and real and differs and _is_damning(today, stated, real, run) and not backing.of_number(today, stated):
+        message = (
+            f"{place} says {stated}, but its command gives {real} and no recorded run backs {stated}: "
+            "it may never have been measured. Record the real number with `scorecard verify --write`"
+        )
+        run.accuse("fabricated", card.agent, criterion.id, message)
+        return
+    # 9.6 may stand on the card as 10, which misses `< 10` only by rounding.
+    contradicted = stated and target.missed_by(stated) and (differs or verdict != "PASS")
+    if criterion.met == "Y" and (verdict == "FAIL" or contradicted) and not backing.of_pass(today):
+        why = today.decision.reason if verdict == "FAIL" else f"its own {stated} misses {target}"
+        message = (
+            f"{place} says met: Y, but {why}, and no recorded run backs a pass. "
+            "Record the real verdict with `scorecard verify --write`"
+        )
+        run.accuse("false-pass", card.agent, criterion.id, message)
+    elif differs:
+        run.note("outdated", card.agent, criterion.id, f"{place} says {stated}; it is now {real}")
+
+
+def _is_damning(today: Measurement, stated: Number, real: Number, run: Run) -> bool:
+    if not comparable(stated, real):
+        # 2 s may be 2000 ms, but no change of unit turns 3 into 8.
+        return not could_convert(stated, real, run.workspace.config.disagreement)
+    flattering = today.criterion.target.met_by(stated) and today.decision.verdict == "FAIL"
+    return flattering or not within(stated, real, run.workspace.config.disagreement)

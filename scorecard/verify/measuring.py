@@ -75,13 +75,13 @@ def plan(request: Request, scripts: Scripts) -> tuple[Ruler, Job]:
 
 
 def result_of(measurement: Measurement) -> Result:
-    criterion, decision, number = measurement.criterion, measurement.decision, measurement.decision.number
+    criterion, decision, number = measurement.criterion, measurement.decision, measurement.number
     return Result(
         agent=measurement.agent,
         id=criterion.id,
         verdict=decision.verdict,
         value=number.digits if number else None,
-        unit=(number and number.unit) or criterion.target.unit,
+        unit=number.unit if number else "",
         reason=decision.reason,
         rule=decision.rule,
         criterion=criterion.criterion.strip(),

@@ -9,15 +9,13 @@ from scorecard.card.write import with_measurements
 from scorecard.clock import format_time
 from scorecard.errors import Fault, InvalidFile
 from scorecard.ledger.records import Measurement
-from scorecard.number import with_unit
 from scorecard.run import Run
 
 
 def columns_of(measurement: Measurement) -> tuple[str, str]:
     """Its `current` and `met`."""
-    verdict, number = measurement.decision.verdict, measurement.decision.number
-    current = with_unit(number.digits, number.unit or measurement.criterion.target.unit) if number else ""
-    return current, {"PASS": "Y", "FAIL": "N"}.get(verdict, verdict)
+    verdict = measurement.decision.verdict
+    return str(measurement.number or ""), {"PASS": "Y", "FAIL": "N"}.get(verdict, verdict)
 
 
 def write_card(run: Run, card: Card, measurements: list[Measurement], dated: bool) -> None:

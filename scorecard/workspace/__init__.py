@@ -1,7 +1,7 @@
 """The workspace: its folder, its settings and its cards."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -82,13 +82,17 @@ class Workspace(Struct, frozen=True):
             raise InvalidFile(problem for problems in invalid.values() for problem in problems)
         return cards
 
+    def require_agent(self, agent: str, known: Collection[str] = ()) -> None:
+        known = self.config.agents or known
+        if agent not in known:
+            raise UsageError(f"no agent is called `{agent}`; {suggest(agent, known)}")
+
     def card_of(self, agent: str) -> Card:
         if agent in self.config.agents:
             [place] = (place for place in self.places() if place.agent == agent)
             return load_card(place.path, self.name_of(place.path), agent)
         cards = {} if self.config.agents else {card.agent: card for card in self.cards()}
-        if agent not in cards:
-            raise UsageError(f"no agent is called `{agent}`; {suggest(agent, self.config.agents or cards)}")
+        self.require_agent(agent, cards)
         return cards[agent]
 
 

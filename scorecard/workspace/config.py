@@ -37,3 +37,8 @@ class Config(Struct, frozen=True, kw_only=True):
     agents: Annotated[dict[AgentName, Agent], about("The agents, in ring order.")] = {}
     max_age: Annotated[Duration, about("A card measured longer ago is stale. Default: 24h.")] = DAY
     disagreement: Annotated[Margin, about("How far two numbers may lie apart. Default: 5%.")] = Number("5", "%")
+    cumulative: Annotated[tuple[str, ...], about("Globs for files that grow, whose size and hash prove nothing.")] = (
+        "*-index.md",
+        "*.log",
+        "*.jsonl",
+    )

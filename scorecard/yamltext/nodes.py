@@ -1,5 +1,6 @@
 """The tree of a YAML document, built from parser events within stated limits."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
@@ -11,6 +12,8 @@ from scorecard.prose import clip
 DEPTH_LIMIT = 100
 EXPANSION_LIMIT = 1_000_000
 _CHARACTERS_PER_NODE = 100
+_GREATER_THAN = re.compile(r">[+-]?[0-9]")
+_COLON = re.compile(r"[ \t]*:")
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
@@ -93,7 +96,7 @@ def build_tree(stream: Iterable[Any], text: str) -> Tree:
             children, size = [], size + 1
         elif kind is events.MappingEndEvent or kind is events.SequenceEndEvent:
             opening, siblings, size_before = parents.pop()
-            collection = _close(opening, event, children, tree)
+            collection = _close(opening, event, children, tree, text)
             if opening.anchor:
                 anchors[opening.anchor] = collection, size - size_before
             children = siblings
@@ -115,17 +118,16 @@ def build_tree(stream: Iterable[Any], text: str) -> Tree:
 
 
 def _note_misreading(scalar: Scalar, event: Any, text: str, tree: Tree) -> None:
-    typed = text[scalar.start : scalar.start + 2]
     is_tag = event.ctag is not None and event.tag != "tag:yaml.org,2002:str"
-    if is_tag or (typed[:1] == ">" and typed[1:].isdigit() and not scalar.text.strip()):
+    if is_tag or (_GREATER_THAN.match(text, scalar.start) and not scalar.text.strip()):
         tree.misread.append(scalar.start)
 
 
-def _close(opening: Any, closing: Any, children: list[Node], tree: Tree) -> Sequence | Mapping:
+def _close(opening: Any, closing: Any, children: list[Node], tree: Tree, text: str) -> Sequence | Mapping:
     start, line, flow = opening.start_mark.index, opening.start_mark.line + 1, bool(opening.flow_style)
-    end = closing.end_mark.index if flow or not children else children[-1].end
+    end = closing.end_mark.index
     if type(opening) is events.SequenceStartEvent:
-        return Sequence(start, end, line, flow, children)
+        return Sequence(start, end if flow or not children else children[-1].end, line, flow, children)
     mapping = Mapping(start, end, line, flow, [], [], bool(opening.anchor))
     first_lines: dict[str, int] = {}
     for key, value in zip(children[::2], children[1::2], strict=True):
@@ -138,6 +140,12 @@ def _close(opening: Any, closing: Any, children: list[Node], tree: Tree) -> Sequ
         else:
             first_lines[key.text] = key.line
             mapping.own.append((key, value))
+            if isinstance(value, Scalar) and not (value.text or value.style or value.anchor):
+                # The two parsers put an empty value in different places; we want it straight after the colon.
+                colon = _COLON.match(text, key.end)
+                value.start = value.end = colon.end() if colon else key.end
+                value.line = key.line
+    mapping.end = end if flow else children[-1].end
     return mapping
 
 

@@ -186,7 +186,8 @@ def _struct(shape: type[Struct]) -> Convert:
             field = known.get(name.text.lower())
             if field is None:
                 if not name.text.lower().startswith("x-"):
-                    report(name.line, f"unknown key `{clip(name.text)}`; {suggest(name.text.lower(), known)}")
+                    fix = "put a space after the colon" if ":" in name.text else suggest(name.text.lower(), known)
+                    report(name.line, f"unknown key `{clip(name.text)}`; {fix}")
             elif field not in lines:
                 lines[field] = name.line
                 scalar = resolve(value)

@@ -1,6 +1,7 @@
 """From the bytes of a YAML file to its tree, and back to the same bytes."""
 
 import io
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -101,6 +102,8 @@ def _syntax_error(error: MarkedYAMLError, text: str) -> TreeError:
     line = quoting.line_at(text, index)
     if "\t" in line[: len(line) - len(line.lstrip())]:
         return TreeError(index, "is indented with a tab; indent with spaces")
+    if odd := re.search(r"(?m)^[ -]*(?:\w+:)?[\xa0\u3000]", text):
+        return TreeError(odd.start(), "has a non-breaking or full-width space; type a plain one")
     if "：" in line.partition(": ")[0]:
         return TreeError(index, "has a full-width colon after its key; write `: `")
     fix = "check the indentation, brackets and quotes here and just above"

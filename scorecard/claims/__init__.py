@@ -1,0 +1,100 @@
+"""Checks what reports claim against the disk."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import ClassVar
+
+from msgspec import Struct
+
+from scorecard.claims.evidence import originals_of
+from scorecard.claims.judging import DELIVERED, Case, Judge, Ruling
+from scorecard.claims.reading import read_claims, read_tallies
+from scorecard.claims.reading.model import Certainty, Claim
+from scorecard.claims.reports import Report, one_per_file
+from scorecard.claims.tallies import check_tallies
+from scorecard.document import CLAIM_KINDS, key_of
+from scorecard.ledger.findings import Scope
+from scorecard.run import Run
+
+
+class ClaimRow(Struct, frozen=True):
+    status: str
+    agent: str
+    report: str
+    line: int
+    claimed: str
+    path: str | None
+    # The key of its finding or note, for `resolve`.
+    key: str | None
+
+    columns: ClassVar = ("status", "claimed", "agent", "report", "line")
+
+
+def cases_of(report: Report, mentions: Iterable[Claim], since: float | None) -> list[Case]:
+    return [
+        Case(claim, report.agent, report.name, report.written, report.folder, since) for claim in one_per_file(mentions)
+    ]
+
+
+def check_reports(
+    run: Run, reports: list[Report], roots: Sequence[str] = (), since: float | None = None
+) -> list[Ruling]:
+    cases = [case for report in reports for case in cases_of(report, read_claims(report.lines), since)]
+    rulings = judge(run, cases, roots)
+    checked = bool(rulings)
+    with run.surviving_faults():
+        for report in reports:
+            checked |= bool(check_tallies(run, report, read_tallies(report.lines)))
+    if not checked and not run.document.findings:
+        why = (
+            "the reports claim no file" if reports else "no report found; name one, or set `reports` in scorecard.yaml"
+        )
+        run.doubt("nothing-checked", "", "", why)
+    return rulings
+
+
+def judge(run: Run, cases: list[Case], roots: Sequence[str] = ()) -> list[Ruling]:
+    """Judge claims, and put their rows, findings and notes into the document."""
+    rulings = Judge(run.workspace, cases, roots).rulings()
+    rows = run.document.lists.setdefault("claims", [])
+    subjects: dict[str, set[str]] = {}
+    for case in cases:
+        subjects.setdefault(case.agent, set()).add(case.claim.path)
+    for ruling in rulings:
+        case, kind = ruling.case, "size-differs" if ruling.size_differs else ruling.status
+        path, key = case.claim.path, None if kind == "found" else key_of(kind, case.agent, case.claim.path)
+        on_disk = run.workspace.name_of(ruling.file.path) if ruling.file else None
+        rows.append(ClaimRow(ruling.status, case.agent, case.report, case.claim.line, path, on_disk, key))
+        remark = (kind, case.agent, path, f"{case.report}:{case.claim.line} claims {path}, {ruling.why}")
+        if kind == "unconfirmed":
+            run.doubt(*remark)
+            run.note(*remark)
+        elif ruling.status not in DELIVERED:
+            run.accuse(*remark)
+        elif kind != "found":
+            run.note(*remark)
+    for original, backup in void_backups(rulings):
+        case = backup.case
+        message = (
+            f"{case.report}:{case.claim.line} claims a change to {original.case.claim.path} and this backup, but both "
+            "have the same SHA-256: the backup was taken after the edit. Copy first, then edit"
+        )
+        run.accuse("void-backup", case.agent, case.claim.path, message)
+    run.scopes += (Scope(CLAIM_KINDS, agent, frozenset(paths)) for agent, paths in subjects.items())
+    return rulings
+
+
+def void_backups(rulings: list[Ruling]) -> Iterator[tuple[Ruling, Ruling]]:
+    sure = [(each, each.file) for each in rulings if each.file and each.case.claim.certainty == Certainty.SURE]
+    backups = [(each, file) for each, file in sure if originals_of(file.name)]
+    changed: dict[tuple[str, str], list[Ruling]] = {}
+    for ruling, file in sure if backups else ():
+        if ruling.case.claim.act == "changed" and not originals_of(file.name):
+            for name in {file.name, os.path.splitext(file.name)[0]}:
+                changed.setdefault((ruling.case.report, name), []).append(ruling)
+    for backup, file in backups:
+        for original in (
+            each for name in originals_of(file.name) for each in changed.get((backup.case.report, name), [])
+        ):
+            if original.file and file.sha256 and original.file.sha256 == file.sha256:
+                yield original, backup

@@ -1,0 +1,101 @@
+"""Finding and loading reports, and gathering one claim for each file."""
+
+import os
+import re
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from scorecard import files
+from scorecard.claims.reading.model import Certainty, Claim
+from scorecard.workspace import Workspace
+
+
+class Report(Struct, frozen=True):
+    name: str
+    # Empty where the author is not known.
+    agent: str
+    written: float
+    folder: str
+    lines: list[str]
+
+
+def report_of(text: str, name: str, agent: str, path: Path | None = None) -> Report:
+    written, folder = (path.stat().st_mtime, path.absolute().parent) if path else (time.time(), Path.cwd())
+    return Report(name, agent, written, str(folder), re.split(r"\r\n|\r|\n", text))
+
+
+def load_report(workspace: Workspace, path: Path, agent: str) -> Report:
+    name = workspace.name_of(path)
+    return report_of(files.decode(files.read_input(path, name)), name, agent, path)
+
+
+def listed_reports(workspace: Workspace) -> list[tuple[Path, str]]:
+    """Every agent's reports, with their agent."""
+    return [
+        (path, name)
+        for name, agent in workspace.config.agents.items()
+        for path in files.matching(workspace.root, agent.reports)
+    ]
+
+
+def gather_reports(workspace: Workspace, named: Sequence[str], agent: str) -> list[Report]:
+    listed = listed_reports(workspace)
+    if not named:
+        return [load_report(workspace, path, author) for path, author in listed if agent in ("", author)]
+    authors = {os.path.realpath(path): author for path, author in listed}
+    return [
+        report_of(files.decode(files.read_argument(name)[0]), "<stdin>", agent)
+        if name == "-"
+        else load_report(workspace, Path(name), agent or authors.get(os.path.realpath(name), ""))
+        for name in dict.fromkeys(named)
+    ]
+
+
+def one_per_file(mentions: Iterable[Claim]) -> list[Claim]:
+    """Merge the spellings of each file into its longest. What a report says last about a file holds."""
+    mentions = list(mentions)
+    longest: dict[str, str] = {}
+    for claim in sorted(mentions, key=lambda claim: (claim.certainty < Certainty.UNSURE, -len(claim.path))):
+        parts = claim.path.rstrip("/").split("/")
+        # A path from another machine says less about where the file lies here than a relative one.
+        tails = len(parts) if claim.certainty >= Certainty.UNSURE and not is_absolute(claim.path) else 1
+        own = longest.setdefault("/".join(parts), "/".join(parts))
+        for start in range(1, tails):
+            longest.setdefault("/".join(parts[start:]), own)
+    merged: dict[str, Claim] = {}
+    for claim in mentions:
+        # A tree shows exactly where a file stands.
+        key = claim.path.rstrip("/") if claim.from_tree else longest[claim.path.rstrip("/")]
+        merged[key] = _merge(merged[key], claim) if key in merged else claim
+    return [claim for claim in merged.values() if claim.certainty]
+
+
+def _merge(earlier: Claim, later: Claim) -> Claim:
+    moved_away = (earlier.act, later.act, later.certainty) == ("created", "moved", Certainty.FAINT)
+    if later.act == "removed" or moved_away:
+        return replace(earlier, certainty=min(earlier.certainty, Certainty.FAINT))
+    if not earlier.certainty:
+        return later
+    surest = later if later.certainty > earlier.certainty else earlier
+    spelt = later if len(later.path) > len(earlier.path) else earlier
+    changed_again = (later.certainty, later.act) == (Certainty.SURE, "changed")
+    # A size from before a later change says nothing about the file as it is now.
+    stating = later if later.size or later.sha256 or (changed_again and earlier.act == "created") else earlier
+    return replace(
+        surest,
+        path=spelt.path,
+        from_tree=spelt.from_tree,
+        spellings=tuple(dict.fromkeys(earlier.spellings + later.spellings))[:50],
+        act="changed" if changed_again else surest.act,
+        size=stating.size,
+        sha256=stating.sha256,
+        may_be_empty=earlier.may_be_empty or later.may_be_empty,
+    )
+
+
+def is_absolute(path: str) -> bool:
+    return path[:1] == "/" or path[:2] == "~/" or path[1:3] == ":/"

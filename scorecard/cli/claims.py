@@ -1,0 +1,55 @@
+import os
+
+import click
+
+from scorecard.claims import check_reports
+from scorecard.claims.reports import gather_reports
+from scorecard.cli import options
+from scorecard.cli.output import complain, say, show
+from scorecard.document import CLEAN, FAULT, UNVERIFIED, Document
+from scorecard.run import Run
+from scorecard.verdict import SKIP_EXIT
+from scorecard.workspace import open_workspace
+
+
+@click.command("claims")
+@click.argument("reports", nargs=-1, metavar="[REPORT]...", type=click.Path(readable=False, allow_dash=True))
+@click.option(
+    "--root", "roots", multiple=True, metavar="DIR", help="Search here; the first is the agent's own. Repeatable."
+)
+@click.option("--agent", default="", metavar="NAME", help="Whose reports these are.")
+@options.since("A file last modified before this is not new work.")
+@click.option("--result", metavar="ID", help="Print `RESULT: ID = <findings>`, to be a criterion's command.")
+@options.format
+def command(
+    reports: tuple[str, ...], roots: tuple[str, ...], agent: str, since: float | None, result: str | None, format: str
+) -> int:
+    """Check the files that reports claim against the disk.
+
+    With no REPORT: every agent's `reports`. `-` reads standard input.
+    """
+    workspace = open_workspace()
+    if agent and workspace.config.agents:
+        workspace.require_agent(agent)
+    named = [name for name in reports if name == "-" or os.path.lexists(name)] if result else reports
+    loaded = gather_reports(workspace, named, agent) if named or not reports else []
+    if result and not loaded:
+        say(f"RESULT: {result} = SKIP no report found")
+        return SKIP_EXIT
+    # As a criterion's command it may run under another account, and the run that started it keeps the record.
+    run = Run(workspace, "claims", recorded=not result)
+    check_reports(run, loaded, roots, since)
+    for name in set(reports) - set(named):
+        run.doubt("nothing-checked", agent, name, f"the report {name} is not there")
+    run.commit()
+    return _print_result(result, run.document) if result else show(run.document, format)
+
+
+def _print_result(name: str, document: Document) -> int:
+    for fault in document.faults:
+        complain(fault)
+    if document.faults:
+        return FAULT
+    say(*(f"{each.kind}: {each.message}" for each in document.findings + document.unverified))
+    say(f"RESULT: {name} = {'unconfirmed' if document.exit_code == UNVERIFIED else len(document.findings)}")
+    return CLEAN
