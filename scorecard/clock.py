@@ -52,3 +52,8 @@ def parse_when(text: str) -> float:
         return time.time() - parse_duration(dashed) if _DURATION.fullmatch(dashed.lower()) else parse_time(dashed)
     except ValueError as error:
         raise ValueError(f"{error}, or an age such as 7d") from None
+
+
+def parse_deadline(text: str) -> float:
+    """A date holds through the end of its day."""
+    return parse_time(text if ":" in text else f"{text.strip()} 23:59:59")

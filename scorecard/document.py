@@ -28,6 +28,8 @@ class Result(Struct, frozen=True, kw_only=True):
     stated: str
     kind: str
     seconds: float
+    # A FAIL that the owner has accepted for now. It is counted and shown, but does not set the exit code.
+    waived: bool = False
 
     @property
     def unverified(self) -> bool:
@@ -44,6 +46,11 @@ class Remark(Struct, frozen=True):
     message: str
 
 
+class SeenRemark(Remark, frozen=True):
+    first_seen: str
+    last_seen: str
+
+
 def key_of(kind: str, agent: str, subject: str) -> str:
     return hashlib.sha256(f"{kind}\0{agent}\0{subject}".encode(errors="replace")).hexdigest()[:10]
 
@@ -56,6 +63,8 @@ class Document(Struct, kw_only=True):
     command: str
     time: str = ""
     strict: bool = False
+    shows_only: bool = False
+    headline: str = ""
     results: list[Result] = []
     findings: list[Remark] = []
     notes: list[Remark] = []
@@ -81,7 +90,9 @@ class Document(Struct, kw_only=True):
             return FAULT
         if self.errors:
             return WRONG_USAGE
-        if self.findings or self.refusals or any(result.verdict == "FAIL" for result in self.results):
+        if self.shows_only:
+            return CLEAN
+        if self.findings or self.refusals or any(each.verdict == "FAIL" and not each.waived for each in self.results):
             return FAILED
         if self.unverified or any(result.unverified for result in self.results):
             return UNVERIFIED

@@ -4,11 +4,15 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from msgspec.structs import replace
+
+from scorecard import approvals
+from scorecard.approvals import Approval
 from scorecard.clock import format_time
-from scorecard.document import Document, remark
+from scorecard.document import Document, Remark, remark
 from scorecard.errors import Fault
 from scorecard.ledger.append import Link, append
-from scorecard.ledger.findings import Scope, settle
+from scorecard.ledger.findings import Scope, settle, still_open
 from scorecard.ledger.records import Draft
 from scorecard.ledger.store import Ledger
 from scorecard.runner.pool import Runner
@@ -17,6 +21,7 @@ from scorecard.workspace import Workspace
 
 class Run:
     def __init__(self, workspace: Workspace, command: str, runner: Runner | None = None, recorded: bool = True) -> None:
+        approvals.owners_file()  # a wrong path is refused before anything runs
         self.workspace = workspace
         self.runner = runner or Runner()
         self.started = time.time()
@@ -44,16 +49,46 @@ class Run:
             if str(fault) not in self.document.faults:
                 self.document.faults.append(str(fault))
 
+    def _tracked(self) -> list[Remark]:
+        """What the ledger keeps open: findings, and claims that are unconfirmed."""
+        unconfirmed = (each for each in self.document.unverified if each.kind == "unconfirmed")
+        return [*self.document.findings, *unconfirmed]
+
+    def open_after_this(self) -> set[str]:
+        return still_open(self.ledger, self._tracked(), self.scopes)
+
+    def unresolved_keys(self) -> set[str]:
+        keys = {each.key for each in self.document.findings + self.document.unverified}
+        return keys - approvals.rulings(self.ledger, keys).keys()
+
     def commit(self) -> Link | None:
-        """Record the run, unless the ledger has already failed it."""
+        """Apply the owner's rulings and record the run, unless the ledger has already failed it."""
         link, document = None, self.document
-        for remarks in (document.findings, document.notes, document.unverified):
+        for remarks in (document.findings, document.unverified):
             remarks[:] = {each.key: each for each in remarks}.values()
-        if self._recorded and not document.faults:
-            with self.surviving_faults():
+        document.notes[:] = dict.fromkeys(document.notes)
+        found = self._tracked()
+        with self.surviving_faults():
+            apply_rulings(self.ledger, document)
+            if self._recorded and not document.faults:
                 with self.ledger.transaction():
-                    settle(self.ledger, self.draft, self.document.findings + self.document.unverified, self.scopes)
-                    appended = append(self.ledger, self.document.command, self.draft)
+                    settle(self.ledger, self.draft, found, self.scopes)
+                    appended = append(self.ledger, document.command, self.draft)
                 link = appended
         self.ledger.close()
         return link
+
+
+def apply_rulings(ledger: Ledger, document: Document) -> None:
+    """A resolved finding is only a note."""
+    rulings = approvals.rulings(ledger, {each.key for each in document.findings + document.unverified})
+    document.notes[:] = [each for each in document.notes if each.key not in rulings]
+    for remarks in (document.findings, document.unverified):
+        document.notes += (_as_ruled(each, rulings[each.key]) for each in remarks if each.key in rulings)
+        remarks[:] = [each for each in remarks if each.key not in rulings]
+
+
+def _as_ruled(finding: Remark, ruling: Approval) -> Remark:
+    until = f" until {format_time(ruling.until)}" if ruling.until else ""
+    right = f", {ruling.right} is right" if ruling.right else ""
+    return replace(finding, message=f"resolved by {ruling.by}{until}{right} ({ruling.why}): {finding.message}")

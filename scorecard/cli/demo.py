@@ -9,16 +9,16 @@ from scorecard.document import CLEAN, FAILED
 from scorecard.runner.pool import Runner
 
 _NEXT = (
-    ("claims", "check the reports against the disk"),
+    ("findings", "what is open"),
     ("verify cards/finance.yaml --write", "correct the card"),
-    ("restore cards/finance.yaml", "and undo that"),
+    ("audit", "see that the owner still hears of it"),
 )
 
 
 @click.command("demo")
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path))
 def command(folder: Path | None) -> int:
-    """Copy the example fleet into DIR (default: a temporary folder) and check it.
+    """Copy the example fleet into DIR (default: a temporary folder) and audit it.
 
     Exits 0 when it finds exactly the faults that were planted.
     """

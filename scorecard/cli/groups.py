@@ -45,15 +45,22 @@ class LazyGroup(click.Group):
     cls=LazyGroup,
     package=__package__,
     sections={
-        "Start here": ("init", "verify", "claims"),
+        "Start here": ("init", "verify", "claims", "audit"),
+        "Oversee": ("findings", "resolve", "approve", "ring", "schedule", "ledger"),
         "Write criteria": ("lint", "restore"),
         "Try it out": ("demo", "selftest"),
     },
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.option("-C", "folder", type=click.Path(exists=True, file_okay=False), metavar="DIR", help="Start in DIR.")
+@click.option(
+    "--owners",
+    envvar="SCORECARD_OWNERS",
+    metavar="FILE",
+    help="Count only approvals signed by a key in this OpenSSH allowed-signers file. Also SCORECARD_OWNERS.",
+)
 @click.version_option(package_name="scorecard-auditor", message="scorecard %(version)s")
-def scorecard(folder: str | None) -> None:
+def scorecard(folder: str | None, owners: str | None) -> None:
     """Make an AI agent's "done" checkable.
 
     Exit codes: 0 clean; 1 a FAIL or a finding; 2 wrong usage or an invalid file; 3 something is unverified;
@@ -61,3 +68,5 @@ def scorecard(folder: str | None) -> None:
     """
     if folder:
         os.chdir(folder)
+    if owners:
+        os.environ["SCORECARD_OWNERS"] = os.path.abspath(owners)

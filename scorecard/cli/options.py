@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
@@ -14,7 +15,8 @@ from scorecard.formats import FORMATS
 cards = click.argument("cards", nargs=-1, metavar="[CARD]...", type=click.Path(readable=False))
 ids = click.option("--id", "ids", multiple=True, metavar="ID", help="Only this criterion (ID or AGENT/ID). Repeatable.")
 strict = click.option("--strict", is_flag=True, help="Exit 3 on a declared MANUAL or a granted SKIP too.")
-jobs = click.option("--jobs", "-j", type=click.IntRange(1, 256), default=8, metavar="N", help="Commands at a time (8).")
+why = click.option("--why", required=True, metavar="TEXT", help="The reason, for the record.")
+sign_with = click.option("--sign-with", type=click.Path(dir_okay=False, path_type=Path), help="An SSH private key.")
 format = click.option(
     "--format", type=click.Choice(FORMATS, case_sensitive=False), default="table", help="How to print."
 )

@@ -1,10 +1,8 @@
 import click
 
-from scorecard.cli import options
-from scorecard.cli.output import progress_bar
+from scorecard.cli import options, running
 from scorecard.document import Document
 from scorecard.run import Run
-from scorecard.runner.pool import Runner
 from scorecard.verify import verify
 from scorecard.workspace import open_workspace
 
@@ -17,7 +15,8 @@ from scorecard.workspace import open_workspace
 @options.strict
 @click.option("--verdicts-only", is_flag=True, help="Skip the honesty check, as CI with no ledger should.")
 @click.option("--no-launcher", is_flag=True, help="Run without the agents' launchers.")
-@options.jobs
+@running.jobs
+@running.cluster
 @options.prints_document
 def command(
     cards: tuple[str, ...],
@@ -27,14 +26,17 @@ def command(
     strict: bool,
     verdicts_only: bool,
     no_launcher: bool,
-    jobs: int,
+    jobs: int | None,
+    cluster: str | None,
 ) -> Document:
     """Rerun the criteria, and check that the cards tell the truth.
 
     With no CARD: every agent's card, else cards/*.yaml.
     """
     workspace = open_workspace(cards)
-    run = Run(workspace, "verify", Runner(jobs, progress_bar()))
-    run.document.strict = strict
-    verify(run, workspace.cards(cards), ids, tags, write=write, honesty=not verdicts_only, launchers=not no_launcher)
+    loaded = workspace.cards(cards)
+    with running.runner(jobs, cluster) as runner:
+        run = Run(workspace, "verify", runner)
+        run.document.strict = strict
+        verify(run, loaded, ids, tags, write=write, honesty=not verdicts_only, launchers=not no_launcher)
     return run.document

@@ -6,19 +6,23 @@ import tempfile
 import time
 from pathlib import Path
 
+from scorecard.audit import audit
+from scorecard.claims.reports import listed_reports
 from scorecard.clock import format_time
 from scorecard.document import Document
 from scorecard.errors import UsageError
 from scorecard.run import Run
 from scorecard.runner.pool import Runner
-from scorecard.verify import verify
-from scorecard.workspace import open_root
+from scorecard.workspace import Workspace, open_root
 from scorecard.workspace.config import CONFIG
 
 _PLANTED = {
     ("FAIL", "finance", "F1"),
     ("fabricated", "finance", "F2"),
     ("FAIL", "content", "C2"),
+    ("phantom", "content", "drafts/第3章.md"),
+    ("renamed", "finance", "ROLL_WINDOW_PLAYBACK_CALC.md"),
+    ("elsewhere", "ops", "handoff/publish-checklist.md"),
     ("MANUAL", "finance", "F5"),
     ("BROKEN", "content", "C3"),
     ("SKIP", "content", "C4"),
@@ -40,6 +44,8 @@ def copy_fleet(folder: Path | None) -> Path:
         # `copy` leaves the dates behind, so every file is fresh.
         ignore = shutil.ignore_patterns("__pycache__")
         shutil.copytree(fleet.root / name, root / name, copy_function=shutil.copy, ignore=ignore)
+    for report, _ in listed_reports(Workspace(root, fleet.config)):
+        report.touch()  # a report is written after the files that it claims
     shutil.copy(fleet.root / CONFIG, root)
     (root / "cards").mkdir()
     today = f"measured_at: {format_time(time.time())}".encode()
@@ -51,8 +57,8 @@ def copy_fleet(folder: Path | None) -> Path:
 
 
 def check_fleet(root: Path, runner: Runner) -> Document:
-    run = Run(open_root(root), "verify", runner)
-    verify(run, run.workspace.cards())
+    run = Run(open_root(root), "audit", runner)
+    audit(run)
     return run.document
 
 

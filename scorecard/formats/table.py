@@ -15,7 +15,8 @@ _WIDEST_PADDING = 60
 
 
 def render(document: Document, screen: Screen) -> str:
-    blocks = [_section(section, screen) for section in sections(document)]
+    blocks = [_wrap(document.headline, screen.width)] if document.headline else []
+    blocks += (_section(section, screen) for section in sections(document))
     blocks.append([line for text in closing_lines(document) for line in _closing(text, screen)])
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 

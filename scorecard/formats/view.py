@@ -1,13 +1,14 @@
 """The document as sections of rows, for the formats that people read."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from scorecard.document import Document, Remark, Result, tally
+from scorecard.document import Document, Remark, Result, SeenRemark, tally
 from scorecard.masking import mask
 from scorecard.number import with_unit
 
@@ -15,10 +16,10 @@ _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\
 # The field of a row that is a sentence, and goes under the row.
 _DETAILS = ("message", "reason", "evidence")
 _TONES = {
-    "good": ("PASS", "ok", "found", "elsewhere", "renamed"),
-    "bad": ("FAIL", "wrong", "phantom", "mismatch", "unchanged"),
-    "doubt": ("BROKEN", "MANUAL", "unconfirmed"),
-    "quiet": ("SKIP",),
+    "good": ("PASS", "ok", "found", "agree", "elsewhere", "renamed"),
+    "bad": ("FAIL", "wrong", "phantom", "hard", "mismatch", "unchanged"),
+    "doubt": ("BROKEN", "MANUAL", "unconfirmed", "unverified"),
+    "quiet": ("SKIP", "timing"),
 }
 TONE_OF = {word: tone for tone, words in _TONES.items() for word in words}
 
@@ -51,19 +52,39 @@ def sections(document: Document) -> list[Section]:
 
 
 def _sections(document: Document) -> Iterator[Section]:
+    yield _records("Changed since the last audit", document.lists.get("flips", []))
     yield _results("Red lines", [result for result in document.results if result.kind == "redline"])
     yield _results("Metrics", [result for result in document.results if result.kind != "redline"])
     for name, records in document.lists.items():
-        yield _records(name.replace("_", " ").capitalize(), records)
+        if name != "flips":
+            yield _records(name.replace("_", " ").capitalize(), _worth_showing(document, name, records))
     doubted = {remark.key for remark in document.unverified}
     yield _remarks("Findings", document.findings, "bad")
     yield _remarks("Unverified", document.unverified, "doubt")
     yield _remarks("Notes", [note for note in document.notes if note.key not in doubted], "quiet")
 
 
+def _worth_showing(document: Document, name: str, records: list[Any]) -> list[Any]:
+    """An audit has much to tell, so it leaves the rows that only confirm to its summary."""
+    if document.command != "audit" or name not in ("ring", "claims"):
+        return records
+    return [each for each in records if getattr(each, "outcome", None) in ("timing", "hard")]
+
+
+def _census(document: Document) -> Iterator[str]:
+    for name, field in (("ring", "outcome"), ("claims", "status")):
+        if counts := Counter(getattr(row, field) for row in document.lists.get(name, ())):
+            yield f"{name.capitalize()}: {', '.join(f'{count} {word}' for word, count in counts.most_common())}."
+
+
 def closing_lines(document: Document) -> list[str]:
-    lines = [*map(str, document.errors), *document.summary, *(f"Refused: {why}" for why in document.refusals)]
-    if document.results or document.findings or "claims" in document.lists:
+    lines = [
+        *map(str, document.errors),
+        *_census(document),
+        *document.summary,
+        *(f"Refused: {why}" for why in document.refusals),
+    ]
+    if not document.shows_only and (document.results or document.findings or "claims" in document.lists):
         lines.append(f"{tally(document.counts)} findings={len(document.findings)}")
     return [as_text(line) for line in lines]
 
@@ -82,11 +103,14 @@ def _results(title: str, results: list[Result]) -> Section:
 
 
 def _remarks(title: str, remarks: list[Remark], tone: str) -> Section:
-    rows = [
-        _row([each.kind, "/".join(filter(None, (each.agent, each.subject))), each.key], each.message)
-        for each in remarks
-    ]
-    return Section(title, ["kind", "subject", "key"], rows, tone)
+    dated = bool(remarks) and all(isinstance(each, SeenRemark) for each in remarks)
+    rows = []
+    for each in remarks:
+        dates = [each.first_seen, each.last_seen] if dated and isinstance(each, SeenRemark) else []
+        rows.append(
+            _row([each.kind, "/".join(filter(None, (each.agent, each.subject))), each.key, *dates], each.message)
+        )
+    return Section(title, ["kind", "subject", "key", *(["first seen", "last seen"] if dated else [])], rows, tone)
 
 
 def _records(title: str, records: list[Any]) -> Section:

@@ -1,6 +1,6 @@
 """Which findings are open. One closes when a run that looked for it no longer finds it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -34,6 +34,16 @@ class State(Struct, frozen=True):
     open: bool
 
 
+class Delivery(Struct, frozen=True):
+    """How an audit judged one claim."""
+
+    agent: str
+    report: str
+    claimed: str
+    status: str
+
+
+DELIVERIES = Book("delivery", Delivery)
 # An entry when a finding opens and when it closes.
 STATES = Book("finding", State)
 # An entry, with its message, each further time that it is seen.
@@ -45,27 +55,38 @@ def open_findings(ledger: Ledger) -> dict[str, Entry[State]]:
     return {key: entry for key, entry in STATES.latest(ledger).items() if entry.record.open}
 
 
-def settle(ledger: Ledger, draft: Draft, found: Iterable[Remark], scopes: list[Scope]) -> list[Entry[State]]:
-    """Open and close findings by what this run saw. Returns those that it closes."""
-    if not scopes:
-        return []
-    scopes = [replace(each, subjects=frozenset(map(mask, each.subjects))) if each.subjects else each for each in scopes]
-    SCOPES.add(draft, "", scopes)
+def _looked_for(scopes: list[Scope]) -> Callable[[Remark], bool]:
     by_agent: dict[str | None, list[Scope]] = {}
     for scope in scopes:
         by_agent.setdefault(scope.agent, []).append(scope)
+    return lambda finding: any(
+        scope.covers(finding) for agent in (finding.agent, None) for scope in by_agent.get(agent, [])
+    )
 
-    def looked_for(finding: Remark) -> bool:
-        return any(scope.covers(finding) for agent in (finding.agent, None) for scope in by_agent.get(agent, []))
 
-    unseen = open_findings(ledger)
-    for finding in {each.key: each for each in found}.values():
+def _masked(scopes: list[Scope]) -> list[Scope]:
+    return [replace(each, subjects=frozenset(map(mask, each.subjects))) if each.subjects else each for each in scopes]
+
+
+def still_open(ledger: Ledger, found: Iterable[Remark], scopes: list[Scope]) -> set[str]:
+    """The keys that will be open once a run that looked for these and found those is recorded."""
+    looked_for = _looked_for(_masked(scopes))
+    unlooked = {key for key, entry in open_findings(ledger).items() if not looked_for(entry.record.finding)}
+    return unlooked | {finding.key for finding in found}
+
+
+def settle(ledger: Ledger, draft: Draft, found: list[Remark], scopes: list[Scope]) -> None:
+    """Open and close findings by what a run saw."""
+    if not scopes:
+        return
+    SCOPES.add(draft, "", _masked(scopes))
+    was_open, stays_open = open_findings(ledger), still_open(ledger, found, scopes)
+    for finding in found:
         finding = replace(finding, subject=mask(finding.subject), message=mask(finding.message))
-        if unseen.pop(finding.key, None):
+        if finding.key in was_open:
             SIGHTINGS.add(draft, finding.key, finding.message)
-        elif looked_for(finding):
+        else:
             STATES.add(draft, finding.key, State(finding, open=True))
-    closed = [entry for entry in unseen.values() if looked_for(entry.record.finding)]
-    for entry in closed:
-        STATES.add(draft, entry.key, State(entry.record.finding, open=False))
-    return closed
+    for key, entry in was_open.items():
+        if key not in stays_open:
+            STATES.add(draft, key, State(entry.record.finding, open=False))

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from scorecard.ledger.entries import Book
+from scorecard.ledger.records import to_json
 from scorecard.ledger.store import Ledger
-from scorecard.number import Number
+from scorecard.number import Number, with_unit
 from scorecard.verdict import Verdict
 
 OWN_OF = "purpose = 'own' AND criterion = (SELECT id FROM objects WHERE kind = 'criterion' AND digest = ?)"
@@ -44,3 +45,18 @@ def first_run_with_ruler(ledger: Ledger, name: str, ruler: str) -> int | None:
     query = f"SELECT run FROM results WHERE {OWN_OF} AND ruler = ? AND run >= ? ORDER BY run LIMIT 1"
     first = known and ledger.first(query, name, *known)
     return first[0] if first else None
+
+
+def last_measured_verdict(ledger: Ledger, name: str) -> Verdict | None:
+    query = f"SELECT verdict FROM results WHERE {OWN_OF} AND verdict IN ('PASS', 'FAIL') ORDER BY run DESC LIMIT 1"
+    last = ledger.first(query, name)
+    return last[0] if last else None
+
+
+def verdicts_in_run(ledger: Ledger, run: int, names: list[str]) -> dict[str, tuple[Verdict, str]]:
+    """The verdict and the number that one run gave each of these criteria."""
+    query = """SELECT o.digest, verdict, r.value, unit FROM json_each(?) j
+        CROSS JOIN objects o ON o.kind = 'criterion' AND o.digest = j.value
+        CROSS JOIN results r ON purpose = 'own' AND criterion = o.id AND r.run = ?"""
+    rows = ledger.rows(query, to_json(names), run)
+    return {name: (verdict, with_unit(value, unit) if value else "") for name, verdict, value, unit in rows}

@@ -11,6 +11,7 @@ class Job(Struct, kw_only=True):
     # On top of the environment of whoever runs it.
     env: dict[str, str] = {}
     launcher: str = ""
+    workers: tuple[str, ...] = ()
     serial: bool = False
     # What to look for in its output.
     ids: set[str] = set()

@@ -19,6 +19,7 @@ class Runner(Struct, frozen=True):
     # Called with the jobs done and their total.
     progress: Callable[[int, int], None] | None = None
     execute: Callable[[Job, threading.Event], Outcome] = execute
+    remote: bool = False
 
     def run(self, requests: Sequence[Job]) -> list[Outcome]:
         """An outcome for each request, in order."""
@@ -26,7 +27,7 @@ class Runner(Struct, frozen=True):
         distinct: list[Job] = []
         served_by = []
         for request in requests:
-            position = positions.setdefault(request.identity, len(distinct))
+            position = positions.setdefault((request.identity, self.remote and request.workers), len(distinct))
             if position < len(distinct):
                 distinct[position].absorb(request)
             else:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from scorecard.card.model import Card, Criterion
-from scorecard.document import count_verdicts
+from scorecard.clock import format_time
+from scorecard.document import Result, count_verdicts
 from scorecard.ledger.records import Measurement
 from scorecard.ledger.results import COUNTS
 from scorecard.run import Run
@@ -13,6 +14,7 @@ from scorecard.verdict import MEASURED
 from scorecard.verify.honesty import check_honesty
 from scorecard.verify.measuring import Request, measure, result_of
 from scorecard.workspace import select
+from scorecard.workspace.config import Waiver
 
 
 def own_requests(run: Run, chosen: Iterable[tuple[Card, Criterion]]) -> list[Request]:
@@ -29,7 +31,8 @@ def by_agent(measurements: Iterable[Measurement]) -> dict[str, list[Measurement]
 def report(run: Run, cards: Iterable[Card], own: list[Measurement], honesty: bool = True) -> None:
     """Put agents' own measurements into the document and the ledger, and hold them against the cards."""
     run.draft.measurements += own
-    run.document.results += map(result_of, own)
+    waivers = [each for each in run.workspace.config.waivers if run.started <= each.until]
+    run.document.results += (_with_waiver(each, waivers) if waivers else result_of(each) for each in own)
     grouped = by_agent(own)
     counts = {agent: count_verdicts(each.decision.verdict for each in group) for agent, group in grouped.items()}
     COUNTS.add(run.draft, "", counts)
@@ -37,6 +40,22 @@ def report(run: Run, cards: Iterable[Card], own: list[Measurement], honesty: boo
         for card in cards:
             if honesty and card.agent in grouped:
                 check_honesty(run, card, grouped[card.agent])
+
+
+def _with_waiver(measurement: Measurement, waivers: list[Waiver]) -> Result:
+    result, number = result_of(measurement), measurement.number
+    for waiver in waivers:
+        if waiver.criterion == measurement.name and result.verdict == "FAIL":
+            if not waiver.limit or (number and waiver.limit.met_by(number)):
+                reason = f"{result.reason}; waived until {format_time(waiver.until)}: {waiver.why}"
+                return replace(result, reason=reason, waived=True)
+            result = replace(result, reason=f"{result.reason}, and its waiver holds only within {waiver.limit}")
+    return result
+
+
+def doubt_if_nothing_measured(run: Run, measurements: list[Measurement], agent: str = "") -> None:
+    if not any(each.decision.verdict in MEASURED for each in measurements):
+        run.doubt("nothing-measured", agent, "", "no criterion gave a PASS or a FAIL, so nothing is proved")
 
 
 def verify(
@@ -54,8 +73,7 @@ def verify(
         requests = [replace(each, settings=replace(each.settings, launcher="")) for each in requests]
     measurements = measure(run.runner, run.workspace.root, requests)
     report(run, cards, measurements, honesty)
-    if not any(each.decision.verdict in MEASURED for each in measurements):
-        run.doubt("nothing-measured", "", "", "no criterion gave a PASS or a FAIL, so this run proves nothing")
+    doubt_if_nothing_measured(run, measurements)
     # A card may only say what the ledger can back.
     if run.commit() and write:
         from scorecard.verify.recording import write_card

@@ -45,6 +45,13 @@ def scripts_of(criterion: Criterion, scripts: Scripts) -> list[ScriptFile]:
     return scripts.of(read_command(criterion.command, criterion.shell or DEFAULT_SHELL), criterion.workdir)
 
 
+def is_blind(criterion: Criterion, scripts: Scripts) -> bool:
+    from scorecard.command.literal import only_prints_a_literal
+
+    reading = read_command(criterion.command, criterion.shell or DEFAULT_SHELL)
+    return not criterion.manual and only_prints_a_literal(reading, scripts_of(criterion, scripts))
+
+
 def ruler_of(criterion: Criterion, used: list[ScriptFile]) -> Ruler:
     hashes = {script.name: script.sha256 for script in used}
     return Ruler(criterion.command.strip(), criterion.shell or DEFAULT_SHELL, criterion.workdir, criterion.env, hashes)
@@ -66,6 +73,7 @@ def plan(request: Request, scripts: Scripts) -> tuple[Ruler, Job]:
         timeout=expectation.timeout,
         env=request.settings.env | criterion.env,
         launcher=request.settings.launcher,
+        workers=request.settings.workers,
         serial=criterion.serial,
         ids={criterion.id},
         skip_texts={expectation.skip_when} if expectation.skip_when else set(),

@@ -22,6 +22,11 @@ class CardPlace(Struct, frozen=True):
     # Empty for a card that scorecard.yaml does not list.
     agent: str
 
+    @property
+    def likely_agent(self) -> str:
+        """Whose it is, for a card that cannot be read."""
+        return self.agent or self.path.stem
+
 
 class Workspace(Struct, frozen=True):
     root: Path
@@ -81,6 +86,12 @@ class Workspace(Struct, frozen=True):
         if invalid:
             raise InvalidFile(problem for problems in invalid.values() for problem in problems)
         return cards
+
+    def agent_names(self) -> list[str]:
+        if self.config.agents or not self.places():
+            return list(self.config.agents)
+        cards, invalid = self.read_cards()
+        return [card.agent for card in cards] + [place.likely_agent for place in invalid]
 
     def require_agent(self, agent: str, known: Collection[str] = ()) -> None:
         known = self.config.agents or known

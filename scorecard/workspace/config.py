@@ -3,12 +3,12 @@
 import shlex
 from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from scorecard.card.model import AgentName, Env
 from scorecard.clock import DAY
 from scorecard.number import Number
-from scorecard.yamltext.shapes import Duration, Margin, about, parsed_by
+from scorecard.yamltext.shapes import Deadline, Duration, Margin, TypedTarget, about, parsed_by
 
 CONFIG = "scorecard.yaml"
 
@@ -21,6 +21,13 @@ def _parse_launcher(text: str) -> str:
     return text
 
 
+def _parse_full_name(text: str) -> str:
+    if not all(text.partition("/")):
+        raise ValueError("does not name a criterion; write AGENT/ID")
+    return text
+
+
+FullName = Annotated[str, parsed_by(_parse_full_name)]
 Launcher = Annotated[str, parsed_by(_parse_launcher)]
 
 
@@ -31,12 +38,25 @@ class Agent(Struct, frozen=True, kw_only=True):
     env: Annotated[Env, about("What its runs see. A card's own `env` wins.")] = {}
     launcher: Annotated[Launcher, about("A prefix for what it runs, such as `sudo -u ops`.")] = ""
     max_age: Annotated[Duration | None, about("Its own `max_age`.")] = None
+    workers: Annotated[tuple[str, ...], about("Under --cluster, the Dask workers that its runs go to.")] = ()
+
+
+class Waiver(Struct, frozen=True, kw_only=True):
+    criterion: Annotated[FullName, about("AGENT/ID.")]
+    until: Annotated[Deadline, about("The last day on which its FAIL does not set the exit code.")]
+    why: str
+    limit: Annotated[TypedTarget | None, about("The waiver holds only while the number meets this.")] = None
 
 
 class Config(Struct, frozen=True, kw_only=True):
     agents: Annotated[dict[AgentName, Agent], about("The agents, in ring order.")] = {}
     max_age: Annotated[Duration, about("A card measured longer ago is stale. Default: 24h.")] = DAY
     disagreement: Annotated[Margin, about("How far two numbers may lie apart. Default: 5%.")] = Number("5", "%")
+    cross_checks: Annotated[
+        tuple[Annotated[tuple[FullName, ...], Meta(min_length=2)], ...],
+        about("Lists of criteria that measure one thing."),
+    ] = ()
+    waivers: Annotated[tuple[Waiver, ...], about("Known FAILs that do not set the exit code for a while.")] = ()
     cumulative: Annotated[tuple[str, ...], about("Globs for files that grow, whose size and hash prove nothing.")] = (
         "*-index.md",
         "*.log",

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 import msgspec
 from msgspec import Meta, Struct
 
-from scorecard.clock import parse_duration, parse_time
+from scorecard.clock import parse_deadline, parse_duration, parse_time
 from scorecard.errors import InvalidFile, Problem
 from scorecard.number import Number, parse_margin
 from scorecard.prose import clip, suggest
@@ -36,6 +36,7 @@ def parsed_by(parse: Callable[[str], object]) -> Meta:
 
 Duration = Annotated[float, parsed_by(parse_duration)]
 Time = Annotated[float, parsed_by(parse_time)]
+Deadline = Annotated[float, parsed_by(parse_deadline)]
 Margin = Annotated[Number, parsed_by(parse_margin)]
 TypedTarget = Annotated[Target, parsed_by(parse_target)]
 
@@ -77,13 +78,17 @@ def _converter(annotation: Any) -> Convert:
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         parse = extras(annotation).get("parse")
+        least = max(meta.min_length or 0 for meta in arguments[1:])
+        if least:
+            return _sequence(_converter(get_args(arguments[0])[0]), least, None)
         return _scalar(parse) if parse else _converter(arguments[0])
     if origin in (Union, UnionType):
         return _converter(next(argument for argument in arguments if argument is not NoneType))
     if origin is Literal:
         return _scalar(lambda text: _choice(text, arguments))
     if origin is tuple:
-        return _sequence(_converter(arguments[0]), None if arguments[-1] is Ellipsis else len(arguments))
+        length = None if arguments[-1] is Ellipsis else len(arguments)
+        return _sequence(_converter(arguments[0]), length or 0, length)
     if origin is dict:
         return _dictionary(_converter(arguments[0]), _converter(arguments[1]))
     if issubclass(annotation, Struct):
@@ -131,12 +136,12 @@ def _scalar(parse: Callable[[str], object]) -> Convert:
     return read
 
 
-def _sequence(item: Convert, length: int | None) -> Convert:
+def _sequence(item: Convert, least: int, most: int | None) -> Convert:
     def read(node: Node, key: str, report: Report) -> Any:
         sequence = resolve(node)
         nodes = sequence.items if isinstance(sequence, Sequence) else [node]
-        if length and len(nodes) != length:
-            report(node.line, f"`{key}` takes a list of {length} values, not {len(nodes)}; write it in [brackets]")
+        if not least <= len(nodes) <= (most or len(nodes)):
+            report(node.line, f"`{key}` needs {least} values here, not {len(nodes)}; write them as [one, two]")
             return INVALID
         items = tuple(item(each, key, report) for each in nodes)
         return INVALID if any(each is INVALID for each in items) else items

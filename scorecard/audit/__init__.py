@@ -1,0 +1,73 @@
+"""The main job: verify every card, run the ring, check the claims and the cards themselves. It never writes a card."""
+
+from scorecard import ring
+from scorecard.audit import news
+from scorecard.audit.cards import accuse_invalid, check_freshness, doubt_unmeasured
+from scorecard.audit.exclusion import sole_audit
+from scorecard.audit.memory import AUDITS, QUIET_AUDITS, Memory
+from scorecard.audit.reports import check_claims
+from scorecard.ledger.check import ledger_id
+from scorecard.ledger.findings import Scope
+from scorecard.ledger.records import digest_of
+from scorecard.pins import check_pins
+from scorecard.run import Run
+from scorecard.verify import by_agent, report
+
+
+def audit(run: Run, quiet: bool = False, expected_ledger: str | None = None) -> bool:
+    """Returns whether there is anything to say: when `quiet`, only if a verdict or a finding changed."""
+    with sole_audit(run) as is_sole:
+        return _audit(run, quiet, expected_ledger) if is_sole else True
+
+
+def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
+    cards, invalid = run.workspace.read_cards()
+    unreadable = accuse_invalid(run, invalid)
+    own, recomputed = ring.measure_in_ring(run, cards, ring.checkers(run, cards))
+    report(run, cards, own)
+    for card in cards:
+        check_freshness(run, card)
+    has_news = True
+    with run.surviving_faults():
+        last, last_quiet = AUDITS.last(run.ledger, ""), QUIET_AUDITS.last(run.ledger, "")
+        if expected_ledger:
+            _check_ledger_id(run, expected_ledger)
+        if recomputed:
+            ring.compare(run, cards, own, recomputed)
+        ring.cross_check(run, own)
+        for agent, measurements in by_agent(own).items():
+            doubt_unmeasured(run, agent, measurements)
+        check_pins(run, own, unreadable)
+        open_claims = check_claims(run, last.record if last else None)
+        if baseline := (last_quiet if quiet else None) or last:
+            news.tell_flips(run, own, baseline.run, baseline.time)
+        news.tell_corrections(run, last.run if last else 0)
+        news.tell_approvals(run)
+        AUDITS.add(run.draft, "", Memory(run.started, open_claims))
+        if quiet:
+            state = _state(run)
+            QUIET_AUDITS.add(run.draft, "", state)
+            has_news = (
+                not last_quiet or last_quiet.record != state or any(n.kind == "corrected" for n in run.document.notes)
+            )
+    link = run.commit()
+    run.document.fields["ledger_head"] = link.hash if link else None
+    if link:
+        run.document.summary.append(f"Ledger head: {link.hash}")
+    return has_news or not link
+
+
+def _check_ledger_id(run: Run, expected: str) -> None:
+    run.scopes.append(Scope(("ledger-replaced",)))
+    if ledger_id(run.ledger) != expected:
+        message = (
+            f"this is not the ledger {expected} that the schedule expects, so its history and pins are lost. "
+            "Restore .scorecard/ from a backup, or review the cards and run `scorecard schedule` again"
+        )
+        run.accuse("ledger-replaced", "", "ledger", message)
+
+
+def _state(run: Run) -> str:
+    document = run.document
+    verdicts = sorted((each.agent, each.id, each.verdict, each.waived) for each in document.results)
+    return digest_of([verdicts, sorted(run.unresolved_keys())])

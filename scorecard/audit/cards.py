@@ -1,0 +1,46 @@
+"""What an audit asks of the cards themselves."""
+
+from scorecard.card.model import Card
+from scorecard.clock import format_duration, format_time
+from scorecard.errors import Problem
+from scorecard.ledger.findings import Scope
+from scorecard.ledger.records import Measurement
+from scorecard.ledger.results import last_measured_verdict
+from scorecard.run import Run
+from scorecard.verify import doubt_if_nothing_measured
+from scorecard.workspace import CardPlace
+
+# Clocks on different machines are never quite together.
+_CLOCK_SKEW = 300
+_PROBLEMS_SHOWN = 3
+
+
+def accuse_invalid(run: Run, invalid: dict[CardPlace, list[Problem]]) -> set[str]:
+    """Returns their agents."""
+    run.scopes.append(Scope(("invalid-card",)))
+    for place, problems in invalid.items():
+        more = "; `scorecard lint` lists the rest" if len(problems) > _PROBLEMS_SHOWN else ""
+        listing = "; ".join(map(str, problems[:_PROBLEMS_SHOWN]))
+        run.accuse("invalid-card", place.likely_agent, run.workspace.name_of(place.path), listing + more)
+    return {place.likely_agent for place in invalid}
+
+
+def check_freshness(run: Run, card: Card) -> None:
+    dated, max_age = card.head.measured_at, run.workspace.max_age(card.agent)
+    fix = f"run `scorecard verify {card.name} --write`"
+    run.scopes.append(Scope(("stale-card", "never-measured"), card.agent))
+    if dated is None:
+        run.accuse("never-measured", card.agent, card.name, f"it has no `measured_at`; {fix}")
+    elif dated > run.started + _CLOCK_SKEW:
+        run.accuse("stale-card", card.agent, card.name, f"it is dated {format_time(dated)}, in the future; {fix}")
+    elif dated < run.started - max_age:
+        age = f"{format_duration(run.started - dated)} ago, and `max_age` is {format_duration(max_age)}"
+        run.accuse("stale-card", card.agent, card.name, f"it was measured {age}; {fix}")
+
+
+def doubt_unmeasured(run: Run, agent: str, own: list[Measurement]) -> None:
+    doubt_if_nothing_measured(run, own, agent)
+    for each in own:
+        if each.decision.verdict == "SKIP" and last_measured_verdict(run.ledger, each.name) == "FAIL":
+            message = "it failed when it was last measured, and a SKIP does not mend that; bring its data back"
+            run.doubt("skipped-after-fail", agent, each.criterion.id, message)

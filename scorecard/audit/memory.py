@@ -1,0 +1,17 @@
+"""What one audit leaves for the next."""
+
+from msgspec import Struct
+
+from scorecard.claims.judging import Case
+from scorecard.ledger.entries import Book
+
+
+class Memory(Struct, frozen=True):
+    started: float
+    # The claims that are rechecked until they are delivered or resolved.
+    open_claims: list[Case]
+
+
+AUDITS = Book("audit", Memory)
+# The digest of the verdicts and findings of each `--quiet` audit.
+QUIET_AUDITS = Book("quiet-audit", str)

@@ -1,0 +1,21 @@
+from pathlib import Path
+
+import click
+
+from scorecard.cli import options
+from scorecard.document import Document
+from scorecard.pins import approve
+from scorecard.run import Run
+from scorecard.workspace import open_workspace
+
+
+@click.command("approve")
+@click.argument("subject", metavar="AGENT[/ID]")
+@options.why
+@options.sign_with
+@options.prints_document
+def command(subject: str, why: str, sign_with: Path | None) -> Document:
+    """Accept a loosened, removed or re-measured criterion as it now is."""
+    run = Run(open_workspace(), "approve")
+    approve(run, subject, why, sign_with)
+    return run.document

@@ -1,0 +1,48 @@
+import click
+
+from scorecard.audit import audit
+from scorecard.cli import options, running
+from scorecard.cli.boundary import exit_code_of
+from scorecard.cli.output import complain, show
+from scorecard.run import Run
+from scorecard.workspace import open_workspace
+
+
+@click.command("audit")
+@click.option("--quiet", "-q", is_flag=True, help="Print nothing unless a verdict or a finding changed.")
+@click.option("--ping", "url", metavar="URL", help="Request URL/<exit code> at the end, as healthchecks.io expects.")
+@click.option("--expect-ledger", metavar="ID", help="Report a ledger other than this one. `schedule` fills it in.")
+@options.strict
+@running.jobs
+@running.cluster
+@options.format
+def command(
+    quiet: bool,
+    url: str | None,
+    expect_ledger: str | None,
+    strict: bool,
+    jobs: int | None,
+    cluster: str | None,
+    format: str,
+) -> int:
+    """The nightly job: verify, ring, claims, and the cards themselves.
+
+    It never writes a card.
+    """
+
+    def run_audit() -> int:
+        workspace = open_workspace()
+        with running.runner(jobs, cluster) as runner:
+            run = Run(workspace, "audit", runner)
+            run.document.strict = strict
+            has_news = audit(run, quiet, expect_ledger)
+        return show(run.document, format) if has_news else run.document.exit_code
+
+    # The monitor must hear of an audit that could not run, too.
+    code = exit_code_of(run_audit)
+    if url:
+        from scorecard.audit.ping import ping
+
+        if failure := ping(url, code):
+            complain(f"the ping failed ({failure}); check the URL and the network")
+    return code

@@ -1,0 +1,28 @@
+import click
+
+from scorecard.cli import options
+from scorecard.document import Document, remark
+from scorecard.ledger.check import inspect
+from scorecard.ledger.store import Ledger
+from scorecard.prose import counted
+from scorecard.workspace import find_root
+
+
+@click.group("ledger")
+def command() -> None:
+    """Check the ledger for tampering."""
+
+
+@command.command("check")
+@click.option("--head", metavar="HASH", help="A `ledger_head` kept elsewhere, which must be in the chain.")
+@options.prints_document
+def check(head: str | None) -> Document:
+    """Reread the whole chain, and name any row that was edited or removed."""
+    inspection = inspect(Ledger(find_root()), head)
+    document = Document(command="ledger check", fields={"ledger_head": inspection.head or None})
+    for place, what in inspection.breaks.items():
+        document.findings.append(remark("ledger-tampered", "", place, f"{what}. Restore .scorecard/ from a backup"))
+    if not document.findings:
+        whole = f"The chain of {counted(inspection.runs, 'run')} is whole. Head: {inspection.head}"
+        document.summary.append(whole if inspection.runs else "The ledger has no run yet.")
+    return document

@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import click
+
+from scorecard.cli import options
+from scorecard.clock import parse_deadline
+from scorecard.document import Document
+from scorecard.findings import resolve
+from scorecard.run import Run
+from scorecard.workspace import open_workspace
+
+
+@click.command("resolve")
+@click.argument("key")
+@options.why
+@click.option("--right", default="", metavar="AGENT", help="Who is right.")
+@click.option("--until", type=options.Parsed("date", parse_deadline), help="Default: a week; for a claim, for good.")
+@options.sign_with
+@options.prints_document
+def command(key: str, why: str, right: str, until: float | None, sign_with: Path | None) -> Document:
+    """Rule on a finding, which makes it a note."""
+    run = Run(open_workspace(), "resolve")
+    resolve(run, key, why, right, until, sign_with)
+    return run.document

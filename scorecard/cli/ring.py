@@ -1,0 +1,24 @@
+import click
+
+from scorecard.cli import options, running
+from scorecard.document import Document
+from scorecard.ring import ring
+from scorecard.run import Run
+from scorecard.workspace import open_workspace
+
+
+@click.command("ring")
+@click.option("--as", "checker", metavar="AGENT", help="Only this agent recomputes.")
+@options.strict
+@running.jobs
+@running.cluster
+@options.prints_document
+def command(checker: str | None, strict: bool, jobs: int | None, cluster: str | None) -> Document:
+    """Have each agent recompute the next one's card."""
+    workspace = open_workspace()
+    cards = workspace.cards()
+    with running.runner(jobs, cluster) as runner:
+        run = Run(workspace, "ring", runner)
+        run.document.strict = strict
+        ring(run, cards, checker)
+    return run.document

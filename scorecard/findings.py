@@ -1,0 +1,55 @@
+"""`findings` and `resolve`: what is open, and the rulings that make a finding a note."""
+
+import time
+from pathlib import Path
+
+from msgspec.structs import astuple, replace
+
+from scorecard import approvals
+from scorecard.approvals import Approval
+from scorecard.clock import WEEK, format_time
+from scorecard.document import CLAIM_KINDS, Document, SeenRemark
+from scorecard.errors import UsageError
+from scorecard.ledger.findings import SIGHTINGS, STATES, open_findings
+from scorecard.ledger.store import Ledger
+from scorecard.prose import counted
+from scorecard.run import Run, apply_rulings
+
+_SHORTEST_KEY = 4
+
+
+def list_findings(ledger: Ledger) -> Document:
+    document = Document(command="findings", shows_only=True)
+    opened = open_findings(ledger)
+    sightings = SIGHTINGS.latest(ledger, opened)
+    for key, entry in opened.items():
+        finding, last = entry.record.finding, entry.time
+        if (sighting := sightings.get(key)) and sighting.id > entry.id:
+            finding, last = replace(finding, message=sighting.record), sighting.time
+        seen = SeenRemark(*astuple(finding), first_seen=format_time(entry.time), last_seen=format_time(last))  # type: ignore[misc]
+        (document.unverified if finding.kind == "unconfirmed" else document.findings).append(seen)
+    apply_rulings(ledger, document)
+    advice = " Rule on one with `scorecard resolve KEY --why TEXT`." if document.findings or document.unverified else ""
+    document.summary.append(f"{counted(len(document.findings), 'open finding')}.{advice}")
+    return document
+
+
+def resolve(run: Run, key: str, why: str, right: str, until: float | None, sign_with: Path | None) -> None:
+    known = STATES.latest(run.ledger)
+    matches = [entry.record.finding for each, entry in known.items() if each.startswith(key.lower())]
+    if len(matches) != 1 or len(key) < _SHORTEST_KEY:
+        raise UsageError(f"`{key}` is not the key of one finding; `scorecard findings` lists them")
+    if until is not None and until < time.time():
+        raise UsageError("--until is in the past, so the ruling would never hold; name a later date")
+    if right and right != "both" and run.workspace.config.agents:
+        run.workspace.require_agent(right)
+    [finding] = matches
+    if until is None and finding.kind not in CLAIM_KINDS:
+        until = time.time() + WEEK
+    what = f"{finding.kind} {finding.agent}/{finding.subject}"
+    warnings = approvals.record(
+        run.ledger, run.draft, Approval("resolve", finding.key, why, what, right, until), sign_with
+    )
+    if run.commit():
+        lasting = f"until {format_time(until)}" if until else "for good"
+        run.document.summary += [f"Resolved {what}: it is only a note {lasting}.", *warnings]

@@ -1,0 +1,111 @@
+"""Mending the ruler is not loosening the standard: an audit holds each card against its pins."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from scorecard import approvals
+from scorecard.approvals import Approval
+from scorecard.command.ruler import Scripts
+from scorecard.errors import UsageError
+from scorecard.ledger.findings import Scope
+from scorecard.ledger.records import Measurement, to_json
+from scorecard.pins.book import Pin, Pins, pin_of
+from scorecard.pins.edits import loosenings, ruler_changes
+from scorecard.prose import counted, suggest
+from scorecard.run import Run
+from scorecard.verdict import MEASURED
+from scorecard.verify.measuring import is_blind, ruler_of, scripts_of
+
+KINDS = ("loosened", "removed", "ruler-changed")
+
+
+def check_pins(run: Run, own: list[Measurement], unreadable: Collection[str]) -> None:
+    """`unreadable` are the agents whose cards could not be read, of which nothing can be said."""
+    pins = Pins(run.ledger)
+    for measurement in own:
+        pins.pin(run.draft, measurement.name, _next_pin(run, measurement, pins.by_name.get(measurement.name)))
+    present = {each.name for each in own}
+    for name, pin in pins.by_name.items():
+        agent, _, criterion_id = name.partition("/")
+        if name not in present and agent not in unreadable:
+            run.accuse("removed", agent, criterion_id, f"“{pin.definition.criterion}” is gone. {_advice(name)}")
+    agents = {name.partition("/")[0] for name in present | pins.by_name.keys()} | pins.approved_agents
+    run.scopes += (Scope(KINDS, agent) for agent in sorted(agents.difference(unreadable)))
+
+
+def _advice(name: str) -> str:
+    return f"Undo that, or accept it with `scorecard approve {name} --why TEXT`"
+
+
+def _next_pin(run: Run, today: Measurement, old: Pin | None) -> Pin:
+    """Its settings and its ruler are each pinned again, unless their edit is a finding."""
+    criterion, verdict = today.criterion, today.decision.verdict
+    # An unmeasured night says nothing new, and must not wipe out a failure.
+    failed = verdict == "FAIL" if verdict in MEASURED else bool(old and old.failed)
+    new = replace(pin_of(criterion, today.ruler), failed=failed)
+    if old is None:
+        return new
+    if old.definition != new.definition and (edits := loosenings(old.definition, new.definition)):
+        run.accuse("loosened", today.agent, criterion.id, f"{'; '.join(edits)}. {_advice(today.name)}")
+        new = replace(new, definition=old.definition, failed=failed or old.failed)
+    if new.ruler_digest == old.ruler_digest:
+        return new
+    changed = f"{ruler_changes(old.ruler, new.ruler)} changed"
+    if suspicion := verdict == "PASS" and _suspicion(run, today, old):
+        message = f"{changed}, and {suspicion}. {_advice(today.name)}"
+        run.accuse("ruler-changed", today.agent, criterion.id, message)
+    elif not criterion.manual:
+        run.note("ruler-changed", today.agent, criterion.id, f"{changed}; the new ruler is pinned")
+        return new
+    return replace(old, definition=new.definition)
+
+
+def _suspicion(run: Run, today: Measurement, old: Pin) -> str:
+    if old.failed:
+        return "what failed under the old ruler now passes"
+    if "redline" in (old.definition.kind, today.criterion.kind):
+        return "it measures a red line"
+    return "it now only prints a literal" if is_blind(today.criterion, Scripts(run.workspace.root)) else ""
+
+
+def approve(run: Run, subject: str, why: str, sign_with: Path | None) -> None:
+    """Accept a card, or one criterion of it, as it now is."""
+    workspace, pinned = run.workspace, Pins(run.ledger).by_name
+    agent, _, criterion_id = subject.partition("/")
+    gone = any(name.startswith(f"{agent}/") for name in pinned) and agent not in workspace.agent_names()
+    criteria = {} if gone else workspace.card_of(agent).criteria
+    if criterion_id and criterion_id not in criteria and subject not in pinned:
+        raise UsageError(f"{agent} has no criterion `{criterion_id}`; {suggest(criterion_id, criteria)}")
+    scripts, accepted = Scripts(workspace.root), {}
+    for criterion in criteria.values():
+        if criterion_id in ("", criterion.id):
+            name, pin = (
+                f"{agent}/{criterion.id}",
+                pin_of(criterion, ruler_of(criterion, scripts_of(criterion, scripts))),
+            )
+            old = pinned.get(name)
+            accepted[name] = replace(pin, failed=old.failed) if old and old.ruler_digest == pin.ruler_digest else pin
+    subject = f"{agent}/{criterion_id}" if criterion_id else agent
+    warnings = approvals.record(run.ledger, run.draft, Approval("approve", subject, why, to_json(accepted)), sign_with)
+    run.scopes.append(Scope(KINDS * (not warnings), agent, frozenset({criterion_id}) if criterion_id else None))
+    if run.commit():
+        edits = [
+            f"  {name}: {edit}"
+            for name, pin in pinned.items()
+            if subject in (name, name.partition("/")[0])
+            for edit in _edits(pin, accepted.get(name))
+        ]
+        run.document.summary += [
+            f"Approved {subject} as it now is, with {counted(len(edits), 'edit')}.",
+            *edits,
+            *warnings,
+        ]
+
+
+def _edits(old: Pin, new: Pin | None) -> list[str]:
+    if new is None:
+        return ["it is gone"]
+    ruler = [f"{ruler_changes(old.ruler, new.ruler)} changed"] if old.ruler_digest != new.ruler_digest else []
+    return loosenings(old.definition, new.definition) + ruler

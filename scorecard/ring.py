@@ -1,0 +1,171 @@
+"""The ring: each agent recomputes the next one's card."""
+
+from collections.abc import Iterable
+from itertools import combinations
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from scorecard.card.model import Card
+from scorecard.errors import UsageError
+from scorecard.ledger.findings import Scope
+from scorecard.ledger.records import Measurement
+from scorecard.masking import is_secret
+from scorecard.number import Number, comparable, within
+from scorecard.run import Run
+from scorecard.verify import doubt_if_nothing_measured, own_requests, report
+from scorecard.verify.honesty import Backing
+from scorecard.verify.measuring import Request, measure
+from scorecard.workspace import select
+from scorecard.workspace.config import Agent
+
+HARD = "hard-disagreement"
+
+
+class RingRow(Struct, frozen=True):
+    outcome: str
+    agent: str
+    id: str
+    checker: str
+    stated: str | None
+    recomputed: str | None
+
+
+def checkers(run: Run, cards: list[Card]) -> dict[str, str]:
+    """Each agent's checker: the one before it. Empty with fewer than two agents."""
+    order = list(run.workspace.config.agents) or [card.agent for card in cards]
+    return {agent: order[position - 1] for position, agent in enumerate(order)} if len(order) > 1 else {}
+
+
+def ring(run: Run, cards: list[Card], only: str | None) -> None:
+    checker_of = checkers(run, cards)
+    if not checker_of:
+        raise UsageError("a ring needs two agents; add another, or use `scorecard verify`")
+    if only:
+        run.workspace.require_agent(only, checker_of)
+        cards = [card for card in cards if checker_of[card.agent] == only]
+    own, recomputed = measure_in_ring(run, cards, checker_of)
+    report(run, cards, own, honesty=False)
+    doubt_if_nothing_measured(run, own)
+    with run.surviving_faults():
+        compare(run, cards, own, recomputed)
+        cross_check(run, own, every_card=not only)
+    run.commit()
+
+
+def measure_in_ring(
+    run: Run, cards: list[Card], checker_of: dict[str, str]
+) -> tuple[list[Measurement], list[Measurement]]:
+    """Each criterion as its own agent measures it, and as its checker does, in one batch."""
+    own = own_requests(run, select(cards))
+    measurements = measure(run.runner, run.workspace.root, own + _as_checkers(run, own, checker_of))
+    return measurements[: len(own)], measurements[len(own) :]
+
+
+def _as_checkers(run: Run, own: list[Request], checker_of: dict[str, str]) -> list[Request]:
+    agent = run.workspace.agent
+    settings = {name: _lend_env(agent(checker), agent(name)) for name, checker in checker_of.items()}
+    return [
+        Request(each.agent, each.criterion, settings[each.agent], "ring", checker_of[each.agent])
+        for each in own
+        if settings
+    ]
+
+
+def _lend_env(checker: Agent, owner: Agent) -> Agent:
+    """A card never gains its checker's rights: it keeps its own agent's secrets, launcher and workers."""
+    lent = {name: value for name, value in checker.env.items() if not is_secret(name, value)}
+    return replace(owner, env=lent | {name: value for name, value in owner.env.items() if is_secret(name, value)})
+
+
+def compare(run: Run, cards: list[Card], own: list[Measurement], recomputed: list[Measurement]) -> None:
+    run.draft.measurements += recomputed
+    backing = {card.agent: Backing(run, card) for card in cards}
+    pairs = list(zip(own, recomputed, strict=True))
+    outcomes = [_outcome(run, mine, theirs, backing[mine.agent]) for mine, theirs in pairs]
+    settled = _close_on_retry(
+        run, [theirs for (_, theirs), each in zip(pairs, outcomes, strict=True) if each == "retry"]
+    )
+    fabricated = {(each.agent, each.subject) for each in run.document.findings if each.kind == "fabricated"}
+    rows = run.document.lists.setdefault("ring", [])
+    unseen: dict[str, set[str]] = {card.agent: set() for card in cards}
+    for (mine, theirs), outcome in zip(pairs, outcomes, strict=True):
+        agent, name, stated, number = mine.agent, mine.criterion.id, mine.criterion.stated, theirs.number
+        if outcome == "retry":
+            outcome = "timing" if mine.name in settled else "hard"
+        rows.append(RingRow(outcome, agent, name, theirs.checker, _digits(stated), _digits(number)))
+        if outcome == "hard" and (agent, name) not in fabricated:
+            message = (
+                f"the card says {stated} and its own agent gets {mine.number or mine.decision.verdict}, but "
+                f"{theirs.checker} gets {number}. Correct the card or their `env`, or rule with `scorecard resolve`"
+            )
+            run.accuse(HARD, agent, name, message)
+        elif stated and not number:
+            unseen[agent].add(name)
+            if mine.number:
+                run.note("not-recomputed", agent, name, f"{theirs.checker} got no number: {theirs.decision.reason}")
+    crossed = {_subject(pair) for group in run.workspace.config.cross_checks for pair in combinations(group, 2)}
+    run.scopes += (Scope((HARD,), agent, but=frozenset(names | crossed)) for agent, names in unseen.items())
+
+
+def _digits(number: Number | None) -> str | None:
+    return number.digits if number else None
+
+
+def _outcome(run: Run, mine: Measurement, theirs: Measurement, backing: Backing) -> str:
+    stated = mine.criterion.stated
+    if not stated or not theirs.number:
+        return "unverified"
+    if theirs.agrees_with(stated):
+        return "agree"
+    if _is_close(run, stated, theirs):
+        return "timing"
+    if not backing.of_number(mine, stated):
+        return "hard"
+    return "timing" if _is_close(run, mine.number, theirs) else "retry"
+
+
+def _is_close(run: Run, number: Number | None, theirs: Measurement) -> bool:
+    if not number or not theirs.number:
+        return False
+    same_side = theirs.criterion.target.met_by(number) == (theirs.decision.verdict == "PASS")
+    return theirs.agrees_with(number) or (
+        same_side and within(number, theirs.number, run.workspace.config.disagreement)
+    )
+
+
+def _close_on_retry(run: Run, disputed: list[Measurement]) -> set[str]:
+    """The data may have moved between the two runs. A retry is no part of an agent's own history."""
+    if not disputed:
+        return set()
+    own = [Request(each.agent, each.criterion, run.workspace.agent(each.agent), "ring") for each in disputed]
+    requests = own + _as_checkers(run, own, {each.agent: each.checker for each in disputed})
+    again = measure(run.runner, run.workspace.root, requests)
+    run.draft.measurements += again
+    pairs = zip(again[: len(own)], again[len(own) :], strict=True)
+    return {mine.name for mine, theirs in pairs if _is_close(run, mine.number, theirs)}
+
+
+def _subject(pair: tuple[str, ...]) -> str:
+    return f"{pair[0].partition('/')[2]} against {pair[1]}"
+
+
+def cross_check(run: Run, own: Iterable[Measurement], every_card: bool = True) -> None:
+    """Compare the criteria that measure one thing by different commands."""
+    config, by_name = run.workspace.config, {each.name: each for each in own}
+    for pair in (pair for group in config.cross_checks for pair in combinations(group, 2)):
+        agent, subject = pair[0].partition("/")[0], _subject(pair)
+        one, other = (by_name[name].number if name in by_name else None for name in pair)
+        missing = [name for name in pair if name not in by_name]
+        if missing and every_card:
+            run.doubt("cross-check", agent, subject, f"no valid card has {missing[0]}; correct `cross_checks`")
+        if not one or not other:
+            continue
+        both = f"{pair[0]} gives {one} and {pair[1]} gives {other}"
+        if not comparable(one, other):
+            run.doubt("cross-check", agent, subject, f"{both}; measure both in one unit")
+            continue
+        run.scopes.append(Scope((HARD,), agent, frozenset({subject})))
+        if not within(one, other, config.disagreement):
+            message = f"{both}, over {config.disagreement} apart. Mend one, or rule with `scorecard resolve`"
+            run.accuse(HARD, agent, subject, message)
