@@ -37,6 +37,10 @@ class Target(Struct, frozen=True):
         inside = self.low < value < self.high if self.strict else self.low <= value <= self.high
         return inside != self.outside
 
+    def gap(self, value: Decimal) -> Decimal:
+        """How far a value lies outside the interval."""
+        return max(self.low - value, value - self.high, Decimal(0))
+
     def readings(self, number: Number) -> tuple[bool, ...]:
         """Whether the number meets the target: no answer in a foreign unit, two where a fraction is ambiguous."""
         if number.unit not in ("", self.unit) and (self.unit or number.unit != "%"):

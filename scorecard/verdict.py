@@ -34,6 +34,21 @@ class Rule(IntEnum):
     MEETS_TARGET = 10
 
 
+class Trace(Struct, frozen=True):
+    """The files that a command read, the folders that it listed, and the paths that it did not find."""
+
+    opened: set[str] = set()
+    listed: set[str] = set()
+    missed: set[str] = set()
+
+    def below(self, folder: str) -> "Trace":
+        """Only the paths in this folder, spelt from there."""
+        groups = (self.opened, self.listed, self.missed)
+        return Trace(
+            *({p[len(folder) + 1 :] or "." for p in paths if f"{p}/".startswith(f"{folder}/")} for paths in groups)
+        )
+
+
 class Outcome(Struct, frozen=True, omit_defaults=True):
     """What one run of a command did. Its text is masked and capped."""
 
@@ -49,6 +64,7 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     trouble: str = ""
     stdout: str = ""
     stderr: str = ""
+    trace: Trace | None = None
 
 
 class Expectation(Struct, frozen=True):
@@ -72,6 +88,12 @@ DECLARED_MANUAL = Decision("MANUAL", Rule.DECLARED_MANUAL, "declared manual: no 
 
 def timed_out(seconds: float) -> str:
     return f"timed out after {seconds:g} s; make it faster or raise `timeout`"
+
+
+def failure_of(outcome: Outcome) -> str:
+    """Why a command that measures nothing did not succeed, if it did not."""
+    failure = outcome.failure or (f"exited with {outcome.exit}" if outcome.exit else "")
+    return failure + _last_words(outcome) if failure else ""
 
 
 def decide(expected: Expectation, outcome: Outcome) -> Decision:

@@ -17,6 +17,7 @@ outcomes = st.builds(
     trouble=st.sampled_from(["", "", "", "grep: gone"]),
     seconds=st.just(0.0),
     other_ids=st.just([]),
+    trace=st.none(),
     stdout=st.just(""),
     stderr=st.just(""),
 )

@@ -2,7 +2,13 @@
 
 from scorecard import ring
 from scorecard.audit import news
-from scorecard.audit.cards import accuse_invalid, check_freshness, doubt_unmeasured
+from scorecard.audit.cards import (
+    accuse_invalid,
+    check_for_dead_inputs,
+    check_freshness,
+    doubt_unmeasured,
+    forget_gone_criteria,
+)
 from scorecard.audit.exclusion import sole_audit
 from scorecard.audit.memory import AUDITS, QUIET_AUDITS, Memory
 from scorecard.audit.reports import check_claims
@@ -27,6 +33,7 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
     report(run, cards, own)
     for card in cards:
         check_freshness(run, card)
+        forget_gone_criteria(run, card)
     has_news = True
     with run.surviving_faults():
         last, last_quiet = AUDITS.last(run.ledger, ""), QUIET_AUDITS.last(run.ledger, "")
@@ -37,6 +44,7 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
         ring.cross_check(run, own)
         for agent, measurements in by_agent(own).items():
             doubt_unmeasured(run, agent, measurements)
+        check_for_dead_inputs(run, own)
         check_pins(run, own, unreadable)
         open_claims = check_claims(run, last.record if last else None)
         if baseline := (last_quiet if quiet else None) or last:

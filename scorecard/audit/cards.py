@@ -3,9 +3,12 @@
 from scorecard.card.model import Card
 from scorecard.clock import format_duration, format_time
 from scorecard.errors import Problem
+from scorecard.ledger.books import PROBES
 from scorecard.ledger.findings import Scope
-from scorecard.ledger.records import Measurement
+from scorecard.ledger.records import Measurement, digest_of
 from scorecard.ledger.results import last_measured_verdict
+from scorecard.probe.dead import check_inputs
+from scorecard.probe.inputs import known_inputs
 from scorecard.run import Run
 from scorecard.verify import doubt_if_nothing_measured
 from scorecard.workspace import CardPlace
@@ -44,3 +47,19 @@ def doubt_unmeasured(run: Run, agent: str, own: list[Measurement]) -> None:
         if each.decision.verdict == "SKIP" and last_measured_verdict(run.ledger, each.name) == "FAIL":
             message = "it failed when it was last measured, and a SKIP does not mend that; bring its data back"
             run.doubt("skipped-after-fail", agent, each.criterion.id, message)
+
+
+def check_for_dead_inputs(run: Run, own: list[Measurement]) -> None:
+    """On the inputs known without probing, and those that the last probe of the same ruler found."""
+    probes, inputs = PROBES.latest(run.ledger, (each.name for each in own)), []
+    for each in own:
+        probed = probes.get(each.name)
+        found = probed.record.inputs if probed and probed.record.ruler == digest_of(each.ruler) else []
+        known = known_inputs(run.workspace.root, each.criterion, each.ruler.scripts)
+        inputs.append((each.agent, each.criterion.id, known + found))
+    check_inputs(run, inputs)
+
+
+def forget_gone_criteria(run: Run, card: Card) -> None:
+    """What a probe found about a criterion closes once that criterion is gone."""
+    run.scopes.append(Scope(("dead-input", "blind", "toothless"), card.agent, but=frozenset(card.criteria)))

@@ -15,8 +15,9 @@ from scorecard.claims.reports import Report, listed_reports, load_report
 from scorecard.claims.tallies import check_tallies
 from scorecard.document import CLAIM_KINDS, key_of
 from scorecard.errors import InvalidFile
+from scorecard.ledger.books import DELIVERIES, Delivery
 from scorecard.ledger.entries import Book
-from scorecard.ledger.findings import DELIVERIES, Delivery, Scope, open_findings
+from scorecard.ledger.findings import Scope, open_findings
 from scorecard.ledger.records import digest_of
 from scorecard.masking import mask
 from scorecard.run import Run

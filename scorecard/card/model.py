@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 from msgspec import Struct
 
 from scorecard.clock import parse_duration
+from scorecard.command.reading import Reading, read_command
+from scorecard.command.ruler import DEFAULT_SHELL
 from scorecard.number import Number, read_number
 from scorecard.verdict import Expectation
 from scorecard.yamltext.shapes import TRUTH, Margin, Time, TypedTarget, about, parsed_by
@@ -64,6 +66,11 @@ class RunSettings(Struct, frozen=True, kw_only=True):
     env: Annotated[Env, about("Variables that the command needs.")] = {}
 
 
+class Gain(Struct, frozen=True, kw_only=True):
+    before: Annotated[str, about("Who did this before, and how often.")]
+    fallback: Annotated[str, about("Who notices if this check dies.")]
+
+
 class Criterion(RunSettings, frozen=True, kw_only=True):
     id: Annotated[str, parsed_by(parse_id), about("The name in the command's RESULT line.")]
     criterion: Annotated[str, about("What is measured, in words.", "判据")]
@@ -79,6 +86,17 @@ class Criterion(RunSettings, frozen=True, kw_only=True):
     tags: Annotated[tuple[str, ...], about("Labels for `--tag`.")] = ()
     note: Annotated[str, about("Anything that a reader should know.")] = ""
     serial: Annotated[bool, about("Run the command alone.")] = False
+    probe: Annotated[bool, about("False keeps `scorecard probe` from running it.")] = True
+    counterexample: Annotated[str, about("A command, run in a copy, after which it must FAIL.")] = ""
+    gain: Annotated[Gain | None, about("Its answer to `scorecard prune`.")] = None
+
+    @property
+    def shell_or_default(self) -> str:
+        return self.shell or DEFAULT_SHELL
+
+    @property
+    def reading(self) -> Reading:
+        return read_command(self.command, self.shell_or_default)
 
     @property
     def manual(self) -> bool:

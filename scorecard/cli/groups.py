@@ -48,6 +48,7 @@ class LazyGroup(click.Group):
         "Start here": ("init", "verify", "claims", "audit"),
         "Oversee": ("findings", "resolve", "approve", "ring", "schedule", "ledger"),
         "Write criteria": ("lint", "restore"),
+        "Keep criteria sharp": ("probe", "prune"),
         "Try it out": ("demo", "selftest"),
     },
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

@@ -78,10 +78,10 @@ def _read_commands(commands: list[Simple], reading: Reading, folder: str, depth:
             if variable.isidentifier() and value.endswith(_SCRIPT_SUFFIXES):
                 reading.named.append(posixpath.join(folder, value))
         reading.data += (posixpath.join(folder, word) for word in simple.reads)
-        if simple.reads or any(UNKNOWN in word for word in simple.words):
+        if simple.reads or any(UNKNOWN in word or "*" in word for word in simple.words):
             reading.computes = True
         if words[:1] == ["cd"] and len(words) == 2 and UNKNOWN not in words[1]:
-            folder = posixpath.join(folder, words[1])
+            folder, reading.computes = posixpath.join(folder, words[1]), True
         elif words:
             _read_program(words, simple.reads, reading, folder, depth)
 

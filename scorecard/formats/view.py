@@ -8,18 +8,19 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from scorecard.document import Document, Remark, Result, SeenRemark, tally
+from scorecard.document import Document, Remark, Result, SeenRemark, key_of, tally
 from scorecard.masking import mask
 from scorecard.number import with_unit
 
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 # The field of a row that is a sentence, and goes under the row.
 _DETAILS = ("message", "reason", "evidence")
+_LISTED = 5
 _TONES = {
-    "good": ("PASS", "ok", "found", "agree", "elsewhere", "renamed"),
-    "bad": ("FAIL", "wrong", "phantom", "hard", "mismatch", "unchanged"),
-    "doubt": ("BROKEN", "MANUAL", "unconfirmed", "unverified"),
-    "quiet": ("SKIP", "timing"),
+    "good": ("PASS", "ok", "found", "sensitive", "keep", "agree", "elsewhere", "renamed"),
+    "bad": ("FAIL", "wrong", "phantom", "toothless", "blind", "remove", "hard", "mismatch", "unchanged"),
+    "doubt": ("BROKEN", "MANUAL", "unconfirmed", "insensitive", "fix", "unverified"),
+    "quiet": ("SKIP", "timing", "unprobed"),
 }
 TONE_OF = {word: tone for tone, words in _TONES.items() for word in words}
 
@@ -58,7 +59,9 @@ def _sections(document: Document) -> Iterator[Section]:
     for name, records in document.lists.items():
         if name != "flips":
             yield _records(name.replace("_", " ").capitalize(), _worth_showing(document, name, records))
+    # These notes only repeat what stands above them.
     doubted = {remark.key for remark in document.unverified}
+    doubted |= {key_of(row.status, row.agent, row.id) for row in document.lists.get("probes", ())}
     yield _remarks("Findings", document.findings, "bad")
     yield _remarks("Unverified", document.unverified, "doubt")
     yield _remarks("Notes", [note for note in document.notes if note.key not in doubted], "quiet")
@@ -129,7 +132,8 @@ def _records(title: str, records: list[Any]) -> Section:
 
 def _cell(value: object) -> str:
     if isinstance(value, list | tuple):
-        return ", ".join(map(str, value))
+        more = f" and {len(value) - _LISTED} more" if len(value) > _LISTED else ""
+        return ", ".join(map(str, value[:_LISTED])) + more
     if isinstance(value, bool):
         return "yes" if value else ""
     return "" if value is None else str(value)

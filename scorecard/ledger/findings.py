@@ -34,16 +34,6 @@ class State(Struct, frozen=True):
     open: bool
 
 
-class Delivery(Struct, frozen=True):
-    """How an audit judged one claim."""
-
-    agent: str
-    report: str
-    claimed: str
-    status: str
-
-
-DELIVERIES = Book("delivery", Delivery)
 # An entry when a finding opens and when it closes.
 STATES = Book("finding", State)
 # An entry, with its message, each further time that it is seen.

@@ -4,15 +4,12 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from scorecard.ledger.entries import Book
 from scorecard.ledger.records import to_json
 from scorecard.ledger.store import Ledger
 from scorecard.number import Number, with_unit
 from scorecard.verdict import Verdict
 
 OWN_OF = "purpose = 'own' AND criterion = (SELECT id FROM objects WHERE kind = 'criterion' AND digest = ?)"
-# How many of each verdict a run gave each agent.
-COUNTS = Book("counts", dict[str, dict[str, int]])
 
 
 class Past(Struct, frozen=True):
@@ -60,3 +57,11 @@ def verdicts_in_run(ledger: Ledger, run: int, names: list[str]) -> dict[str, tup
         CROSS JOIN results r ON purpose = 'own' AND criterion = o.id AND r.run = ?"""
     rows = ledger.rows(query, to_json(names), run)
     return {name: (verdict, with_unit(value, unit) if value else "") for name, verdict, value, unit in rows}
+
+
+def last_number(ledger: Ledger, name: str) -> Number | None:
+    return next((past.number for past in measured_from(ledger, name, 0)), None)
+
+
+def has_results(ledger: Ledger, name: str) -> bool:
+    return bool(ledger.first(f"SELECT 1 FROM results WHERE {OWN_OF}", name))

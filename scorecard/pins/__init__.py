@@ -7,8 +7,10 @@ from msgspec.structs import replace
 
 from scorecard import approvals
 from scorecard.approvals import Approval
+from scorecard.clock import format_time
 from scorecard.command.ruler import Scripts
 from scorecard.errors import UsageError
+from scorecard.ledger.books import PRUNINGS
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import Measurement, to_json
 from scorecard.pins.book import Pin, Pins, pin_of
@@ -30,7 +32,9 @@ def check_pins(run: Run, own: list[Measurement], unreadable: Collection[str]) ->
     for name, pin in pins.by_name.items():
         agent, _, criterion_id = name.partition("/")
         if name not in present and agent not in unreadable:
-            run.accuse("removed", agent, criterion_id, f"“{pin.definition.criterion}” is gone. {_advice(name)}")
+            pruned = PRUNINGS.last(run.ledger, name)
+            how = f"was pruned at {format_time(pruned.time)} as {pruned.record}" if pruned else "is gone"
+            run.accuse("removed", agent, criterion_id, f"“{pin.definition.criterion}” {how}. {_advice(name)}")
     agents = {name.partition("/")[0] for name in present | pins.by_name.keys()} | pins.approved_agents
     run.scopes += (Scope(KINDS, agent) for agent in sorted(agents.difference(unreadable)))
 

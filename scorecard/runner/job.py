@@ -12,6 +12,7 @@ class Job(Struct, kw_only=True):
     env: dict[str, str] = {}
     launcher: str = ""
     workers: tuple[str, ...] = ()
+    trace: bool = False
     serial: bool = False
     # What to look for in its output.
     ids: set[str] = set()

@@ -10,6 +10,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
+from msgspec.structs import replace
+
 from scorecard import masking
 from scorecard.runner import pipes
 from scorecard.runner.capture import Capture
@@ -29,12 +31,24 @@ def inherited_env() -> dict[str, str]:
 def execute(job: Job, stop: threading.Event) -> Outcome:
     if job.env:
         masking.learn(job.env)
+    if not job.trace:
+        return _execute(job, stop, launch_of)
+    import tempfile
+
+    from scorecard.runner.tracing import read_trace, traced
+
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        outcome = _execute(job, stop, lambda *settings: Launch(traced(launch_of(*settings).argv, folder)))
+        return replace(outcome, trace=read_trace(folder, job.folder))
+
+
+def _execute(job: Job, stop: threading.Event, launch: Callable[[Job, dict[str, str]], Launch]) -> Outcome:
     started, mark = time.monotonic(), str(next(_marks))
     added_env = job.env | {MARK: mark}
     capture = Capture(job)
     streams = capture.streams()
     try:
-        process = _start(launch_of(job, added_env), job.folder, inherited_env() | {"PWD": job.folder} | added_env)
+        process = _start(launch(job, added_env), job.folder, inherited_env() | {"PWD": job.folder} | added_env)
     except (OSError, ValueError) as error:
         return Outcome(failure=_could_not_start(error, job))
 

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from scorecard.card.model import Card, Criterion
 from scorecard.clock import format_time
 from scorecard.document import Result, count_verdicts
+from scorecard.ledger.books import COUNTS
 from scorecard.ledger.records import Measurement
-from scorecard.ledger.results import COUNTS
 from scorecard.run import Run
 from scorecard.verdict import MEASURED
 from scorecard.verify.honesty import check_honesty

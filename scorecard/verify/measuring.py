@@ -5,15 +5,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from scorecard.card.model import Criterion
-from scorecard.command.reading import PRINTERS, read_command
-from scorecard.command.ruler import DEFAULT_SHELL, Ruler, ScriptFile, Scripts
+from scorecard.command.reading import PRINTERS
+from scorecard.command.ruler import Ruler, ScriptFile, Scripts
 from scorecard.document import Result
 from scorecard.ledger.records import Measurement, Purpose
 from scorecard.runner.job import Job
 from scorecard.runner.pool import Runner
-from scorecard.verdict import DECLARED_MANUAL, decide
+from scorecard.verdict import DECLARED_MANUAL, Outcome, decide
 from scorecard.workspace.config import Agent
 
 
@@ -25,11 +26,13 @@ class Request(Struct, frozen=True):
     checker: str = ""
 
 
-def measure(runner: Runner, root: Path, requests: Iterable[Request]) -> list[Measurement]:
+def measure(runner: Runner, root: Path, requests: Iterable[Request], trace: bool = False) -> list[Measurement]:
     """Run the criteria in `root`, which is the workspace or a copy of it."""
     scripts = Scripts(root)
     # Rulers are taken first: a script that rewrites itself is judged as it was when it ran.
     planned = [(request, *plan(request, scripts)) for request in requests]
+    for _, _, job in planned if trace else ():
+        job.trace = not job.launcher  # a traced sudo loses its powers
     outcomes = iter(runner.run([job for request, _, job in planned if not request.criterion.manual]))
     measurements = []
     for request, ruler, _ in planned:
@@ -41,27 +44,32 @@ def measure(runner: Runner, root: Path, requests: Iterable[Request]) -> list[Mea
     return measurements
 
 
+def run_aside(runner: Runner, root: Path, request: Request, command: str) -> Outcome:
+    """Run a command that measures nothing, with the shell, folder, environment and launcher of a criterion."""
+    _, job = plan(replace(request, criterion=replace(request.criterion, command=command)), Scripts(root))
+    return runner.run([job])[0]
+
+
 def scripts_of(criterion: Criterion, scripts: Scripts) -> list[ScriptFile]:
-    return scripts.of(read_command(criterion.command, criterion.shell or DEFAULT_SHELL), criterion.workdir)
+    return scripts.of(criterion.reading, criterion.workdir)
 
 
 def is_blind(criterion: Criterion, scripts: Scripts) -> bool:
     from scorecard.command.literal import only_prints_a_literal
 
-    reading = read_command(criterion.command, criterion.shell or DEFAULT_SHELL)
-    return not criterion.manual and only_prints_a_literal(reading, scripts_of(criterion, scripts))
+    return not criterion.manual and only_prints_a_literal(criterion.reading, scripts_of(criterion, scripts))
 
 
 def ruler_of(criterion: Criterion, used: list[ScriptFile]) -> Ruler:
     hashes = {script.name: script.sha256 for script in used}
-    return Ruler(criterion.command.strip(), criterion.shell or DEFAULT_SHELL, criterion.workdir, criterion.env, hashes)
+    return Ruler(criterion.command.strip(), criterion.shell_or_default, criterion.workdir, criterion.env, hashes)
 
 
 def plan(request: Request, scripts: Scripts) -> tuple[Ruler, Job]:
     criterion, expectation = request.criterion, request.criterion.expectation
     used = scripts_of(criterion, scripts)
     ruler = ruler_of(criterion, used)
-    readings = [read_command(criterion.command, ruler.shell), *filter(None, (script.reading for script in used))]
+    readings = [criterion.reading, *filter(None, (script.reading for script in used))]
     # A script's own name is left out: `check.py: 3 rows read` on standard error is its progress, not an error.
     silent = PRINTERS.union(os.path.basename(script.path) for script in used)
     job = Job(

@@ -48,6 +48,13 @@ class Waiver(Struct, frozen=True, kw_only=True):
     limit: Annotated[TypedTarget | None, about("The waiver holds only while the number meets this.")] = None
 
 
+class Pruning(Struct, frozen=True, kw_only=True):
+    min_runs: Annotated[int, about("A criterion with fewer runs is too new to judge.")] = 10
+    min_age: Annotated[Duration, about("So is a younger one. Default: 7d.")] = 7 * DAY
+    idle: Annotated[Duration, about("After this long, one that always passes must answer. Default: 30d.")] = 30 * DAY
+    max_criteria: Annotated[int | None, about("`prune --gate` refuses a longer card.")] = None
+
+
 class Config(Struct, frozen=True, kw_only=True):
     agents: Annotated[dict[AgentName, Agent], about("The agents, in ring order.")] = {}
     max_age: Annotated[Duration, about("A card measured longer ago is stale. Default: 24h.")] = DAY
@@ -57,6 +64,7 @@ class Config(Struct, frozen=True, kw_only=True):
         about("Lists of criteria that measure one thing."),
     ] = ()
     waivers: Annotated[tuple[Waiver, ...], about("Known FAILs that do not set the exit code for a while.")] = ()
+    prune: Pruning = Pruning()
     cumulative: Annotated[tuple[str, ...], about("Globs for files that grow, whose size and hash prove nothing.")] = (
         "*-index.md",
         "*.log",

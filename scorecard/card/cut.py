@@ -1,0 +1,52 @@
+"""Cuts criteria out of a card, each with its own comments and no other byte."""
+
+import re
+from collections.abc import Collection
+
+from scorecard.card.load import criteria_list, read_card
+from scorecard.card.model import Card
+from scorecard.card.write import confirm
+from scorecard.errors import Fault
+from scorecard.yamltext import splice
+from scorecard.yamltext.nodes import Node, Sequence
+from scorecard.yamltext.source import parse_source
+from scorecard.yamltext.splice import Edit, line_end, line_start
+
+
+def without_criteria(content: bytes, judged: Card, ids: Collection[str]) -> bytes:
+    source = parse_source(content, judged.name)
+    card, listed = read_card(source, judged.path), criteria_list(source)
+    if any(card.criteria.get(name, judged.criteria[name]).command != judged.criteria[name].command for name in ids):
+        raise Fault(f"{card.name} was edited just now and is left as it is. Run `scorecard prune` again.")
+    if not isinstance(listed, Sequence):
+        return content
+    doomed = [name in ids for name in card.criteria]
+    edits = [
+        _flow_item(listed.items, position, doomed) if listed.flow else _block_item(source.text, listed.items[position])
+        for position in range(len(doomed))
+        if doomed[position]
+    ]
+    written = source.encode(splice.apply(source.text, edits))
+    confirm(written, card, {name: criterion for name, criterion in card.criteria.items() if name not in ids})
+    return written
+
+
+def _flow_item(items: list[Node], position: int, doomed: list[bool]) -> Edit:
+    """With the comma after it or, at the end of the list, the one before."""
+    if all(doomed[position:]):
+        return Edit(items[position - 1].end, items[position].end, "")
+    return Edit(items[position].start, items[position + 1].start, "")
+
+
+def _block_item(text: str, item: Node) -> Edit:
+    """A comment is its own if it stands directly above it, or directly below and indented under it."""
+    start = line_start(text, item.start)
+    while not (dash := re.compile(r" *-").match(text, start)):
+        start = line_start(text, start - 1)
+    depth = len(dash[0]) - 1
+    own_above = re.compile(rf" {{0,{depth}}}#")
+    while start and own_above.match(text, above := line_start(text, start - 1)):
+        start = above
+    below = re.compile(rf"(?:\r?\n {{{depth + 1},}}#[^\r\n]*)*(?:\r?\n)?").match(text, line_end(text, item.end))
+    assert below, "every part of the pattern is optional"
+    return Edit(start, below.end(), "")

@@ -1,0 +1,21 @@
+import click
+
+from scorecard.cli import options, running
+from scorecard.document import Document
+from scorecard.probe import probe
+from scorecard.run import Run
+from scorecard.workspace import open_workspace
+
+
+@click.command("probe")
+@options.cards
+@options.ids
+@running.jobs
+@options.prints_document
+def command(cards: tuple[str, ...], ids: tuple[str, ...], jobs: int | None) -> Document:
+    """Prove that each criterion can fail, by damaging its inputs in a copy."""
+    workspace = open_workspace(cards)
+    with running.runner(jobs, None) as runner:
+        run = Run(workspace, "probe", runner)
+        probe(run, workspace.cards(cards), ids)
+    return run.document

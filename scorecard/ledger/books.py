@@ -1,0 +1,32 @@
+"""The entries that one part of the product writes and another reads."""
+
+from msgspec import Struct
+
+from scorecard.ledger.entries import Book
+
+
+class Delivery(Struct, frozen=True):
+    """How an audit judged one claim."""
+
+    agent: str
+    report: str
+    claimed: str
+    status: str
+
+
+class Probed(Struct, frozen=True):
+    ruler: str
+    target: str
+    status: str
+    inputs: list[str]
+    failed_on_counterexample: bool = False
+    # The other criteria of its card that went from PASS to FAIL under its counterexample, with their rulers.
+    failed_along: dict[str, str] = {}
+
+
+# How many of each verdict a run gave each agent.
+COUNTS = Book("counts", dict[str, dict[str, int]])
+DELIVERIES = Book("delivery", Delivery)
+# These two are keyed by AGENT/ID. The second holds the evidence on which a criterion was cut.
+PROBES = Book("probe", Probed)
+PRUNINGS = Book("pruning", str)

@@ -1,0 +1,103 @@
+"""Finds the criteria that earn nothing, from the ledger and the last probe. It runs nothing."""
+
+import time
+from collections import Counter
+from functools import partial
+
+from msgspec import Struct
+
+from scorecard.card.backups import rewrite
+from scorecard.card.cut import without_criteria
+from scorecard.card.model import Card
+from scorecard.command.ruler import Scripts
+from scorecard.ledger.books import PROBES, PRUNINGS
+from scorecard.ledger.records import digest_of
+from scorecard.ledger.results import has_results
+from scorecard.ledger.series import run_times, series_as_defined
+from scorecard.ledger.store import Ledger
+from scorecard.prose import counted
+from scorecard.prune.evidence import Record
+from scorecard.prune.rules import decide
+from scorecard.run import Run
+from scorecard.verify.measuring import ruler_of, scripts_of
+from scorecard.workspace import Workspace
+
+
+class PruneRow(Struct, frozen=True):
+    decision: str
+    agent: str
+    id: str
+    rule: str
+    by: str | None
+    seconds_a_year: str
+    evidence: str
+
+
+def assess(workspace: Workspace, ledger: Ledger, cards: list[Card]) -> list[PruneRow]:
+    scripts, probes, times, now = Scripts(workspace.root), PROBES.latest(ledger), run_times(ledger), time.time()
+    rows = []
+    for card in cards:
+        records = []
+        for criterion in card.criteria.values():
+            name, target = f"{card.agent}/{criterion.id}", criterion.target.text
+            ruler = digest_of(ruler_of(criterion, scripts_of(criterion, scripts)))
+            series, probed = series_as_defined(ledger, name, ruler, target), probes.get(name)
+            same = (
+                probed
+                and probed.record.ruler == ruler
+                and (probed.record.target == target or probed.record.status == "blind")
+            )
+            age = now - times.get(series.first_run, now) if series else 0.0
+            records.append(Record(criterion, ruler, series, probed.record if probed and same else None, age))
+        sharers = Counter(record.ruler for record in records)
+        for record, ruling in decide(records, workspace.config.prune).items():
+            cost = f"{record.seconds_a_run * record.runs_a_year / sharers[record.ruler]:.1f}"
+            rows.append(
+                PruneRow(
+                    ruling.decision, card.agent, record.criterion.id, ruling.rule, ruling.by, cost, ruling.evidence
+                )
+            )
+    return rows
+
+
+def prune(run: Run, cards: list[Card], apply: bool, gate: bool) -> None:
+    document, limit = run.document, run.workspace.config.prune.max_criteria
+    rows = document.lists["prune"] = assess(run.workspace, run.ledger, cards)
+    doomed = [row for row in rows if row.decision == "remove"]
+    has_history = any(has_results(run.ledger, f"{row.agent}/{row.id}") for row in rows)
+    if not doomed:
+        document.summary.append("Nothing to remove." if has_history else "Nothing to remove: no run to judge by yet.")
+    elif not apply:
+        document.summary.append(f"{counted(len(doomed), 'criterion', 'criteria')} can go: `scorecard prune --apply`.")
+    cut = _cut(run, cards, doomed) if apply and doomed else []
+    if not gate:
+        return
+    document.refusals += (f"{row.agent}/{row.id} is marked `remove` ({row.rule})" for row in doomed if row not in cut)
+    for card in cards:
+        size = len(card.criteria) - sum(row.agent == card.agent for row in cut)
+        if limit is not None and size > limit:
+            document.refusals.append(f"{card.name} has {size} criteria, and `prune.max_criteria` is {limit}")
+    if not has_history:
+        run.doubt("no-history", "", "", "the ledger has no run to judge by; run `scorecard verify` first")
+
+
+def _cut(run: Run, cards: list[Card], doomed: list[PruneRow]) -> list[PruneRow]:
+    plan = []
+    for card in cards:
+        rows = [row for row in doomed if row.agent == card.agent]
+        if len(rows) == len(card.criteria):
+            run.document.summary.append(f"{card.agent}/{rows.pop(0).id} stays: a card needs one criterion. Replace it.")
+        plan += [(card, rows)] * bool(rows)
+        for row in rows:
+            PRUNINGS.add(run.draft, f"{row.agent}/{row.id}", f"{row.rule}: {row.evidence}")
+    cut = []
+    for card, rows in plan if run.commit() else ():
+        with run.surviving_faults():
+            ids = [row.id for row in rows]
+            rewrite(run.workspace.root, card.path, partial(without_criteria, judged=card, ids=ids))
+            cut += rows
+            run.document.summary.append(
+                f"Cut {', '.join(ids)} from {card.name}. `scorecard restore {card.name}` undoes that; "
+                f"the owner accepts it with `scorecard approve {card.agent} --why TEXT`."
+            )
+    return cut
