@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from scorecard.claims.reading import read_claims, read_tallies
@@ -41,6 +43,33 @@ def sure(text):
         ("`a.md` 已更新；`b.md` 尚未创建。", ["a.md"]),
         ("## 交付清单\n1. **a.md**（计划）\n2. b.md（待完成）", ["a.md"]),
         ("CLAIM: my notes 8 B", ["my notes"]),
+        ("The plan is now in `plan.md`. I've put the results in r.csv.", ["plan.md", "r.csv"]),
+        ("Output: out/a.csv", ["out/a.csv"]),
+        ("Added a check in `a.py`. Created the run script `go.sh`.", ["a.py", "go.sh"]),
+        ("Fixed the bug that crashed the parser in `a.py`.", ["a.py"]),
+        ("Added a link to guide.md in index.md.", ["index.md"]),
+        ("Removed the typo in a.md. Replaced the loop in b.py with a map.", ["a.md", "b.py"]),
+        ("As you suggested I created `a.md`.", ["a.md"]),
+        ("No errors occurred and the output was written to a.csv.", ["a.csv"]),
+        ("Created `a.py` for parsing and `b.py` for printing.", ["a.py", "b.py"]),
+        ("Created the parser `a.py`, the printer `b.py` and its test `c.py`.", ["a.py", "b.py", "c.py"]),
+        ("Created `a.py`, replacing `old.py`. Updated `b.py` to log to `out.txt`.", ["a.py", "b.py"]),
+        ("Added `secrets.json` to `.gitignore`.", [".gitignore"]),
+        ("Wrote a.md, and b.md comes tomorrow.", ["a.md"]),
+        ("Wrote a.md. Created tmp.py to test it and then deleted it.", ["a.md"]),
+        ("## Mon\nWrote a.md and tmp/x.py.\n## Tue\nRenamed a.md to b.md. Removed `tmp/`.", ["b.md"]),
+        ("Saved 'Q3 plan.docx', `[...slug].tsx` and `CHANGELOG`.", ["Q3 plan.docx", "[...slug].tsx", "CHANGELOG"]),
+        ("Wrote C:\\Users\\Li Ming\\out\\a.md", ["C:/Users/Li Ming/out/a.md"]),
+        (" M a.py\n?? b.py\n D c.py\nR  d.py -> e.py", ["a.py", "b.py", "e.py"]),
+        ("```\n\tnew file:   a.py\n\tdeleted:    b.py\n create mode 100644 c.py\n```", ["a.py", "c.py"]),
+        ("## Done\n| Source | Output |\n|-|-|\n| a.docx | b.pdf |", ["b.pdf"]),
+        ("| File | Created? |\n|-|-|\n| a.md | yes |\n| b.md | no |", ["a.md"]),
+        ("| File | Bytes |\n|-|-|\n| a.md | 4,964 |", ["a.md"]),
+        ("已根据 spec.md 生成 a.md。已将结果写入out/b.csv", ["a.md", "out/b.csv"]),
+        ("在 a.py 中添加了日志。对 b.py 进行了重构。", ["a.py", "b.py"]),
+        ("已将 a.md 重命名为 b.md。已将 c.docx 转换为 d.pdf。", ["b.md", "d.pdf"]),
+        ("已生成分析报告 报告（终稿）.docx，b.md 明天再写。", ["报告（终稿）.docx"]),
+        ("【今日完成】\n- a.md\n【明日计划】\n- b.md", ["a.md"]),
     ],
 )
 def test_what_is_claimed(text, paths):
@@ -65,6 +94,20 @@ def test_what_is_claimed(text, paths):
         "## Changes\n```python\nopen('a.md')\n```",
         "明天将生成 a.md。",
         "根据 a.md 的要求，需要创建 b.md。",
+        "Have you created a.md?",
+        "I thought I had saved a.md, but it is not there.",
+        "Someone else wrote a.md.",
+        "I read the newly created a.md. Deleted the generated b.csv.",
+        "Updated all the docs except a.md.",
+        "Deleted the files listed in `a.txt`.",
+        "- Blocked: `a.md`\n- Read: `b.md`",
+        "I didn't touch:\n- a.md",
+        "Added the route /sitemap.xml. Created branch `docs/update`. Committed at 10 a.m. today.",
+        "~~Created a.md~~ <!-- Created b.md -->",
+        "已把 a.md 和 b.md 删掉了。",
+        "已在 a.md 中查到原因。已收到 b.md。",
+        "建议新增 a.md，并新增 b.md。",
+        "以下文件未能生成：\n- a.md",
     ],
 )
 def test_what_could_never_be_a_phantom(text):
@@ -84,11 +127,26 @@ def test_a_bare_list_is_only_unsure():
         ("| File | Bytes |\n|-|-|\n| a.md | 4,964 |", 4964),
         ("Updated a.py - allows uploads up to 10 MB", None),
         ("Updated a.py (+2 KB)", None),
+        ("Updated a.py (max upload size: 10 MB).", None),
+        ("已更新 a.py（上限：10 MB）。", None),
+        ("Created a.py to parse the dump (40 MB).", None),
+        ("Appended to a.md (300 B).", None),
+        ("Wrote a.md (900 B).\n\nUpdated a.md.", None),
+        ("Wrote docs/a.md (9 B) and a.md (5 B).", 9),
+        ("## Changes\n| File | Before | After |\n|-|-|-|\n| a.js | 90 KB | 12 B |", 12),
+        ("## Changes\n| File | Size (KB) |\n|-|-|\n| a.js | 4.8 |", 4800),
     ],
 )
 def test_only_the_files_own_size_belongs_to_the_claim(text, size):
     [claim] = read(text)
     assert (claim.size and claim.size.readings[0]) == size
+
+
+@pytest.mark.parametrize("unit", ["`", "[a](", "a.", "1", "已生成", " ", "|", "'a", "C:\\a b", "（a）"])
+def test_a_huge_line_is_read_in_time(unit):
+    started = time.process_time()
+    read("Wrote " + unit * (200_000 // len(unit)))
+    assert time.process_time() - started < 5
 
 
 def test_a_hoped_for_tally_is_no_statement():

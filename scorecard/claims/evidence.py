@@ -2,21 +2,22 @@
 
 import os
 import stat
-from functools import cache, cached_property
+from functools import cached_property
 
 from msgspec import Struct
 
 from scorecard import files
 from scorecard.claims.listing import Listing, real
 from scorecard.claims.reading.model import Claim, Size
-from scorecard.claims.reading.paths import extension_of
+from scorecard.claims.reading.paths import extension_of, originals_of
 from scorecard.claims.reading.vocabulary import names
 from scorecard.clock import format_time
 from scorecard.number import Number, within
 from scorecard.workspace.config import Config
 
+__all__ = ["Candidate", "Objection", "originals_of"]
+
 _ROUNDED_SIZE_MARGIN = 0.25
-_BACKUP_EXTENSIONS = ("bak", "orig", "backup")
 
 
 class Objection(Struct, frozen=True):
@@ -78,7 +79,7 @@ class Candidate:
         if wrong and files.matches(self.path, config.cumulative):
             wrong = None
         # A move or a careful copy keeps a file's date.
-        keeps_date = claim.act == "moved" or is_backup(self.name)
+        keeps_date = claim.act == "moved" or bool(originals_of(self.name))
         if since and self.status.st_mtime < since and not keeps_date and not (wrong and wrong.kind == "mismatch"):
             when = format_time(self.status.st_mtime)
             return Objection("unchanged", f"it was last modified at {when}, before {format_time(since)}")
@@ -114,13 +115,3 @@ class Candidate:
 def _rounds_to(actual: int, size: Size) -> bool:
     margins = ((reading, max(_ROUNDED_SIZE_MARGIN * max(reading, actual), size.step / 2)) for reading in size.readings)
     return any(abs(actual - reading) <= margin for reading, margin in margins)
-
-
-@cache
-def originals_of(name: str) -> tuple[str, ...]:
-    """For a backup such as `x.md.bak`, `x.bak` or `x.md.bak-0102`, the name or stem that it copies."""
-    return tuple(name[:at] for mark in _BACKUP_EXTENSIONS if (at := name.lower().rfind(f".{mark}")) > 0)
-
-
-def is_backup(name: str) -> bool:
-    return bool(originals_of(name))

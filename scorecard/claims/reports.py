@@ -57,7 +57,7 @@ def gather_reports(workspace: Workspace, named: Sequence[str], agent: str) -> li
 
 def one_per_file(mentions: Iterable[Claim]) -> list[Claim]:
     """Merge the spellings of each file into its longest. What a report says last about a file holds."""
-    mentions = list(mentions)
+    mentions = _without_lost_folders(list(mentions))
     longest: dict[str, str] = {}
     for claim in sorted(mentions, key=lambda claim: (claim.certainty < Certainty.UNSURE, -len(claim.path))):
         parts = claim.path.rstrip("/").split("/")
@@ -74,27 +74,55 @@ def one_per_file(mentions: Iterable[Claim]) -> list[Claim]:
     return [claim for claim in merged.values() if claim.certainty]
 
 
+def _takes_away(claim: Claim) -> bool:
+    return claim.act == "removed" or (claim.act, claim.certainty) == ("moved", Certainty.FAINT)
+
+
+def _without_lost_folders(mentions: list[Claim]) -> list[Claim]:
+    """A folder that is deleted or moved takes with it what the report had put there."""
+    lost = {claim.path.rstrip("/"): index for index, claim in enumerate(mentions) if _takes_away(claim)}
+
+    def is_lost(index: int, path: str) -> bool:
+        return any(lost.get(path[: slash.start()], -1) > index for slash in re.finditer("/(?!$)", path))
+
+    return [
+        replace(claim, certainty=min(claim.certainty, Certainty.FAINT))
+        if lost and is_lost(index, claim.path)
+        else claim
+        for index, claim in enumerate(mentions)
+    ]
+
+
 def _merge(earlier: Claim, later: Claim) -> Claim:
-    moved_away = (earlier.act, later.act, later.certainty) == ("created", "moved", Certainty.FAINT)
-    if later.act == "removed" or moved_away:
+    if _takes_away(later):
         return replace(earlier, certainty=min(earlier.certainty, Certainty.FAINT))
     if not earlier.certainty:
         return later
     surest = later if later.certainty > earlier.certainty else earlier
     spelt = later if len(later.path) > len(earlier.path) else earlier
     changed_again = (later.certainty, later.act) == (Certainty.SURE, "changed")
-    # A size from before a later change says nothing about the file as it is now.
-    stating = later if later.size or later.sha256 or (changed_again and earlier.act == "created") else earlier
+    stating = _stating(earlier, later, spelt, changed_again)
+    spellings = (spelling for claim in (earlier, later) if claim.path == spelt.path for spelling in claim.spellings)
     return replace(
         surest,
         path=spelt.path,
         from_tree=spelt.from_tree,
-        spellings=tuple(dict.fromkeys(earlier.spellings + later.spellings))[:50],
+        spellings=tuple(dict.fromkeys(spellings))[:50],
         act="changed" if changed_again else surest.act,
         size=stating.size,
         sha256=stating.sha256,
         may_be_empty=earlier.may_be_empty or later.may_be_empty,
     )
+
+
+def _stating(earlier: Claim, later: Claim, spelt: Claim, changed_again: bool) -> Claim:
+    """The mention whose size and hash hold."""
+    if not (later.size or later.sha256):
+        # A size from before a later change says nothing about the file as it is now.
+        is_news = earlier.act == "created" or (later.has_verb and later.line > earlier.line)
+        return later if changed_again and is_news else earlier
+    # `docs/README.md` and `README.md`, each with a size, may well be two files.
+    return earlier if spelt.path != later.path and (earlier.size or earlier.sha256) else later
 
 
 def is_absolute(path: str) -> bool:

@@ -35,7 +35,7 @@ def size_in(parts: list[str]) -> Size | None:
     """Only a phrase that is a size and nothing else: in "uploads up to 10 MB" it is not the file's."""
     matches = [match for part in parts if not part.isalpha() and (match := _size_pattern().fullmatch(part))]
     exact = [match for match in matches if not match["multiple"]]
-    if len(exact or matches) != 1:
+    if len(exact or matches) != 1 or _measures_something_else(" ".join(parts)):
         return None
     [match] = exact or matches
     count, power = float(match["count"].replace(",", "")), _MULTIPLES.get(match["multiple"], 0)
@@ -48,12 +48,16 @@ def size_in(parts: list[str]) -> Size | None:
 
 def sha256_in(text: str) -> str:
     hashes = _SHA256.findall(text.lower()) if len(text) > 12 else []
-    return "".join(hashes[0]) if len(hashes) == 1 else ""
+    return "".join(hashes[0]) if len(hashes) == 1 and not _measures_something_else(text.lower()) else ""
+
+
+def _measures_something_else(description: str) -> bool:
+    return bool(pattern("other_sizes").search(description))
 
 
 def status_in(text: str, parts: list[str]) -> Status:
     """`parts` are those of `text`. A phrase such as "removed unused imports" describes a change, and is no status."""
-    if not parts and text.isascii():
+    if text.isascii() and all(part[0].isdecimal() for part in parts):  # nothing, or only counts
         return ""
     for status in ("gone", "undone", "untouched"):
         if any(map(pattern(status).fullmatch, parts[:1] + [part for part in parts[1:] if len(part) < 16])):

@@ -37,6 +37,8 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     # A tree drawing's top folder is often the project itself, which may go by another name here.
     from_tree: bool = False
     may_be_empty: bool = False
+    # A sentence tells of the act. A list may only sum up what was told before.
+    has_verb: bool = False
 
 
 class Tally(Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from urllib.parse import unquote
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from scorecard.claims.reading.model import Certainty
 from scorecard.claims.reading.vocabulary import names, pattern
 
 LONGEST_PATH = 400
-_CJK = "\u3400-\u9fff"
+_FIRST_CJK = "\u3400"
 
 _PIECE = re.compile(
     r"""
@@ -19,7 +20,12 @@ _PIECE = re.compile(
       \((?P<target><[^<>]{1,400}+>|(?:[^()]|\([^()]{0,80}+\)){1,400}+)\)
     | (?P<url>(?<![a-zA-Z])(?:[a-z]{2,10}+://|www\.)[!-~]++)
     | (?:["“《「『]|\*\*)(?P<quoted>[^"“”《》「」『』*`,，:：]{1,150}?\.[a-zA-Z][a-zA-Z0-9]{0,9})(?:["”》」』]|\*\*)
-    | (?P<run>[\w./\\@~+%:\#$<>{}\[\]()-]++)
+    | (?<!\w)'(?P<apostrophed>\w[^'`,:]{1,150}?\.[a-zA-Z][a-zA-Z0-9]{0,9})'(?!\w)
+    | (?P<run>(?:
+          [A-Za-z]:\\++(?:[\w()-]++(?:\ [\w()-]++){0,2}\\++)++  # the folders of a drive often have spaces
+        | [\w./\\@~+%:\#$<>{}\[\]()-]++
+        | (?<=\w)（\w{1,20}+）(?=\.[a-zA-Z])
+      )++)
     """,
     re.VERBOSE,
 )
@@ -27,16 +33,21 @@ _UP_TO_EXTENSION = re.compile(r".*?\.[A-Za-z0-9]{1,12}+(?![A-Za-z0-9_/\\\]-]|\.[
 _PLACE_IN_FILE = re.compile(
     r"(?:(?::L?[0-9]+(?:[-–,:] ?L?[0-9]+)*\+?)|#[\w-]*|::[\w:.]+(?:\(\))?|(?<=\.[a-z]{2}):\w+(?:\(\))?)$"
 )
-_CODE = re.compile(r"""[=;{}<>|$*?"`\x00-\x1f]|\(\)|\(['"]|\.\.\.|…|(?<!^[A-Za-z]):|^[@#-]|\s-{1,2}\w|\s[&+/]+\s""")
+# Web frameworks do name files `routes/$id.tsx` and `[...slug].tsx`.
+_CODE = re.compile(
+    r"""[=;{}<>|*?"`\x00-\x1f…]|(?<!/)\$|\$(?![a-z])|\(\)|\(['"]|(?<!\[)\.\.\.|(?<!^[A-Za-z]):"""
+    r"|^[@#-]|^(?:this|self)\.\w+\.|\s-{1,2}\w|\s[&+/]+\s"
+)
 _PLACEHOLDER = re.compile(r"(?i:path/to/|your[-_]|xxx|yyyy|\[(?:date|timestamp)\][._-]|[-_]\[\w+\])")
 _DOMAIN = re.compile(r"(?:[\w-]+\.)+(?:com|org|net|io|dev|cn|ai|app|co|edu|gov)/|localhost\b")
 _SEPARATORS = re.compile(r"[\\/]+")
 _WORDS_BEFORE = re.compile(r"(?:[\w./\\()\[\]&'-]++ ){1,5}$")
 _VARIANT = re.compile(r"^(?:\.env|Dockerfile)\.|.\.bak[-_.0-9]")
+_BACKUP = re.compile(r"(?<=.)\.(?:bak|orig|backup)(?![a-z]|[-_][a-z]+\.\w+$)", re.IGNORECASE)
 _PRODUCT = re.compile(r"(?!App|Index|Main)[A-Z][a-z]+\.js")
-_LABEL = re.compile(r"[^/\\.:]{2,}:(?=.)")
+_LABEL = re.compile(r"[^/\\.:]{2,}:(?=.)|\w:(?=\w)")
 _ROUTE_VERBS = ("GET ", "POST ", "PUT ", "PATCH ", "DELETE ")
-_HAS_CJK = re.compile(f"[{_CJK}]")
+_CUES_BEFORE_A_NAME = ("created", "changed", "moved", "copied", "removed", "bare", "consulted", "name_starts")
 
 
 class Found(Struct, frozen=True):
@@ -65,6 +76,12 @@ def extension_of(name: str) -> str:
     return extension.lower() if stem else ""
 
 
+def originals_of(name: str) -> tuple[str, ...]:
+    """For a backup such as `x.md.bak`, `x.bak` or `x.md.bak-0102`, the name or stem that it copies."""
+    return tuple(name[: mark.start()] for mark in _BACKUP.finditer(name))
+
+
+@lru_cache(maxsize=1024)
 def shape_of(path: str, marked: bool) -> Certainty:
     """How much this looks like a file or folder. `marked` text stands in backticks, a link or a tree."""
     if not path.strip("./~") or len(path) > LONGEST_PATH or _CODE.search(path) or _DOMAIN.match(path):
@@ -72,9 +89,9 @@ def shape_of(path: str, marked: bool) -> Certainty:
     ceiling = _shape_of_name(path, marked)
     if " " in path:
         first, *others = path.split()
-        if first in names("commands") or any(extension_of(w) in names("extensions") for w in [first, *others[:-1]]):
+        if any(extension_of(word) in names("extensions") for word in [first, *others[:-1]]):
             return Certainty.NONE
-        if "/" not in first and "/" in path and first.islower():
+        if first in names("commands") or ("/" not in first and "/" in path and first.islower()):
             ceiling = min(ceiling, Certainty.FAINT)  # more likely some program and its argument
     return min(ceiling, Certainty.FAINT) if _PLACEHOLDER.search(path) else ceiling
 
@@ -87,6 +104,8 @@ def _shape_of_name(path: str, marked: bool) -> Certainty:
         return Certainty.UNSURE
     if extension in names("extensions") or name in names("whole_names") or _VARIANT.search(name):
         return Certainty.FAINT if not in_usual_folder and _is_product(folder, name, marked) else Certainty.SURE
+    if marked and name in names("documents"):
+        return Certainty.SURE
     if not name:
         is_route, is_alternative = path[0] in "/~", not marked and not path.isascii()
         return Certainty.FAINT if is_route or is_alternative else Certainty.SURE
@@ -94,7 +113,7 @@ def _shape_of_name(path: str, marked: bool) -> Certainty:
         return Certainty.SURE
     if folder and marked and extension.isalpha() and name.endswith(extension):
         return Certainty.UNSURE
-    return Certainty.FAINT if (folder or marked or "." in name) and any(map(str.isalpha, name)) else Certainty.NONE
+    return Certainty.FAINT if (folder or marked or "." in name) and any(map(str.isalpha, path)) else Certainty.NONE
 
 
 def _is_product(folder: str, name: str, marked: bool) -> bool:
@@ -114,7 +133,7 @@ def find_paths(text: str) -> Iterator[Found]:
                 yield from _bare_paths(text, start, run)
         elif piece["target"]:
             yield _linked(start, end, piece["label"], piece["target"])
-        elif piece["quoted"]:
+        elif piece["quoted"] or piece["apostrophed"]:
             yield from _quoted(text, piece)
         else:
             yield _marked(start, end, piece["code"] or "")
@@ -125,7 +144,13 @@ def _marked(start: int, end: int, text: str) -> Found:
     ceiling = shape_of(path, marked=True)
     # `pkg\_private.py` is either an escape or a folder.
     spellings = (_SEPARATORS.sub("/", text.strip()),) if "\\_" in text else ()
-    return Found(start, end, path if ceiling else "", ceiling, spellings)
+    return Found(start, end, path if ceiling else "", ceiling, spellings or _with_extensions(path))
+
+
+def _with_extensions(path: str) -> tuple[str, ...]:
+    """People say LICENSE of LICENSE.md."""
+    is_document = path.rpartition("/")[2] in names("documents")
+    return tuple(path + extension for extension in ("", ".md", ".txt", ".rst")) if is_document else ()
 
 
 def _linked(start: int, end: int, label: str, target: str) -> Found:
@@ -140,8 +165,9 @@ def _linked(start: int, end: int, label: str, target: str) -> Found:
 
 def _quoted(text: str, piece: re.Match[str]) -> Iterator[Found]:
     """Quoted or bold text may be a name with spaces, or a sentence that ends in a name."""
-    inner, offset = piece["quoted"], piece.start("quoted")
-    several_words = " " in inner and not _HAS_CJK.search(inner)
+    group = "quoted" if piece["quoted"] else "apostrophed"
+    inner, offset = piece[group], piece.start(group)
+    several_words = " " in inner and max(inner) < _FIRST_CJK
     is_sentence = piece[0][0] == "*" and (several_words or pattern("created", "changed", "removed").match(inner))
     whole = _marked(*piece.span(), inner)
     if whole.path and not is_sentence:
@@ -162,7 +188,7 @@ def _bare_paths(text: str, offset: int, run: str) -> Iterator[Found]:
             continue
         if ceiling := shape_of(path, marked=False):
             spellings = _other_cuts(text, start, token, path) if ceiling > Certainty.FAINT else ()
-            yield Found(start + cut, start + len(token), path, ceiling, spellings)
+            yield Found(start + cut, start + len(token), path, ceiling, _with_extensions(path) or spellings)
 
 
 def _prose_before(token: str) -> int:
@@ -176,7 +202,7 @@ def _prose_before(token: str) -> int:
     first_part, *deeper = _SEPARATORS.split(token[cut:], maxsplit=1)
     # A cue may use up a first folder, as before an absolute path, but never a file's whole stem.
     limit = len(first_part) + 1 if deeper else len(first_part.partition(".")[0])
-    cues = pattern("created", "changed", "moved", "removed", "bare", "consulted", "name_starts").finditer(first_part)
+    cues = pattern(*_CUES_BEFORE_A_NAME).finditer(first_part)
     return cut + max((cue.end() for cue in cues if not cue[0].isascii() and cue.end() < limit), default=0)
 
 

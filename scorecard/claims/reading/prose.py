@@ -4,114 +4,39 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from msgspec import Struct
-
-from scorecard.claims.reading.beside import CROSSES, TICKS, parts_of, sha256_in, size_in, status_in
-from scorecard.claims.reading.context import Context
-from scorecard.claims.reading.model import Act, Certainty, Claim
+from scorecard.claims.reading.beside import parts_of, sha256_in, size_in, status_in
+from scorecard.claims.reading.clause import DONE, SENTENCE_END, Clause, ends_with
+from scorecard.claims.reading.mention import WINDOW, Line, Mention, predicate_at
+from scorecard.claims.reading.model import Certainty, Claim, Size
 from scorecard.claims.reading.paths import Found, find_paths
 from scorecard.claims.reading.vocabulary import pattern, words
+from scorecard.claims.reading.weighing import FAR, NEAR, weigh
 
-_CUE_KINDS = ("aside", "unreal", "created", "changed", "moved", "removed", "consulted", "bare", "breaks", "into")
-_DONE = ("created", "changed", "moved")
-# How far from a cue, in characters, a path is still plainly its object.
-_NEAR, _FAR = 30, 120
-_WINDOW = 200
 _LEAD = re.compile(r"[\W\d_]*(?:x\][\W_]*)?(?:[^.。`]{1,40}?(?:[:：(（]|\s[-–—→]\s)[\W_]*)?")
-_BETWEEN_LISTED = re.compile(r"(?:[\s,，、/&+*]|and|[和与及]|\([^()]{0,60}\)|（[^（）]{0,60}）)*")
-_ARROW = re.compile(r"[\s*]*(?:→|->|=>|➡)")
-_SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[。！？]")
+_DIGIT = re.compile("[0-9]")
+_BETWEEN_LISTED = re.compile(r"(?:[\s,，、/&+*]|and|[和与及]|\([^()]{0,60}\)|（[^（）]{0,60}）)*+")
 
 
 @cache
-def _cues() -> re.Pattern[str]:
-    kinds = "|".join(f"(?P<{kind}>{words(kind)})" for kind in _CUE_KINDS)
-    return re.compile(
-        rf"(?<![a-z])(?=[^\W\d]|[-=→])(?:{kinds})|(?P<comma>[,，;；)）]|\s[-–—]\s)|(?P<stop>{_SENTENCE_END.pattern})"
-    )
+def _between_source_and_destination() -> re.Pattern[str]:
+    # Chinese puts the verb there too: a.md 重命名为 b.md.
+    return re.compile(rf"[\s*]*+[^\W\x00-\x7f]{{0,4}}{words('toward')}[\s*]*")
 
 
-@cache
-def _verb_after() -> re.Pattern[str]:
-    verbs = f"(?P<denied>{words('denied_after')})|(?P<done>{words('created', 'changed', 'delivered_after')})"
-    return re.compile(
-        rf"[\s*]*(?:\([^()]{{0,60}}\)\s*|（[^（）]{{0,60}}）\s*)?(?:{words('linking')}\s*){{0,3}}?(?:{verbs})"
-    )
-
-
-@cache
-def _destination() -> re.Pattern[str]:
-    return re.compile(rf"(?:{words('into', 'places')}|[:：])[\s*]*$")
-
-
-class Clause(Struct):
-    """The last cue so far. It carries over to the next line of a wrapped sentence."""
-
-    verb: str = ""
-    at: int = 0
-    cancelled: bool = False
-    # Within a move: whether `to` has come yet.
-    arrived: bool = False
-    # An aside, such as "for the API", gives way again to the verb at "in" or "to".
-    suspended: str = ""
-
-    def advance(self, text: str, offset: int) -> None:
-        for cue in _cues().finditer(text):
-            kind = cue.lastgroup or ""
-            if kind == "stop":
-                self.verb, self.cancelled, self.suspended = "", False, ""
-            elif kind in ("comma", "breaks"):
-                self.cancelled = False
-            elif kind == "into":
-                self.arrived = True
-            elif self.cancelled or kind == "unreal":
-                self.verb, self.at, self.cancelled, self.suspended = "unreal", offset + cue.end(), True, ""
-            elif kind == "aside":
-                self.suspended = self.suspended or (self.verb if pattern("detours").fullmatch(cue[0]) else "")
-                self.verb = kind
-            elif kind == "bare" and self.verb in _DONE and not text.endswith("to ", 0, cue.start()):
-                continue  # a noun, as in "made a change in"
-            else:
-                self.verb, self.at, self.arrived, self.suspended = kind, offset + cue.end(), False, ""
-        if self.suspended and _destination().search(text[-12:]):
-            self.verb, self.suspended = self.suspended, ""
-
-
-class Line(Struct, frozen=True):
-    text: str
-    number: int
-    context: Context
-    # A bullet, a heading or a cell, which a path may lead without any verb.
-    is_entry: bool = False
-    # The rest of its table row.
-    row: str = ""
-
-
-def read_line(line: Line, clause: Clause) -> Iterator[Claim]:
-    text = line.text
-    pieces = list(find_paths(text))
+def read_line(line: Line, clause: Clause | None = None) -> Iterator[Claim]:
+    """`clause` is given where a sentence may run over several lines, and is left as this line ends."""
+    pieces = list(find_paths(line.text))
+    plain = _blanked(line.text, pieces)
     paths = [found for found in pieces if found.path]
-    # Cues inside a name or a code sample are no cues.
-    plain = _blanked(text, pieces)
-    clause.at = position = 0
-    leading, run_end = False, _ends_of_runs(plain, paths)
-    first = next((found.start for found in paths if found.ceiling > Certainty.FAINT), len(text))
-    for index, found in enumerate(paths):
-        gap = plain[max(position, found.start - 10 * _WINDOW) : found.start]
-        listed = bool(index) and run_end[index - 1] == run_end[index]
-        if not listed:
-            clause.advance(gap, found.start - len(gap))
-            leading = found.start <= first and found.start < _WINDOW and bool(_LEAD.fullmatch(plain, 0, found.start))
-        elif clause.at:
-            clause.at += found.start - paths[index - 1].start
-        stop = min(paths[index + 1].start if index + 1 < len(paths) else len(text), found.end + _WINDOW)
-        if claim := _claim(line, found, clause, leading, plain, stop, run_end[index], alone=len(paths) == 1):
-            yield claim
-        position = found.end
-    clause.advance(plain[position:][-_WINDOW:], 0)
+    if paths:
+        yield from _claims(line, plain, paths, clause or Clause())
+    if clause:
+        clause.advance(plain[paths[-1].end if paths else 0 :][-WINDOW:])
+        clause.at = 0
 
 
 def _blanked(text: str, pieces: list[Found]) -> str:
+    """The line in lower case, with § over names and code samples, whose words are no cues."""
     parts: list[str] = []
     position = 0
     for found in pieces:
@@ -121,103 +46,103 @@ def _blanked(text: str, pieces: list[Found]) -> str:
     return "".join([*parts, text[position:]]).replace("İ", "I").lower()
 
 
-def _ends_of_runs(plain: str, paths: list[Found]) -> list[int]:
-    """For each path, where the list of paths that it stands in ends: what follows there is said of them all."""
-    ends = [found.end for found in paths]
-    for index in range(len(paths) - 2, -1, -1):
-        gap = plain[paths[index].end : paths[index + 1].start]
-        if len(gap) < _FAR and _BETWEEN_LISTED.fullmatch(gap):
-            ends[index] = ends[index + 1]
-    return ends
+def _claims(line: Line, plain: str, paths: list[Found], clause: Clause) -> Iterator[Claim]:
+    first = min(WINDOW, next((found.start for found in paths if found.ceiling > Certainty.FAINT), WINDOW))
+    following = iter([*paths[1:], None])
+    position = 0
+    for listed in _lists(plain, paths):
+        start = listed[0].start
+        gap = plain[max(position, start - 10 * WINDOW) : start]
+        clause.advance(gap, start - len(gap))
+        clause.reach_path(gap, _opens_clause(plain, gap, listed[-1]))
+        leading = start <= first and bool(_LEAD.fullmatch(plain, 0, start))
+        predicate = predicate_at(plain, listed[-1].end)
+        for found in listed:
+            clause.at += found.start - start  # the last of a list is as near to the verb as the first
+            start = found.start
+            mention, description = _mention(line, plain, found, next(following), leading, predicate, len(paths) == 1)
+            if claim := _claim(mention, description, clause):
+                yield claim
+        if any(found.ceiling == Certainty.SURE and found.path[-1] != "/" for found in listed):
+            clause.take_object()
+        position = listed[-1].end
 
 
-def _claim(
-    line: Line, found: Found, clause: Clause, leading: bool, plain: str, stop: int, run_end: int, alone: bool
-) -> Claim | None:
-    tail = line.text[found.end : stop]
-    own_sentence = _SENTENCE_END.split(tail, maxsplit=1)[0]
-    beside = f"{own_sentence} | {line.row}" if leading and alone and line.row else own_sentence
-    parts = parts_of(beside)
-    described = leading or own_sentence.lstrip("* ")[:1] in ("(", "（")
-    status = status_in(f"{beside} | {line.row}", parts + parts_of(line.row) * (not alone)) if described else ""
-    before = plain[max(0, found.start - _WINDOW) : found.start]
-    after = (
-        _verb_after().match(plain, run_end, run_end + _WINDOW) if plain[run_end : run_end + 2].strip(" .。") else None
-    )
-    certainty, act = _weigh(line, clause, found.start - clause.at, leading, plain[:12])
+def _lists(plain: str, paths: list[Found]) -> Iterator[list[Found]]:
+    """Paths that are listed together share the words before and after them."""
+    listed = paths[:1]
+    for found in paths[1:]:
+        gap = plain[listed[-1].end : found.start]
+        is_listed = len(gap) < FAR and _BETWEEN_LISTED.fullmatch(gap)
+        if not is_listed or (_opens_clause(plain, gap, found) and _has_verb_before(plain, listed[0])):
+            yield listed
+            listed = []
+        listed.append(found)
+    yield listed
 
-    if (
-        status == "gone"
-        or before.endswith("~~")
-        or (_ARROW.match(tail) and plain[stop : stop + 1] == "§" and len(tail) < 9)
-    ):
-        certainty, act = Certainty.NONE, "removed"
-    elif status in ("undone", "untouched") or (after and after["denied"]):
-        removed = after and after["denied"] and pattern("removed", "moved").search(after["denied"])
-        certainty, act = (
-            Certainty.NONE if status or not leading or removed else Certainty.FAINT,
-            "removed" if removed else act,
-        )
-    elif clause.verb in ("", "aside", "bare") and not clause.cancelled and (status or (after and after["done"])):
-        if line.context.nearest.stance not in ("planned", "removed") and (leading or clause.verb != "aside"):
-            certainty = Certainty.SURE
-            act = "created" if status == "created" or (after and pattern("created").match(after["done"] or "")) else act
-    elif _ARROW.match(before[-4:].lstrip()) and "§" in before[-9:] and line.context.nearest.stance in ("done", "mixed"):
-        certainty, act = Certainty.SURE, "moved"
 
-    ceiling = found.ceiling
-    if found.path.endswith("/") and not (clause.verb or status == "created" or after):
-        ceiling = min(ceiling, Certainty.UNSURE)  # a folder in a mere list is as often a map as a delivery
-    if ceiling == Certainty.FAINT and certainty == Certainty.SURE and _is_called_a_file(before, tail, found):
-        ceiling = Certainty.UNSURE
-    if ceiling == Certainty.FAINT and certainty < Certainty.SURE and "." not in found.path:
-        return None
-    if certainty == Certainty.SURE and pattern("incidental").search(beside.lower()):
-        certainty = Certainty.UNSURE
+def _opens_clause(plain: str, gap: str, found: Found) -> bool:
+    """As b.md does in "wrote a.md, and b.md is next"."""
+    has_verb = pattern("verbs_after").match(plain[found.end : found.end + NEAR].lstrip("* "))
+    return bool(has_verb) and ends_with(gap, "joiners", "breaks")
+
+
+def _has_verb_before(plain: str, found: Found) -> bool:
+    return bool(pattern(*DONE).search(plain, max(0, found.start - NEAR), found.start))
+
+
+def _mention(
+    line: Line, plain: str, found: Found, following: Found | None, leading: bool, predicate: str, alone: bool
+) -> tuple[Mention, str]:
+    """With it comes its description: the rest of its sentence, and of its row if it has the cell to itself."""
+    stop = min(following.start if following else len(plain), found.end + WINDOW)
+    tail = line.text[found.end : stop].lower()
+    sentence = SENTENCE_END.split(tail, maxsplit=1)[0]
+    with_row = f"{sentence} | {line.row.lower()}" if line.row else sentence
+    is_described = leading or sentence.lstrip("* ")[:1] in ("(", "（")
+    status = status_in(with_row, parts_of(with_row)) if is_described else ""
+    is_source = bool(following and _leads_to(tail, found, following))
+    before = plain[max(0, found.start - WINDOW) : found.start]
+    mention = Mention(line, found, before, tail, leading, is_source, status, predicate)
+    return mention, with_row if leading and alone else sentence
+
+
+def _leads_to(gap: str, found: Found, following: Found) -> bool:
+    is_put_in_folder = following.path[-1] == "/" and found.path[-1] != "/"
+    is_destination = following.ceiling >= found.ceiling and not is_put_in_folder
+    return is_destination and bool(_between_source_and_destination().fullmatch(gap))
+
+
+def _claim(mention: Mention, description: str, clause: Clause) -> Claim | None:
+    found, (certainty, act) = mention.found, weigh(mention, clause)
     if not certainty and act != "removed":
         return None
-    may_be_empty = bool(pattern("empty").search(f"{before[-_NEAR:]} {beside.lower()}"))
-    size, sha256 = size_in(parts), sha256_in(beside)
+    surroundings = f"{mention.before[-NEAR:]} {description}"
+    size, sha256 = _measures(mention, description)
+    if certainty == Certainty.UNSURE and (sha256 or (size and not size.step)):
+        certainty = found.ceiling  # nobody counts the bytes of a file that they merely mention
+    if certainty == Certainty.SURE and pattern("incidental").search(description):
+        certainty = Certainty.UNSURE
     return Claim(
-        found.path, line.number, min(certainty, ceiling), act, size, sha256, found.spellings, may_be_empty=may_be_empty
+        found.path,
+        mention.line.number,
+        certainty,
+        act,
+        size,
+        sha256,
+        found.spellings,
+        may_be_empty=bool(pattern("empty").search(surroundings)),
+        has_verb=clause.verb in (*DONE, "edited") or mention.predicate in DONE,
     )
 
 
-def _is_called_a_file(before: str, tail: str, found: Found) -> bool:
-    neighbours = [*before.split()[-1:], *tail.lower().split()[:1]]
-    return (
-        found.path[0] != "/"
-        and found.path.islower()
-        and any(pattern("file_headings").fullmatch(word.strip(".,。，")) for word in neighbours)
-    )
-
-
-def _weigh(line: Line, clause: Clause, distance: int, leading: bool, opening: str) -> tuple[Certainty, Act]:
-    """What the words before a path and the structure above it say."""
-    context, verb = line.context, clause.verb
-    stance = context.nearest.stance
-    ticked = opening.startswith("[x]") or any(tick in opening for tick in TICKS)
-    if opening.startswith("[ ]") or any(cross in opening[:3] for cross in CROSSES):
-        return Certainty.NONE, "changed"
-    if verb == "removed" and distance <= _NEAR // 2:
-        return Certainty.NONE, "removed"
-    if verb == "moved":
-        if not clause.arrived:
-            return Certainty.FAINT, "moved"
-        return Certainty.SURE if stance != "planned" else Certainty.FAINT, "moved"
-    if verb in ("created", "changed"):
-        if stance == "planned" and line.is_entry and not ticked:
-            return Certainty.FAINT, "changed"
-        return Certainty.SURE if distance <= _FAR else Certainty.UNSURE, "created" if verb == "created" else "changed"
-    if verb in ("unreal", "consulted") and not (leading and line.is_entry and distance > 1 and verb == "consulted"):
-        return Certainty.NONE if distance <= _NEAR and not ticked else Certainty.FAINT, "changed"
-    if verb == "bare" and not leading:
-        innermost_says_done = bool(context.labels) and context.labels[-1].stance == "done" and stance == "done"
-        if ticked or (innermost_says_done and line.is_entry):
-            return Certainty.SURE, "changed"
-        return Certainty.NONE if stance == "planned" else Certainty.FAINT, "changed"
-    if leading and ticked and stance not in ("planned", "removed", "consulted"):
-        return Certainty.SURE, context.act
-    if leading and line.is_entry:
-        return context.of_entry(), context.act
-    return Certainty.FAINT, "changed"
+def _measures(mention: Mention, description: str) -> tuple[Size | None, str]:
+    """The size and hash beside a path, unless they may be those of something else."""
+    if not _DIGIT.search(description):
+        return None, ""
+    size, sha256 = size_in(parts_of(description)), sha256_in(description)
+    if not size and not sha256:
+        return None, ""
+    goes_on = not mention.leading and pattern("infinitive", "aside").match(description.lstrip("* "))
+    is_addition = pattern("appending").search(mention.before[-NEAR:])
+    return (None, "") if goes_on or is_addition else (size, sha256)

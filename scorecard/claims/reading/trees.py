@@ -20,6 +20,7 @@ _ENTRY = re.compile(
 )
 _UP_TO_EXTENSION = re.compile(r"(?:\S| (?=[^\s#(（←-]))*?(?:\.[A-Za-z0-9]+|[/\\])(?=$|[\s`*（：:,，#]|\(\d)")
 _FIRST_WORD = re.compile(r"[^\s`*（：,，#]*")
+_OPENS_WITH_FOLDER = re.compile(r"(?:\w+/)+\w+ \w")
 _COMMENT = re.compile(r"$|[`*]*(?:\s*[^\w\s'\"=]|\s\s|\s[0-9A-Z]|\s[^\x00-\x7f])")
 
 
@@ -107,7 +108,8 @@ def _attach(node: _Node, parent: _Node) -> None:
 
 def _name_and_comment(rest: str, drawn: bool) -> tuple[str, str]:
     """The name is empty for a command, and for a caption such as "Core modules"."""
-    match = (_UP_TO_EXTENSION.match(rest) if drawn else None) or _FIRST_WORD.match(rest)
+    may_have_spaces = drawn or _OPENS_WITH_FOLDER.match(rest)
+    match = (_UP_TO_EXTENSION.match(rest) if may_have_spaces else None) or _FIRST_WORD.match(rest)
     typed = match[0].rstrip(":") if match else ""
     name, comment = normalise(typed), rest[len(typed) :]
     shape = shape_of(name, marked=True)
@@ -115,8 +117,3 @@ def _name_and_comment(rest: str, drawn: bool) -> tuple[str, str]:
     is_word = shape < Certainty.SURE and "." not in name and "/" not in name
     is_caption = is_word and not (name.isascii() and name.islower() and _COMMENT.match(comment))
     return "" if not shape or is_command or is_caption else name, comment
-
-
-def _name(rest: str, drawn: bool) -> str:
-    match = (_UP_TO_EXTENSION.match(rest) if drawn else None) or _FIRST_WORD.match(rest)
-    return match[0].rstrip(":") if match else ""

@@ -21,11 +21,12 @@ def words(*lists: str) -> str:
     # Scripts that set words apart with spaces match only whole words.
     spaced = "|".join(sorted((cue for cue in cues if _is_spaced(cue)), key=len, reverse=True))
     unspaced = sorted((cue for cue in cues if not _is_spaced(cue)), key=len, reverse=True)
-    return "(?:" + "|".join([*[rf"(?<![a-z0-9_])(?:{spaced})(?![a-z0-9_])"] * bool(spaced), *unspaced]) + ")"
+    whole_words = [rf"(?<![a-z0-9_])(?:{spaced})(?![a-z0-9_])"] if spaced else []
+    return f"(?:{'|'.join(whole_words + unspaced)})"
 
 
 def _is_spaced(cue: str) -> bool:
-    return cue.replace("’", "").isascii() and any(map(str.isalpha, cue))
+    return cue.replace("’", "").isascii() and any(map(str.isalpha, cue)) and cue[0] != ","
 
 
 @cache
