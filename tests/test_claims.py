@@ -60,6 +60,19 @@ def test_a_name_is_cut_from_its_sentence_by_what_is_on_disk(box):
     assert set(statuses(box, "Wrote Q3 sales report.md.\n已生成项目的说明.md").values()) == {"found"}
 
 
+def test_an_extension_may_be_left_off(box):
+    box.put("LICENSE.md")
+    box.put("src/utils.ts")
+    assert statuses(box, "Updated LICENSE and `src/utils`.") == {"LICENSE": "found", "src/utils": "unconfirmed"}
+
+
+def test_a_short_spelling_does_not_lead_a_long_one_astray(box):
+    box.put("guide.md")
+    assert statuses(box, "Wrote guide.md, that is `docs/guide.md`. Wrote `docs/guide.md`.") == {
+        "docs/guide.md": "unconfirmed"
+    }
+
+
 def test_a_trees_top_may_be_the_project(box):
     box.put("src/a.py")
     box.put("README.md")
@@ -96,6 +109,9 @@ def test_encodings(box, encoding, report):
     ("report", "findings"),
     [
         ("Updated a.md and saved a.bak.", ["void-backup"]),
+        ("Updated a.md and backed it up as a.bak.", ["void-backup"]),
+        ("已修改 a.md，已备份 a.bak。", ["void-backup"]),
+        ("Updated a.md and wrote a.backup-plan.md.", []),
         ("Backed up a.md to a.bak.", []),
         ("Restored a.md from a.bak.", []),
     ],
@@ -103,6 +119,7 @@ def test_encodings(box, encoding, report):
 def test_a_void_backup_needs_a_claimed_change(box, report, findings):
     box.put("a.md")
     box.put("a.bak")
+    box.put("a.backup-plan.md")
     assert box.ask("claims", "-", stdin=report).kinds() == findings
 
 

@@ -30,6 +30,7 @@ def near_names(listing: Listing, missing: Iterable[str]) -> dict[str, list[str]]
             for key in _keys(names[position], length):
                 if key in buckets:
                     buckets[key].append(position)
+    with_extension = _with_extension(listing, {name for name in keys if "." not in name})
     ends = list(accumulate(len(in_folder) for _, in_folder in listing.folders))
     return {
         name: [
@@ -37,8 +38,19 @@ def near_names(listing: Listing, missing: Iterable[str]) -> dict[str, list[str]]
             for position in _closest(name, {each: _stem(names[each]) for each in buckets[head] + buckets[tail]})
             if names[position] != name and _is_slip(name, names[position])
         ]
+        + with_extension.get(name, [])
         for name, (head, tail) in keys.items()
     }
+
+
+def _with_extension(listing: Listing, stems: set[str]) -> dict[str, list[str]]:
+    """Programmers leave the extension off a module: `src/utils` for `src/utils.ts`."""
+    paths: dict[str, list[str]] = {}
+    for folder, names in listing.folders if stems else ():
+        for name in names:
+            if "." in name and (stem := name.rpartition(".")[0]) in stems:
+                paths.setdefault(stem, []).append(folder + name)
+    return paths
 
 
 def _shared_end(name: str) -> int:
