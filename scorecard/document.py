@@ -13,6 +13,7 @@ from scorecard.verdict import VERDICTS, Rule, Verdict
 FORMAT = 1
 CLEAN, FAILED, WRONG_USAGE, UNVERIFIED, FAULT = range(5)
 CLAIM_KINDS = ("phantom", "mismatch", "unchanged", "void-backup", "unconfirmed")
+REPORT_KINDS = (*CLAIM_KINDS, "false-tally")
 
 
 class Result(Struct, frozen=True, kw_only=True):

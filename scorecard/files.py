@@ -7,13 +7,14 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 from scorecard.errors import Fault, InvalidFile, Problem
 
 STATE = ".scorecard"
 SIZE_LIMIT = 50_000_000
 _LOCK_PATIENCE = 600
+_BLOCK = 1 << 16
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
 
 
@@ -125,23 +126,39 @@ def locked(root: Path, name: str, patience: float = _LOCK_PATIENCE) -> Iterator[
         yield
 
 
-def decode(content: bytes) -> str:
-    """Text as editors and spreadsheets save it, in the West and in China. A stray byte costs only itself."""
+def _encoding_of(content: bytes) -> str:
+    """As editors and spreadsheets save text, in the West and in China."""
+    if content.isascii():
+        return "utf-8"
     from charset_normalizer import from_bytes
 
     match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
-    return content.decode(match.encoding if match else "utf-8", errors="replace").removeprefix("\ufeff")
+    return match.encoding if match and match.encoding != "utf_8" else "utf-8-sig"
+
+
+def decode(content: bytes) -> str:
+    """A stray byte costs only itself."""
+    return content.decode(_encoding_of(content), errors="replace")
+
+
+def open_text(path: Path) -> TextIO:
+    """For files of any size. The first block that is not ASCII tells the encoding."""
+    with path.open("rb") as file:
+        blocks = iter(lambda: file.read(_BLOCK) + file.readline(_BLOCK), b"")
+        telling = next((block for block in blocks if not block.isascii()), b"")
+    # In UTF-16 the line feed that ends the block has a second byte.
+    return path.open(encoding=_encoding_of(telling + b"\0" * (b"\0" in telling and len(telling) % 2)), errors="replace")
 
 
 def matching(root: Path, patterns: Sequence[str]) -> list[Path]:
     """The files that match any of these globs, where `**` spans folders."""
-    if not patterns:
-        return []
-    from wcmatch import glob
-
     # A file that is there is taken at its word, brackets and all.
-    literal = [glob.escape(each) if os.path.isfile(root / each) else each for each in patterns]
-    found = glob.glob(literal, root_dir=root, flags=glob.GLOBSTAR | glob.BRACE | glob.NODIR | glob.GLOBTILDE)
+    found = {pattern for pattern in patterns if os.path.isfile(os.path.join(root, pattern))}
+    if globs := [pattern for pattern in patterns if pattern not in found]:
+        from wcmatch import glob
+
+        flags = glob.GLOBSTAR | glob.BRACE | glob.NODIR | glob.GLOBTILDE
+        found.update(glob.glob(globs, root_dir=root, flags=flags))
     return [root / name for name in sorted(found)]
 
 

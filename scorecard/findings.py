@@ -8,7 +8,7 @@ from msgspec.structs import astuple, replace
 from scorecard import approvals
 from scorecard.approvals import Approval
 from scorecard.clock import WEEK, format_time
-from scorecard.document import CLAIM_KINDS, Document, SeenRemark
+from scorecard.document import REPORT_KINDS, Document, SeenRemark
 from scorecard.errors import UsageError
 from scorecard.ledger.findings import SIGHTINGS, STATES, open_findings
 from scorecard.ledger.store import Ledger
@@ -44,7 +44,7 @@ def resolve(run: Run, key: str, why: str, right: str, until: float | None, sign_
     if right and right != "both" and run.workspace.config.agents:
         run.workspace.require_agent(right)
     [finding] = matches
-    if until is None and finding.kind not in CLAIM_KINDS:
+    if until is None and finding.kind not in REPORT_KINDS:
         until = time.time() + WEEK
     what = f"{finding.kind} {finding.agent}/{finding.subject}"
     warnings = approvals.record(

@@ -1,7 +1,9 @@
 """The one number grammar: exact decimals with an optional unit."""
 
 import re
+from collections.abc import Iterable
 from decimal import MAX_PREC, ROUND_DOWN, ROUND_HALF_EVEN, ROUND_HALF_UP, Context, Decimal
+from functools import reduce
 
 from msgspec import Struct
 
@@ -115,3 +117,7 @@ def could_convert(one: Number, other: Number, margin: Number) -> bool:
     factors = [base**power for base in (1000, 1024) for power in range(4)] + [100, 60, 3600, 24, 7, 1440, 86400]
     small, large = sorted((one.value, other.value), key=abs)
     return any(within(Number(str(EXACT.multiply(small, factor))), Number(str(large)), margin) for factor in factors)
+
+
+def exact_sum(values: Iterable[Decimal]) -> Decimal:
+    return reduce(EXACT.add, values, Decimal(0))

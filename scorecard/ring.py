@@ -1,17 +1,19 @@
 """The ring: each agent recomputes the next one's card."""
 
+from collections import Counter
 from collections.abc import Iterable
-from itertools import combinations
+from itertools import combinations, groupby
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from scorecard.card.model import Card
 from scorecard.errors import UsageError
+from scorecard.ledger.books import RING_LINKS, RingLink
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import Measurement
 from scorecard.masking import is_secret
-from scorecard.number import Number, comparable, within
+from scorecard.number import Number, agrees, comparable, within
 from scorecard.run import Run
 from scorecard.verify import doubt_if_nothing_measured, own_requests, report
 from scorecard.verify.honesty import Backing
@@ -100,10 +102,15 @@ def compare(run: Run, cards: list[Card], own: list[Measurement], recomputed: lis
                 f"{theirs.checker} gets {number}. Correct the card or their `env`, or rule with `scorecard resolve`"
             )
             run.accuse(HARD, agent, name, message)
+        elif outcome == "hard":
+            unseen[agent].add(name)  # it goes by another name in this run, and is not gone
         elif stated and not number:
             unseen[agent].add(name)
             if mine.number:
                 run.note("not-recomputed", agent, name, f"{theirs.checker} got no number: {theirs.decision.reason}")
+    for agent, group in groupby(rows, lambda row: row.agent):
+        links = list(group)
+        RING_LINKS.add(run.draft, agent, RingLink(links[0].checker, dict(Counter(row.outcome for row in links))))
     crossed = {_subject(pair) for group in run.workspace.config.cross_checks for pair in combinations(group, 2)}
     run.scopes += (Scope((HARD,), agent, but=frozenset(names | crossed)) for agent, names in unseen.items())
 
@@ -166,6 +173,7 @@ def cross_check(run: Run, own: Iterable[Measurement], every_card: bool = True) -
             run.doubt("cross-check", agent, subject, f"{both}; measure both in one unit")
             continue
         run.scopes.append(Scope((HARD,), agent, frozenset({subject})))
-        if not within(one, other, config.disagreement):
+        as_percent = agrees(one, other, config.disagreement) or agrees(other, one, config.disagreement)
+        if not within(one, other, config.disagreement) and not (one.unit != other.unit and as_percent):
             message = f"{both}, over {config.disagreement} apart. Mend one, or rule with `scorecard resolve`"
             run.accuse(HARD, agent, subject, message)

@@ -34,6 +34,20 @@ class Rule(IntEnum):
     MEETS_TARGET = 10
 
 
+MEANINGS = {
+    Rule.DECLARED_MANUAL: "it is declared manual",
+    Rule.DID_NOT_FINISH: "its command could not start, timed out or died of a signal",
+    Rule.ASKED_TO_SKIP: "it asked to skip, which only its `skip_when` text in the output grants",
+    Rule.BAD_EXIT: "its command exited with a code that `ok_exit` does not list",
+    Rule.ERROR_OUTPUT: "standard error shows a broken measurement",
+    Rule.NO_VALUE: "it printed no value for this id",
+    Rule.UNREADABLE: "its value is not exactly one number in the target's unit",
+    Rule.MISSES_TARGET: "the number misses the target",
+    Rule.MET_ON_NO_DATA: "the number meets the target, but comes from no data",
+    Rule.MEETS_TARGET: "the number meets the target",
+}
+
+
 class Trace(Struct, frozen=True):
     """The files that a command read, the folders that it listed, and the paths that it did not find."""
 

@@ -148,3 +148,38 @@ def test_a_second_audit_names_the_first(box):
     box.put("go")
     first.wait(30)
     assert second.code == 3 and f"process {first.pid}" in second.out
+
+
+def test_a_phantom_does_not_turn_into_a_rename_overnight(fleet):
+    fleet.put("work/out/report.md", "x" * 100)
+    fleet.put("work/a.log.md", "CLAIM: out/report.md 100 B\nCLAIM: backup/report.md 100 B")
+    assert fleet.ask("audit").kinds() == fleet.ask("audit").kinds() == ["phantom"]
+
+
+def test_a_report_that_arrives_with_an_earlier_date_is_read(fleet):
+    fleet.put("work/03:00.log.md", "Wrote ghost.md.", age_hours=1)
+    assert fleet.ask("audit").kinds() == ["phantom"]
+
+
+def test_the_old_lines_of_a_log_claim_no_new_work(fleet):
+    fleet.put("work/old.md", age_hours=100)
+    fleet.put("work/a.log.md", "Wrote old.md.\n", age_hours=99)
+    assert fleet.ask("audit")["claims"] == []
+    fleet.put("work/a.log.md", "Wrote old.md.\nWrote keep.txt.\n")
+    assert len(fleet.succeed("audit", "--format", "json")["claims"]) == 2
+
+
+def test_an_unsigned_ruling_on_a_claim_never_counts_for_the_owner(fleet):
+    fleet.put("work/a.log.md", "Wrote ghost.md.")
+    fleet.succeed("resolve", fleet.ask("audit")["findings"][0]["key"], "--why", "trust me")
+    fleet.succeed("audit")
+    fleet.succeed("audit")
+    assert fleet.ask("--owners", fleet.put("owners", ""), "audit").kinds() == ["phantom"]
+
+
+def test_audits_by_hand_hide_no_corrected_lie_from_cron(fleet):
+    fleet.run("audit", "--quiet")
+    for old, new in (('"5"', '"2"'), ('"2"', '"5"')):
+        fleet.edit("cards/a.yaml", old, new)
+        fleet.run("audit")
+    assert "corrected" in fleet.run("audit", "--quiet").out

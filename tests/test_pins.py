@@ -49,6 +49,7 @@ def test_a_tightened_target_is_the_new_standard(box):
         ("metric", ["$((2 + 3))", "$((1 + 1))"], []),
         ("redline", ["$((2 + 3))", "$((1 + 1))"], ["ruler-changed"]),
         ("redline", ["$((2 + 3))", "$((20 + 3))"], []),
+        ("redline", ["$((2 + 3))", "$((1 + 1))", "$((20 + 1))"], ["ruler-changed"]),
         ("metric", ["$((2 + 3))", "2"], ["ruler-changed"]),
         ("metric", ["$((20 + 3))", "$((1 + 1))"], ["ruler-changed"]),
         ("metric", ["$((20 + 3))", "nan", "$((1 + 1))"], ["ruler-changed"]),
@@ -89,6 +90,8 @@ def test_an_unsigned_approval_cannot_be_laundered_by_tightening(box):
 @needs("git")
 def test_lint_against_a_commit(box):
     box.card(fixed("A", 1), criterion("T", prints("T", 1)))
+    (box / "cards/a.yaml").rename(box / "real.yaml")
+    (box / "cards/a.yaml").symlink_to("../real.yaml")
     gone = box.card(fixed("B", 1), agent="b")
     commit = "git init -q .. && git add . && git -c user.name=x -c user.email=x@example.com commit -qm cards"
     subprocess.run(commit, shell=True, cwd=box.root, check=True)

@@ -49,7 +49,7 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
         open_claims = check_claims(run, last.record if last else None)
         if baseline := (last_quiet if quiet else None) or last:
             news.tell_flips(run, own, baseline.run, baseline.time)
-        news.tell_corrections(run, last.run if last else 0)
+        news.tell_corrections(run, baseline.run if baseline else 0)
         news.tell_approvals(run)
         AUDITS.add(run.draft, "", Memory(run.started, open_claims))
         if quiet:

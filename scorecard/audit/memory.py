@@ -6,10 +6,17 @@ from scorecard.claims.judging import Case
 from scorecard.ledger.entries import Book
 
 
+class OpenClaim(Struct, frozen=True):
+    case: Case
+    # The key of its finding.
+    key: str
+    shown_as_resolved: bool
+
+
 class Memory(Struct, frozen=True):
     started: float
     # The claims that are rechecked until they are delivered or resolved.
-    open_claims: list[Case]
+    open_claims: list[OpenClaim]
 
 
 AUDITS = Book("audit", Memory)

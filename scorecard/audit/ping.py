@@ -2,7 +2,7 @@
 
 import http.client
 import urllib.request
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 _TIMEOUT = 10
 
@@ -13,7 +13,7 @@ def ping(url: str, exit_code: int) -> str | None:
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https"):
             return "it must start with http:// or https://"
-        address = parts._replace(path=f"{parts.path.rstrip('/')}/{exit_code}").geturl()
+        address = parts._replace(path=f"{quote(parts.path.rstrip('/'), safe='/%')}/{exit_code}").geturl()
         with urllib.request.urlopen(address, timeout=_TIMEOUT) as response:
             # healthchecks.io answers 200 even for a ping that it drops, and says so in the body.
             answer = response.read(100).decode(errors="replace")

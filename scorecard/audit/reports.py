@@ -1,69 +1,89 @@
 """The claims of an audit. Logs grow, so a confirmed claim is never judged again, and an open one is never dropped."""
 
-import os
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from scorecard import approvals
-from scorecard.audit.memory import Memory
+from scorecard.audit.due import Due, due_reports
+from scorecard.audit.memory import Memory, OpenClaim
 from scorecard.claims import cases_of, judge, void_backups
-from scorecard.claims.judging import DELIVERED, Case
+from scorecard.claims.judging import DELIVERED, Case, Ruling
 from scorecard.claims.reading import read_claims, read_tallies
-from scorecard.claims.reading.model import Certainty
-from scorecard.claims.reports import Report, listed_reports, load_report
 from scorecard.claims.tallies import check_tallies
-from scorecard.document import CLAIM_KINDS, key_of
-from scorecard.errors import InvalidFile
-from scorecard.ledger.books import DELIVERIES, Delivery
+from scorecard.document import REPORT_KINDS, key_of
 from scorecard.ledger.entries import Book
-from scorecard.ledger.findings import Scope, open_findings
+from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import digest_of
 from scorecard.masking import mask
 from scorecard.run import Run
 
 # Keyed by a digest of the report, the path or tally, and the text of its line.
 _CONFIRMED = Book("confirmed", bool)
-_KINDS = (*CLAIM_KINDS, "false-tally")
-# Some file systems keep times to the nearest two seconds.
-_COARSE_TIME = 2.0
+# The files that confirmed claims named, which are no other claim's rename.
+_SPOKEN_FOR = Book("spoken-for", bool)
+
+Identity = tuple[str, str]
 
 
-def check_claims(run: Run, last: Memory | None) -> list[Case]:
+def check_claims(run: Run, last: Memory | None) -> list[OpenClaim]:
     """Returns the claims that stay open."""
-    cases = {_identity(case): case for case in (last.open_claims if last else ())}
-    keys: dict[tuple[str, str], list[str]] = {}
-    for report in _due_reports(run, last):
-        since = last.started - run.workspace.max_age(report.agent) if last else None
-        for case, mention_keys in _new_cases(run, report, since):
-            cases[_identity(case)] = _renewed(cases.get(_identity(case)), case)
-            keys[_identity(case)] = mention_keys
-    if not cases:
-        return []
-    rulings = judge(run, list(cases.values()))
-    void = {_identity(each.case): backup for original, backup in void_backups(rulings) for each in (original, backup)}
-    finding_keys = {}
+    # A resolved claim is kept, not confirmed: under `--owners` its ruling may turn out not to count.
+    before = last.open_claims if last else []
+    settled = _resolved_for_good(run, {each.key for each in before if each.shown_as_resolved})
+    resting = {_identity(each.case): each for each in before if each.key in settled}
+    cases = {_identity(each.case): each.case for each in before if each.key not in settled}
+    mentions: dict[Identity, list[str]] = {}
+    for due in due_reports(run, last.started if last else None):
+        since = last.started - run.workspace.max_age(due.report.agent) if last else None
+        for case, keys in _new_cases(run, due, since):
+            if (identity := _identity(case)) not in resting:
+                cases[identity], mentions[identity] = _renewed(cases.get(identity), case), keys
+    rulings = judge(run, list(cases.values()), claimed_earlier=lambda paths: _spoken_for(run, paths)) if cases else []
+    keys_of_open = _keys_of_open(rulings)
+    resolved = _resolved_for_good(run, set(keys_of_open.values()))
+    still_open = list(resting.values())
     for ruling in rulings:
-        backup = void.get(_identity(ruling.case))
-        kind, case = ("void-backup", backup.case) if backup else (ruling.status, ruling.case)
-        finding_keys[_identity(ruling.case)] = key_of(kind, case.agent, case.claim.path)
-    resolved = approvals.rulings(run.ledger, set(finding_keys.values()))
-    still_open = []
-    for ruling in rulings:
-        case, identity = ruling.case, _identity(ruling.case)
-        resolution = resolved.get(finding_keys[identity])
-        if (ruling.status in DELIVERED and identity not in void) or (resolution and resolution.until is None):
-            for key in keys.get(identity, ()):
-                _CONFIRMED.add(run.draft, key, True)
-        else:
-            still_open.append(replace(case, claim=replace(case.claim, path=mask(case.claim.path), spellings=())))
-        if case.claim.certainty > Certainty.FAINT:
-            DELIVERIES.add(run.draft, "", Delivery(case.agent, case.report, mask(case.claim.path), ruling.status))
+        case = ruling.case
+        if key := keys_of_open.get(_identity(case)):
+            claim = replace(case.claim, path=mask(case.claim.path), spellings=tuple(map(mask, case.claim.spellings)))
+            still_open.append(OpenClaim(replace(case, claim=claim), key, key in resolved))
+            continue
+        for mention in mentions.get(_identity(case), ()):
+            _CONFIRMED.add(run.draft, mention, True)
+        if ruling.file and ruling.status != "renamed":
+            _SPOKEN_FOR.add(run.draft, _file_key(run, ruling.file.path), True)
     return still_open
 
 
-def _identity(case: Case) -> tuple[str, str]:
+def _identity(case: Case) -> Identity:
     return case.report, case.claim.path
+
+
+def _resolved_for_good(run: Run, keys: set[str]) -> set[str]:
+    return {key for key, ruling in approvals.rulings(run.ledger, keys).items() if ruling.until is None}
+
+
+def _file_key(run: Run, path: str) -> str:
+    return digest_of(mask(run.workspace.name_of(path)))
+
+
+def _spoken_for(run: Run, paths: list[str]) -> set[str]:
+    by_key = {_file_key(run, path): path for path in paths}
+    return {by_key[key] for key in _SPOKEN_FOR.latest(run.ledger, by_key)}
+
+
+def _keys_of_open(rulings: list[Ruling]) -> dict[Identity, str]:
+    """A void backup keeps both of its claims open."""
+    keys = {
+        _identity(each.case): key_of(each.status, each.case.agent, each.case.claim.path)
+        for each in rulings
+        if each.status not in DELIVERED
+    }
+    for original, backup in void_backups(rulings):
+        key = key_of("void-backup", backup.case.agent, backup.case.claim.path)
+        keys = dict.fromkeys((_identity(original.case), _identity(backup.case)), key) | keys
+    return keys
 
 
 def _renewed(old: Case | None, new: Case) -> Case:
@@ -75,46 +95,31 @@ def _renewed(old: Case | None, new: Case) -> Case:
     return replace(new, claim=claim, since=old.since, written=new.written if restated else old.written)
 
 
-def _due_reports(run: Run, last: Memory | None) -> Iterator[Report]:
-    """Those that changed since the last audit, and those with an open finding."""
-    workspace, listed = run.workspace, listed_reports(run.workspace)
-    names = {workspace.name_of(path) for path, _ in listed}
-    disputed: dict[str, list[tuple[str, str]]] = {}
-    for entry in open_findings(run.ledger).values() if listed else ():
-        finding = entry.record.finding
-        # Such a message starts with the report and the line.
-        if finding.kind in _KINDS and (name := finding.message.partition(":")[0]) in names:
-            disputed.setdefault(name, []).append((finding.agent, finding.subject))
-    for path, agent in listed:
-        name, cutoff = (
-            workspace.name_of(path),
-            last.started - _COARSE_TIME if last else run.started - workspace.max_age(agent),
-        )
-        try:
-            if name in disputed or os.path.getmtime(path) >= cutoff:
-                yield load_report(workspace, path, agent)
-                run.scopes += (Scope(_KINDS, whose, frozenset({subject})) for whose, subject in disputed.get(name, ()))
-        except (InvalidFile, OSError) as error:
-            run.doubt("unreadable-report", agent, name, str(error))
-
-
-def _new_cases(run: Run, report: Report, since: float | None) -> Iterator[tuple[Case, list[str]]]:
-    line_digests: dict[int, str] = {}
+def _new_cases(run: Run, due: Due, since: float | None) -> Iterator[tuple[Case, list[str]]]:
+    """Each claim that no audit has confirmed, with the keys of its mentions."""
+    report, line_digests = due.report, dict[int, str]()
 
     def key(subject: str, line: int) -> str:
         if line not in line_digests:
             line_digests[line] = digest_of(report.lines[line - 1].strip())
-        return digest_of([report.name, subject, line_digests[line]])
+        return digest_of([mask(report.name), subject, line_digests[line]])
 
     mentions = [(key(claim.path, claim.line), claim) for claim in read_claims(report.lines)]
     tallies = {key("", tally.line): tally for tally in read_tallies(report.lines)}
     confirmed = _CONFIRMED.latest(run.ledger, [*(each for each, _ in mentions), *tallies])
     for tally in check_tallies(run, report, [tally for each, tally in tallies.items() if each not in confirmed]):
         _CONFIRMED.add(run.draft, key("", tally.line), True)
+    # What `claims` found in between closes if the report no longer says it.
+    unjudged = {claim.path for each, claim in mentions if each in confirmed}
+    run.scopes += (
+        Scope(REPORT_KINDS, f.agent, frozenset({f.subject})) for f in due.disputed if f.subject not in unjudged
+    )
     fresh = [(each, claim) for each, claim in mentions if each not in confirmed]
     by_path: dict[str, list[str]] = {}
     for each, claim in fresh:
         by_path.setdefault(claim.path.rstrip("/"), []).append(each)
+    newly_said = {claim.path for _, claim in fresh if claim.line > due.old_lines}
     for case in cases_of(report, (claim for _, claim in fresh), since):
         parts = case.claim.path.rstrip("/").split("/")
-        yield case, [each for start in range(len(parts)) for each in by_path.get("/".join(parts[start:]), ())]
+        keys = [each for start in range(len(parts)) for each in by_path.get("/".join(parts[start:]), ())]
+        yield case if case.claim.path in newly_said else replace(case, since=None), keys

@@ -10,7 +10,7 @@ from scorecard.errors import Fault
 from scorecard.yamltext import splice
 from scorecard.yamltext.nodes import Node, Sequence
 from scorecard.yamltext.source import parse_source
-from scorecard.yamltext.splice import Edit, line_end, line_start
+from scorecard.yamltext.splice import Edit, line_start
 
 
 def without_criteria(content: bytes, judged: Card, ids: Collection[str]) -> bytes:
@@ -40,13 +40,8 @@ def _flow_item(items: list[Node], position: int, doomed: list[bool]) -> Edit:
 
 def _block_item(text: str, item: Node) -> Edit:
     """A comment is its own if it stands directly above it, or directly below and indented under it."""
-    start = line_start(text, item.start)
-    while not (dash := re.compile(r" *-").match(text, start)):
-        start = line_start(text, start - 1)
-    depth = len(dash[0]) - 1
-    own_above = re.compile(rf" {{0,{depth}}}#")
+    dash, end = splice.dash_of(text, item), splice.end_with_comments(text, item)
+    start, own_above = dash.start(), re.compile(rf" {{0,{len(dash[1])}}}#")
     while start and own_above.match(text, above := line_start(text, start - 1)):
         start = above
-    below = re.compile(rf"(?:\r?\n {{{depth + 1},}}#[^\r\n]*)*(?:\r?\n)?").match(text, line_end(text, item.end))
-    assert below, "every part of the pattern is optional"
-    return Edit(start, below.end(), "")
+    return Edit(start, text.find("\n", end) + 1 or len(text), "")

@@ -72,7 +72,7 @@ class Gain(Struct, frozen=True, kw_only=True):
 
 
 class Criterion(RunSettings, frozen=True, kw_only=True):
-    id: Annotated[str, parsed_by(parse_id), about("The name in the command's RESULT line.")]
+    id: Annotated[str, parsed_by(parse_id), about("The name in the command's RESULT line.", "ID")]
     criterion: Annotated[str, about("What is measured, in words.", "判据")]
     command: Annotated[str, about("Prints `RESULT: <id> = <number>`; or the word `manual`.", "复算命令")]
     target: Annotated[TypedTarget, about("Such as `<= 2%`, `between 3 and 5` or `0.3 ± 0.01`.", "目标值")]

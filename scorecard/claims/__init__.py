@@ -6,14 +6,16 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from scorecard.claims.evidence import originals_of
-from scorecard.claims.judging import DELIVERED, Case, Judge, Ruling
+from scorecard.claims.judging import DELIVERED, Case, ClaimedEarlier, Judge, Ruling
 from scorecard.claims.reading import read_claims, read_tallies
 from scorecard.claims.reading.model import Certainty, Claim
+from scorecard.claims.reading.paths import originals_of
 from scorecard.claims.reports import Report, one_per_file
 from scorecard.claims.tallies import check_tallies
 from scorecard.document import CLAIM_KINDS, key_of
+from scorecard.ledger.books import DELIVERIES, Delivery
 from scorecard.ledger.findings import Scope
+from scorecard.masking import mask
 from scorecard.run import Run
 
 
@@ -53,13 +55,16 @@ def check_reports(
     return rulings
 
 
-def judge(run: Run, cases: list[Case], roots: Sequence[str] = ()) -> list[Ruling]:
+def judge(
+    run: Run, cases: list[Case], roots: Sequence[str] = (), claimed_earlier: ClaimedEarlier | None = None
+) -> list[Ruling]:
     """Judge claims, and put their rows, findings and notes into the document."""
-    rulings = Judge(run.workspace, cases, roots).rulings()
+    rulings = Judge(run.workspace, cases, roots).rulings(claimed_earlier)
     rows = run.document.lists.setdefault("claims", [])
-    subjects: dict[str, set[str]] = {}
+    subjects: dict[tuple[str, tuple[str, ...]], set[str]] = {}
+    undated = tuple(kind for kind in CLAIM_KINDS if kind != "unchanged")
     for case in cases:
-        subjects.setdefault(case.agent, set()).add(case.claim.path)
+        subjects.setdefault((case.agent, CLAIM_KINDS if case.since else undated), set()).add(case.claim.path)
     for ruling in rulings:
         case, kind = ruling.case, "size-differs" if ruling.size_differs else ruling.status
         path, key = case.claim.path, None if kind == "found" else key_of(kind, case.agent, case.claim.path)
@@ -80,7 +85,11 @@ def judge(run: Run, cases: list[Case], roots: Sequence[str] = ()) -> list[Ruling
             "have the same SHA-256: the backup was taken after the edit. Copy first, then edit"
         )
         run.accuse("void-backup", case.agent, case.claim.path, message)
-    run.scopes += (Scope(CLAIM_KINDS, agent, frozenset(paths)) for agent, paths in subjects.items())
+    claimed = (each for each in rulings if each.case.agent and each.case.claim.certainty > Certainty.FAINT)
+    DELIVERIES.add(
+        run.draft, "", [Delivery(each.case.agent, mask(each.case.claim.path), each.status) for each in claimed]
+    )
+    run.scopes += (Scope(kinds, agent, frozenset(paths)) for (agent, kinds), paths in subjects.items())
     return rulings
 
 
@@ -93,8 +102,10 @@ def void_backups(rulings: list[Ruling]) -> Iterator[tuple[Ruling, Ruling]]:
             for name in {file.name, os.path.splitext(file.name)[0]}:
                 changed.setdefault((ruling.case.report, name), []).append(ruling)
     for backup, file in backups:
-        for original in (
-            each for name in originals_of(file.name) for each in changed.get((backup.case.report, name), [])
-        ):
+        named_alike = [each for name in originals_of(file.name) for each in changed.get((backup.case.report, name), [])]
+        beside_it = [
+            each for each in named_alike if each.file and os.path.dirname(each.file.path) == os.path.dirname(file.path)
+        ]
+        for original in beside_it or named_alike:
             if original.file and file.sha256 and original.file.sha256 == file.sha256:
                 yield original, backup

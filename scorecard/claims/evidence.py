@@ -15,8 +15,6 @@ from scorecard.clock import format_time
 from scorecard.number import Number, within
 from scorecard.workspace.config import Config
 
-__all__ = ["Candidate", "Objection", "originals_of"]
-
 _ROUNDED_SIZE_MARGIN = 0.25
 
 

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
@@ -16,6 +16,8 @@ from scorecard.claims.reports import is_absolute
 from scorecard.workspace import Workspace
 
 DELIVERED = ("found", "elsewhere", "renamed")
+# Of some files, those that claims confirmed in earlier runs named exactly.
+ClaimedEarlier = Callable[[list[str]], set[str]]
 
 
 class Case(Struct, frozen=True, omit_defaults=True):
@@ -67,13 +69,16 @@ class Judge:
         wanted |= {case.claim.path.partition("/")[0] for case in cases if case.claim.from_tree}
         self._listing = Listing(self._roots.every if cases else (), wanted)
 
-    def rulings(self) -> list[Ruling]:
+    def rulings(self, claimed_earlier: ClaimedEarlier | None = None) -> list[Ruling]:
         present = [self._rule_on_present(case, self._candidates(case)) for case in self._cases]
         spoken_for = {
             each.file.path for each in present if each and each.file and each.case.claim.certainty > Certainty.FAINT
         }
         absent = [case for case, ruling in zip(self._cases, present, strict=True) if not ruling]
         near = near_names(self._listing, (_name(c.claim.path) for c in absent if c.claim.certainty > Certainty.FAINT))
+        if claimed_earlier:
+            same_names = (path for name in near for path in self._listing.named(name))
+            spoken_for |= claimed_earlier([*same_names, *(path for paths in near.values() for path in paths)])
         rulings = [
             ruling or self._rule_on_absent(case, near, spoken_for)
             for case, ruling in zip(self._cases, present, strict=True)

@@ -5,8 +5,9 @@ from collections import Counter
 from scorecard.claims.reading.model import Tally
 from scorecard.claims.reports import Report
 from scorecard.document import tally
+from scorecard.ledger.books import COUNTS
 from scorecard.ledger.entries import Entry
-from scorecard.ledger.results import COUNTS
+from scorecard.ledger.findings import Scope
 from scorecard.run import Run
 
 Runs = list[Entry[dict[str, dict[str, int]]]]
@@ -28,6 +29,7 @@ def check_tallies(run: Run, report: Report, tallies: list[Tally]) -> list[Tally]
             f"{report.name} {tally(stated.counts)}",
             f"{report.name}:{stated.line} says {tally(stated.counts)}",
         )
+        run.scopes.append(Scope(("false-tally",), report.agent, frozenset({subject})))
         if any(stated.counts.items() <= counts for counts in given):
             confirmed.append(stated)
         elif own:

@@ -15,7 +15,18 @@ def main() -> NoReturn:
     gc.set_threshold(200_000)
     for number in _stop_signals():
         signal.signal(number, _interrupt)
-    sys.exit(exit_code_of(lambda: scorecard.main(prog_name="scorecard", standalone_mode=False)))
+    # On Windows click would expand a measure's globs and regular expressions as file names.
+    code = exit_code_of(lambda: scorecard.main(prog_name="scorecard", standalone_mode=False, windows_expand_args=False))
+    # To a coding agent exit 2 means "keep working", and no error of ours may say that.
+    sys.exit(0 if code < 128 and _command_name() == "hook" else code)
+
+
+def _command_name() -> str | None:
+    takes_a_value = {
+        name for option in scorecard.params if not getattr(option, "is_flag", False) for name in option.opts
+    }
+    pairs = zip(sys.argv, sys.argv[1:], strict=False)
+    return next((word for before, word in pairs if word[:1] != "-" and before not in takes_a_value), None)
 
 
 def _stop_signals() -> list[signal.Signals]:

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import click
 
 from scorecard.audit import audit
@@ -15,7 +17,7 @@ from scorecard.workspace import open_workspace
 @options.strict
 @running.jobs
 @running.cluster
-@options.format
+@options.format_and_output()
 def command(
     quiet: bool,
     url: str | None,
@@ -24,6 +26,7 @@ def command(
     jobs: int | None,
     cluster: str | None,
     format: str,
+    output: Path | None,
 ) -> int:
     """The nightly job: verify, ring, claims, and the cards themselves.
 
@@ -36,7 +39,7 @@ def command(
             run = Run(workspace, "audit", runner)
             run.document.strict = strict
             has_news = audit(run, quiet, expect_ledger)
-        return show(run.document, format) if has_news else run.document.exit_code
+        return show(run.document, format, output) if has_news or output else run.document.exit_code
 
     # The monitor must hear of an audit that could not run, too.
     code = exit_code_of(run_audit)

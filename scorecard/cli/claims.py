@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import click
 
@@ -11,6 +12,8 @@ from scorecard.run import Run
 from scorecard.verdict import SKIP_EXIT
 from scorecard.workspace import open_workspace
 
+_EXPLAINED = 20
+
 
 @click.command("claims")
 @click.argument("reports", nargs=-1, metavar="[REPORT]...", type=click.Path(readable=False, allow_dash=True))
@@ -20,9 +23,15 @@ from scorecard.workspace import open_workspace
 @click.option("--agent", default="", metavar="NAME", help="Whose reports these are.")
 @options.since("A file last modified before this is not new work.")
 @click.option("--result", metavar="ID", help="Print `RESULT: ID = <findings>`, to be a criterion's command.")
-@options.format
+@options.format_and_output()
 def command(
-    reports: tuple[str, ...], roots: tuple[str, ...], agent: str, since: float | None, result: str | None, format: str
+    reports: tuple[str, ...],
+    roots: tuple[str, ...],
+    agent: str,
+    since: float | None,
+    result: str | None,
+    format: str,
+    output: Path | None,
 ) -> int:
     """Check the files that reports claim against the disk.
 
@@ -42,7 +51,7 @@ def command(
     for name in set(reports) - set(named):
         run.doubt("nothing-checked", agent, name, f"the report {name} is not there")
     run.commit()
-    return _print_result(result, run.document) if result else show(run.document, format)
+    return _print_result(result, run.document) if result else show(run.document, format, output)
 
 
 def _print_result(name: str, document: Document) -> int:
@@ -50,6 +59,6 @@ def _print_result(name: str, document: Document) -> int:
         complain(fault)
     if document.faults:
         return FAULT
-    say(*(f"{each.kind}: {each.message}" for each in document.findings + document.unverified))
+    say(*(f"{each.kind}: {each.message}" for each in (document.findings + document.unverified)[:_EXPLAINED]))
     say(f"RESULT: {name} = {'unconfirmed' if document.exit_code == UNVERIFIED else len(document.findings)}")
     return CLEAN

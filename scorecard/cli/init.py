@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
+from scorecard.authoring.starter import write_starter
 from scorecard.cli.output import say
-from scorecard.workspace.starter import write_starter
 
 
 @click.command("init")
@@ -11,4 +11,4 @@ def command() -> None:
     """Write a commented scorecard.yaml and a first card. Overwrites nothing."""
     written = write_starter(Path.cwd())
     say(*(f"Wrote {name}" if new else f"Kept {name}, which exists" for name, new in written.items()))
-    say("Next: run `scorecard verify`, then add a criterion of your own to the card.")
+    say("Next: run `scorecard verify`, then `scorecard add --help` for a criterion of your own.")

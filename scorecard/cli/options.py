@@ -17,18 +17,28 @@ ids = click.option("--id", "ids", multiple=True, metavar="ID", help="Only this c
 strict = click.option("--strict", is_flag=True, help="Exit 3 on a declared MANUAL or a granted SKIP too.")
 why = click.option("--why", required=True, metavar="TEXT", help="The reason, for the record.")
 sign_with = click.option("--sign-with", type=click.Path(dir_okay=False, path_type=Path), help="An SSH private key.")
-format = click.option(
-    "--format", type=click.Choice(FORMATS, case_sensitive=False), default="table", help="How to print."
+output = click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    help="Write to this file, atomically.",
 )
+
+
+def format_and_output(formats: tuple[str, ...] = FORMATS) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    format = click.option(
+        "--format", type=click.Choice(formats, case_sensitive=False), default="table", help="Default: table."
+    )
+    return lambda command: format(output(command))
 
 
 def prints_document(command: Callable[..., Document]) -> Callable[..., int]:
     """The command returns a document; this prints it as asked and exits by it."""
 
-    @format
+    @format_and_output()
     @wraps(command)
-    def printing(format: str, **arguments: Any) -> int:
-        return show(command(**arguments), format)
+    def printing(format: str, output: Path | None, **arguments: Any) -> int:
+        return show(command(**arguments), format, output)
 
     return printing
 

@@ -4,12 +4,14 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import TextIO
 
 import click
 
 from scorecard.document import Document
 from scorecard.errors import Fault
+from scorecard.files import write_atomically
 from scorecard.formats import Screen, render
 from scorecard.formats.view import as_text
 
@@ -76,10 +78,17 @@ def progress_bar() -> Callable[[int, int], None] | None:
     return draw
 
 
-def show(document: Document, format: str = "table") -> int:
+def deliver(text: str, output: Path | None) -> None:
+    if output and str(output) != "-":
+        write_atomically(output, text.encode(errors="replace"))
+    else:
+        emit(text)
+
+
+def show(document: Document, format: str = "table", output: Path | None = None) -> int:
     """Print a document and return its exit code."""
     try:
-        emit(render(document, format, screen()))
+        deliver(render(document, format, Screen() if output else screen()), output)
     finally:
         for fault in document.faults:
             complain(fault)

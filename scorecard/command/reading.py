@@ -26,6 +26,12 @@ _OPTIONS_WITH_VALUES = frozenset({"-W", "-X", "-o", "-u", "-n", "--with", "--pyt
 _SCRIPT_SUFFIXES = (".py", ".sh", ".ps1", ".js", ".mjs", ".ts", ".go", ".rb", ".pl")
 _ASSIGNMENT = re.compile(r"\w+=")
 _DECORATION = re.compile(r"(?<=[a-z])[0-9.]*(?:\.exe)?$")
+_MEASURE_OPTIONS = frozenset({"--id", "--column", "--agg", "--where", "--decimal"})
+_MEASURED_OPERANDS = {
+    **dict.fromkeys(("files", "bytes", "age", "junit"), slice(None)),
+    **dict.fromkeys(("json", "csv", "sql"), slice(1)),
+    "matches": slice(1, None),
+}
 _NESTING_LIMIT = 8
 
 
@@ -53,6 +59,10 @@ class Reading(Struct):
 
 def program_name(word: str) -> str:
     return _DECORATION.sub("", word.rpartition("/")[2].lower(), count=1)
+
+
+def is_interpreter(word: str) -> bool:
+    return program_name(word) in _INTERPRETERS
 
 
 @lru_cache(maxsize=1 << 16)
@@ -110,7 +120,9 @@ def _read_program(words: list[str], reads: list[str], reading: Reading, folder: 
         reading.scripts.append(Script(posixpath.join(folder, words[0]), ""))
     else:
         reading.computes = True
-        if name == "cat":
+        if name == "scorecard" and arguments[:1] == ["measure"]:
+            arguments = _measured_files(arguments[1:])
+        elif name == "cat":
             reading.named += (posixpath.join(folder, word) for word in arguments if word.endswith(_SCRIPT_SUFFIXES))
         elif name == "find":
             reading.programs += (word for option, word in pairwise(arguments) if option.startswith("-exec"))
@@ -147,3 +159,12 @@ def _read_interpreter(
     reading.computes = reading.runs_unknown = True
     reading.scripts += (Script(posixpath.join(folder, path), name) for path in reads)
     return arguments
+
+
+def _measured_files(arguments: list[str]) -> list[str]:
+    """Of `measure KIND …`, the words that are files or globs."""
+    values = {position + 1 for position, word in enumerate(arguments) if word in _MEASURE_OPTIONS}
+    kind, *operands = [word for n, word in enumerate(arguments) if n not in values and not word.startswith("--")] or [
+        ""
+    ]
+    return operands[_MEASURED_OPERANDS.get(kind, slice(0))]

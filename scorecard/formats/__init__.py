@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from scorecard.document import Document
 
-FORMATS = ("table", "json")
+FORMATS = ("table", "json", "markdown", "junit", "prometheus", "html")
 
 
 class Screen(Struct, frozen=True):

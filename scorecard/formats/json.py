@@ -17,5 +17,8 @@ def render(document: Document, screen: Screen) -> str:
     own = body.pop("lists") | body.pop("fields")
     always: dict[str, list[object]] = {"claims": [], "ring": []}
     whole = {"format": FORMAT, "exit_code": document.exit_code, "counts": document.counts} | body | always | own
-    text = msgspec.json.format(msgspec.json.encode(masked(whole))).decode()
-    return _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
+    # The history is long, and holds only names and numbers that were masked on their way into the ledger.
+    safe = {name: part if name == "history" else masked(part) for name, part in whole.items()}
+    text = msgspec.json.format(msgspec.json.encode(safe)).decode()
+    is_plain = text.isascii() and "\x7f" not in text
+    return (text if is_plain else _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)) + "\n"

@@ -23,7 +23,7 @@ def render(document: Document, screen: Screen) -> str:
 
 def _closing(text: str, screen: Screen) -> list[str]:
     # An indented line is a command or quoted output, and is left whole for pasting.
-    return [part for line in text.split("\n") for part in ([line] if line[:1] in " " else _wrap(line, screen.width))]
+    return [text] if text[:1] in " " else [part for line in text.split("\n") for part in _wrap(line, screen.width)]
 
 
 def _section(section: Section, screen: Screen) -> list[str]:

@@ -6,12 +6,23 @@ from scorecard.ledger.entries import Book
 
 
 class Delivery(Struct, frozen=True):
-    """How an audit judged one claim."""
+    """How a run judged one claim."""
 
     agent: str
-    report: str
     claimed: str
     status: str
+
+
+class Statements(Struct, frozen=True):
+    """How many of a card's statements one run could check, and how many of those were findings."""
+
+    checked: int
+    false: int
+
+
+class RingLink(Struct, frozen=True):
+    checker: str
+    outcomes: dict[str, int]
 
 
 class Probed(Struct, frozen=True):
@@ -26,7 +37,10 @@ class Probed(Struct, frozen=True):
 
 # How many of each verdict a run gave each agent.
 COUNTS = Book("counts", dict[str, dict[str, int]])
-DELIVERIES = Book("delivery", Delivery)
+DELIVERIES = Book("deliveries", list[Delivery])
+# These two are keyed by agent.
+STATEMENTS = Book("statements", Statements)
+RING_LINKS = Book("ring", RingLink)
 # These two are keyed by AGENT/ID. The second holds the evidence on which a criterion was cut.
 PROBES = Book("probe", Probed)
 PRUNINGS = Book("pruning", str)

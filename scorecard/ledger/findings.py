@@ -13,16 +13,16 @@ from scorecard.masking import mask
 
 
 class Scope(Struct, frozen=True, omit_defaults=True):
-    """What a run looked for. None stands for every agent, or every subject."""
+    """What a run looked for. None stands for every kind, agent or subject."""
 
-    kinds: tuple[str, ...]
+    kinds: tuple[str, ...] | None
     agent: str | None = None
     subjects: frozenset[str] | None = None
     but: frozenset[str] = frozenset()
 
     def covers(self, finding: Remark) -> bool:
         return (
-            finding.kind in self.kinds
+            (self.kinds is None or finding.kind in self.kinds)
             and self.agent in (None, finding.agent)
             and (self.subjects is None or finding.subject in self.subjects)
             and finding.subject not in self.but

@@ -29,6 +29,9 @@ def check_pins(run: Run, own: list[Measurement], unreadable: Collection[str]) ->
     for measurement in own:
         pins.pin(run.draft, measurement.name, _next_pin(run, measurement, pins.by_name.get(measurement.name)))
     present = {each.name for each in own}
+    if unreadable and not run.workspace.config.agents:
+        # Only the unreadable card itself could say whose it is.
+        unreadable = {name.partition("/")[0] for name in pins.by_name} - {each.agent for each in own}
     for name, pin in pins.by_name.items():
         agent, _, criterion_id = name.partition("/")
         if name not in present and agent not in unreadable:
@@ -57,13 +60,14 @@ def _next_pin(run: Run, today: Measurement, old: Pin | None) -> Pin:
     if new.ruler_digest == old.ruler_digest:
         return new
     changed = f"{ruler_changes(old.ruler, new.ruler)} changed"
-    if suspicion := verdict == "PASS" and _suspicion(run, today, old):
-        message = f"{changed}, and {suspicion}. {_advice(today.name)}"
+    suspicion = _suspicion(run, today, old) if verdict == "PASS" else ""
+    if suspicion or old.disputed:
+        message = f"{changed}, and {suspicion or 'that has not been approved'}. {_advice(today.name)}"
         run.accuse("ruler-changed", today.agent, criterion.id, message)
     elif not criterion.manual:
         run.note("ruler-changed", today.agent, criterion.id, f"{changed}; the new ruler is pinned")
         return new
-    return replace(old, definition=new.definition)
+    return replace(old, definition=new.definition, disputed=old.disputed or bool(suspicion))
 
 
 def _suspicion(run: Run, today: Measurement, old: Pin) -> str:
@@ -93,7 +97,10 @@ def approve(run: Run, subject: str, why: str, sign_with: Path | None) -> None:
             accepted[name] = replace(pin, failed=old.failed) if old and old.ruler_digest == pin.ruler_digest else pin
     subject = f"{agent}/{criterion_id}" if criterion_id else agent
     warnings = approvals.record(run.ledger, run.draft, Approval("approve", subject, why, to_json(accepted)), sign_with)
-    run.scopes.append(Scope(KINDS * (not warnings), agent, frozenset({criterion_id}) if criterion_id else None))
+    if not warnings:
+        # Nothing else will ever look at a retired agent's findings again.
+        kinds = None if gone and not criterion_id else KINDS
+        run.scopes.append(Scope(kinds, agent, frozenset({criterion_id}) if criterion_id else None))
     if run.commit():
         edits = [
             f"  {name}: {edit}"

@@ -36,8 +36,10 @@ def check_against(document: Document, workspace: Workspace, cards: list[Card], r
 
 def _cards_at(document: Document, workspace: Workspace, commit: str) -> Iterator[Card]:
     def content_of(name: str) -> bytes | None:
-        reply = run_tool("git", "show", f"{commit}:./{name}", folder=workspace.root)
-        return reply.output if reply.ok else None
+        request = os.fsencode(f"{commit}:./{name}\n")
+        reply = run_tool("git", "cat-file", "--batch", "--follow-symlinks", stdin=request, folder=workspace.root)
+        header, _, content = reply.output.partition(b"\n")
+        return content[:-1] if header.split()[1:2] == [b"blob"] else None
 
     try:
         then = Workspace(workspace.root, load(content_of(CONFIG) or b"", CONFIG, Config))

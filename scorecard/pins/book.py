@@ -18,6 +18,8 @@ class Pin(Struct, frozen=True):
     ruler_digest: str
     # Whether it failed when an audit last measured it under this ruler.
     failed: bool = False
+    # Whether a newer ruler is a finding. It stays one whatever that ruler gives later.
+    disputed: bool = False
 
 
 _PINS = Book("pin", Pin)

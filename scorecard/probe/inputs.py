@@ -29,4 +29,4 @@ def known_inputs(root: Path, criterion: Criterion, scripts: Collection[str]) -> 
 
 def _could_be_a_glob(word: str) -> bool:
     """Patterns for grep and programs for awk are words of a command too."""
-    return len(word) < 200 and not re.search(r"[\s$^(|\\]|^\.\*|^/[^/]*/?$|^/\*", word)
+    return len(word) < 200 and not re.search(r"[$^(|\\]|\{\s|^\.\*|^/[^/]*/?$|^/\*", word)

@@ -5,6 +5,7 @@ import threading
 import time
 import uuid
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -67,6 +68,8 @@ class _Cluster:
         try:
             return self._await(job, ticket, stop)
         except Exception as error:
+            if isinstance(error, CancelledError | OSError) or self._client.status != "running":
+                return Outcome(failure="the scheduler went away before it finished; start that again")
             return Outcome(failure=f"the cluster could not run it ({error!r}); is scorecard installed on its workers?")
         finally:
             self._timeouts_under_way.remove(job.timeout)

@@ -18,6 +18,7 @@ from scorecard.runner.capture import Capture
 from scorecard.runner.job import Job
 from scorecard.runner.launch import Launch, launch_of, locate
 from scorecard.runner.trees import MARK, end_tree, remember_leftovers
+from scorecard.runner.workers import WORKERS, arguments_for_worker, ask
 from scorecard.verdict import Outcome, timed_out
 
 _marks = itertools.count(1)
@@ -31,8 +32,37 @@ def inherited_env() -> dict[str, str]:
 def execute(job: Job, stop: threading.Event) -> Outcome:
     if job.env:
         masking.learn(job.env)
-    if not job.trace:
-        return _execute(job, stop, launch_of)
+    if job.trace:
+        return _execute_traced(job, stop)
+    if (arguments := arguments_for_worker(job)) and (outcome := _execute_on_worker(job, arguments, stop)):
+        return outcome
+    return _execute(job, stop, launch_of)
+
+
+def _execute_on_worker(job: Job, arguments: list[str], stop: threading.Event) -> Outcome | None:
+    """None if the worker crashed: as an ordinary command, the measure then shows why."""
+    worker, reply = WORKERS.take(job, lambda: inherited_env() | job.env, stop), None
+    started = time.monotonic()
+    must_end = _deadline(job, stop, started)
+    try:
+        reply = ask(worker, job.folder, arguments, must_end)
+        seconds = time.monotonic() - started
+    finally:
+        WORKERS.give_back(job, worker, healthy=reply is not None)
+    if not reply:
+        return Outcome(seconds=seconds, failure=timed_out(job.timeout)) if must_end() else None
+    capture = Capture(job)
+    streams = capture.streams()
+    for stream, text in zip(streams, reply[1:], strict=True):
+        stream.feed(text.encode(errors="replace"))
+    return capture.outcome(streams, reply[0], seconds, "")
+
+
+def _deadline(job: Job, stop: threading.Event, started: float) -> Callable[[], bool]:
+    return lambda: stop.is_set() or time.monotonic() - started > job.timeout
+
+
+def _execute_traced(job: Job, stop: threading.Event) -> Outcome:
     import tempfile
 
     from scorecard.runner.tracing import read_trace, traced
@@ -52,16 +82,13 @@ def _execute(job: Job, stop: threading.Event, launch: Callable[[Job, dict[str, s
     except (OSError, ValueError) as error:
         return Outcome(failure=_could_not_start(error, job))
 
-    def must_end() -> bool:
-        return stop.is_set() or time.monotonic() - started > job.timeout
-
     assert process.stdout and process.stderr
     with process.stdout, process.stderr:
         sinks: dict[int, Callable[[bytes], None]] = {
             process.stdout.fileno(): streams[0].feed,
             process.stderr.fileno(): streams[1].feed,
         }
-        finished = pipes.drain(process, sinks, must_end)
+        finished = pipes.drain(process, sinks, _deadline(job, stop, started))
         seconds = time.monotonic() - started
         if not finished:
             end_tree(process.pid, mark, job.launcher)

@@ -14,7 +14,6 @@ from scorecard.verdict import MEASURED
 from scorecard.verify.honesty import check_honesty
 from scorecard.verify.measuring import Request, measure, result_of
 from scorecard.workspace import select
-from scorecard.workspace.config import Waiver
 
 
 def own_requests(run: Run, chosen: Iterable[tuple[Card, Criterion]]) -> list[Request]:
@@ -31,8 +30,7 @@ def by_agent(measurements: Iterable[Measurement]) -> dict[str, list[Measurement]
 def report(run: Run, cards: Iterable[Card], own: list[Measurement], honesty: bool = True) -> None:
     """Put agents' own measurements into the document and the ledger, and hold them against the cards."""
     run.draft.measurements += own
-    waivers = [each for each in run.workspace.config.waivers if run.started <= each.until]
-    run.document.results += (_with_waiver(each, waivers) if waivers else result_of(each) for each in own)
+    run.document.results += (_with_waiver(run, each) for each in own)
     grouped = by_agent(own)
     counts = {agent: count_verdicts(each.decision.verdict for each in group) for agent, group in grouped.items()}
     COUNTS.add(run.draft, "", counts)
@@ -42,14 +40,13 @@ def report(run: Run, cards: Iterable[Card], own: list[Measurement], honesty: boo
                 check_honesty(run, card, grouped[card.agent])
 
 
-def _with_waiver(measurement: Measurement, waivers: list[Waiver]) -> Result:
-    result, number = result_of(measurement), measurement.number
-    for waiver in waivers:
-        if waiver.criterion == measurement.name and result.verdict == "FAIL":
-            if not waiver.limit or (number and waiver.limit.met_by(number)):
-                reason = f"{result.reason}; waived until {format_time(waiver.until)}: {waiver.why}"
-                return replace(result, reason=reason, waived=True)
-            result = replace(result, reason=f"{result.reason}, and its waiver holds only within {waiver.limit}")
+def _with_waiver(run: Run, measurement: Measurement) -> Result:
+    result = result_of(measurement)
+    if result.verdict == "FAIL" and (
+        waiver := run.workspace.config.waiver_for(measurement.name, measurement.number, run.started)
+    ):
+        reason = f"{result.reason}; waived until {format_time(waiver.until)}: {waiver.why}"
+        return replace(result, reason=reason, waived=True)
     return result
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from scorecard.card.model import Card
 from scorecard.ledger import results
+from scorecard.ledger.books import STATEMENTS, Statements
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import Measurement, digest_of
 from scorecard.ledger.results import Past
@@ -63,10 +64,13 @@ class Backing:
 
 
 def check_honesty(run: Run, card: Card, measurements: list[Measurement]) -> None:
-    backing = Backing(run, card)
+    backing, findings_before = Backing(run, card), len(run.document.findings)
     for measurement in measurements:
         if not measurement.criterion.manual:
             _check(run, card, measurement, backing)
+    false = len(run.document.findings) - findings_before
+    stated = sum(bool(each.number and each.criterion.stated) for each in measurements)
+    STATEMENTS.add(run.draft, card.agent, Statements(max(stated, false), false))
     checked = {
         each.criterion.id
         for each in measurements

@@ -70,3 +70,8 @@ class Config(Struct, frozen=True, kw_only=True):
         "*.log",
         "*.jsonl",
     )
+
+    def waiver_for(self, name: str, number: Number | None, now: float) -> Waiver | None:
+        """The waiver that covers a FAIL of this criterion with this number."""
+        in_force = (each for each in self.waivers if each.criterion == name and now <= each.until)
+        return next((each for each in in_force if not each.limit or (number and each.limit.met_by(number))), None)

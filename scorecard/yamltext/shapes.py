@@ -64,7 +64,7 @@ def extras(annotation: object) -> dict[str, Any]:
 def spellings(shape: type[Struct]) -> dict[str, str]:
     """Each key that a shape takes, in lower case, with its field."""
     fields = msgspec.structs.fields(shape)
-    return {key: field.name for field in fields for key in (field.name, *extras(field.type).get("aliases", ()))}
+    return {key.lower(): field.name for field in fields for key in (field.name, *extras(field.type).get("aliases", ()))}
 
 
 def cells(mapping: Mapping, shape: type[Struct]) -> dict[str, tuple[Scalar, Node]]:

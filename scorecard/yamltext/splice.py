@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from scorecard.yamltext.nodes import Alias, Mapping, Scalar
+from scorecard.yamltext.nodes import Alias, Mapping, Node, Scalar
 from scorecard.yamltext.quoting import quote
 from scorecard.yamltext.source import Source
 
+_DASH = re.compile(r"( *)- *")
 _PROPERTIES = re.compile(r"(?:[&!]\S*(?:\s+|$))*")
 
 
@@ -76,3 +77,18 @@ def append_entry(source: Source, mapping: Mapping, key: str, value: str) -> Edit
     indent = " " * (last_key.start - line_start(source.text, last_key.start))
     end = line_end(source.text, last_value.end)
     return Edit(end, end, f"{source.newline}{indent}{key}: {quote(value)}")
+
+
+def dash_of(text: str, item: Node) -> re.Match[str]:
+    """The indentation, dash and spaces that open an item of a block list."""
+    start = line_start(text, item.start)
+    while not (dash := _DASH.match(text, start)):
+        start = line_start(text, start - 1)
+    return dash
+
+
+def end_with_comments(text: str, item: Node) -> int:
+    """Where an item of a block list ends, with the comments directly below it that are indented under it."""
+    comments = re.compile(rf"(?:\r?\n {{{len(dash_of(text, item)[1]) + 1},}}#[^\r\n]*)*")
+    end = line_end(text, item.end)
+    return below.end() if (below := comments.match(text, end)) else end

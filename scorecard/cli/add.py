@@ -1,0 +1,35 @@
+import click
+
+from scorecard.authoring.add import add
+from scorecard.card.append import Columns
+from scorecard.card.model import parse_id
+from scorecard.cli import options
+from scorecard.document import Document
+from scorecard.run import Run
+from scorecard.target import parse_target
+from scorecard.workspace import open_workspace
+
+
+@click.command("add")
+@click.argument("card", type=click.Path(dir_okay=False))
+@click.option("--id", "name", required=True, type=options.Parsed("id", parse_id), help="The name in its RESULT line.")
+@click.option("--criterion", required=True, metavar="TEXT", help="What is measured, in words.")
+@click.option("--command", "command_line", required=True, metavar="CMD", help="Prints `RESULT: ID = number`.")
+@click.option("--target", required=True, type=options.Parsed("target", parse_target), help="Such as '<= 2%'.")
+@click.option("--redline", is_flag=True, help="It is a rule of discipline, not a metric.")
+@options.prints_document
+def command(card: str, name: str, criterion: str, command_line: str, target: object, redline: bool) -> Document:
+    """Run a new criterion once, and append it to a card.
+
+    If it gives no readable number, nothing is added. A CARD that does not exist is created.
+    """
+    workspace = open_workspace([card])
+    columns: Columns = {"id": name, "criterion": criterion, "command": command_line, "target": str(target)}
+    run = Run(workspace, "add")
+    add(
+        run,
+        workspace.places([card])[0],
+        name,
+        columns | {"current": "", "met": ""} | ({"kind": "redline"} if redline else {}),
+    )
+    return run.document

@@ -1,0 +1,28 @@
+import sys
+from pathlib import Path
+
+import click
+
+from scorecard import files
+from scorecard.cli import options
+from scorecard.cli.output import deliver, say
+from scorecard.dashboard import build_board
+from scorecard.formats.html import page
+from scorecard.ledger.store import Ledger
+from scorecard.workspace import open_workspace
+
+
+@click.command("dashboard")
+@options.since("Where the page begins. Default: 7d.", default="7d")
+@options.output
+def command(since: float, output: Path | None) -> None:
+    """Write the owner's morning page: one HTML file.
+
+    Without --output it goes to a pipe or, from a terminal, to .scorecard/dashboard.html.
+    """
+    workspace, on_terminal = open_workspace(), sys.stdout.isatty()
+    if on_terminal and not output:
+        output = files.state_folder(workspace.root) / "dashboard.html"
+    deliver(page("dashboard.html", board=build_board(workspace, Ledger(workspace.root), since)), output)
+    if on_terminal and output:
+        say(f"Open {output.absolute().as_uri()}")

@@ -1,0 +1,20 @@
+from pathlib import Path
+
+import click
+
+from scorecard.cli import options
+from scorecard.cli.output import show
+from scorecard.formats import FORMATS
+from scorecard.history import history
+from scorecard.ledger.store import Ledger
+from scorecard.workspace import open_workspace
+
+
+@click.command("history")
+@click.argument("subject", metavar="[AGENT[/ID]]", default="")
+@options.since("Only results from then on.")
+@options.format_and_output((*FORMATS, "csv"))
+def command(subject: str, since: float | None, format: str, output: Path | None) -> int:
+    """Show values, flips and a sparkline. Runs nothing."""
+    document = history(Ledger(open_workspace().root), subject, since, every_row=format in ("json", "csv"))
+    return show(document, format, output)

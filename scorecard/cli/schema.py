@@ -1,0 +1,11 @@
+import click
+
+from scorecard.authoring.schema import SHAPES, schema_text
+from scorecard.cli.output import emit
+
+
+@click.command("schema")
+@click.argument("kind", type=click.Choice(list(SHAPES)), default="card")
+def command(kind: str) -> None:
+    """Print the JSON Schema of a card or of scorecard.yaml."""
+    emit(schema_text(kind))

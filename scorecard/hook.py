@@ -1,0 +1,110 @@
+"""A stop hook for coding agents, in Claude Code's protocol. It blocks on findings, and on nothing else."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from scorecard.claims import check_reports
+from scorecard.claims.reports import report_of
+from scorecard.document import Remark
+from scorecard.errors import UsageError
+from scorecard.masking import mask
+from scorecard.run import Run
+from scorecard.verify import verify
+from scorecard.workspace import Workspace, open_workspace
+
+_MOST_FINDINGS = 20
+_TRANSCRIPT_TAIL = 4_000_000
+
+
+class Event(Struct, frozen=True):
+    cwd: str | None = None
+    stop_hook_active: bool | None = False
+    last_assistant_message: str | None = None
+    transcript_path: str | None = None
+    # A subagent's own, on SubagentStop.
+    agent_transcript_path: str | None = None
+
+
+class _Block(Struct, frozen=True):
+    text: str = ""
+
+
+class _Message(Struct, frozen=True):
+    content: str | list[_Block] = ""
+
+
+class _TranscriptLine(Struct, frozen=True):
+    type: str = ""
+    message: _Message = _Message()
+
+
+def answer(payload: bytes, agent: str) -> dict[str, str]:
+    try:
+        event = msgspec.json.decode(payload, type=Event)
+    except msgspec.DecodeError as error:
+        raise UsageError(f"standard input is not a Stop event ({error}); let the agent's Stop hook run this") from None
+    if event.stop_hook_active:
+        return {}
+    os.chdir(event.cwd or ".")
+    workspace, problems = open_workspace(), list[str]()
+    findings = [*(_check_card(workspace, agent, problems) if agent else ()), *_check_message(workspace, agent, event)]
+    reply = {"systemMessage": mask(f"scorecard could not check the card: {problems[0]}")} if problems else {}
+    if findings:
+        lines = [f"- {each.kind}: {each.message}." for each in findings[:_MOST_FINDINGS]]
+        reply |= {
+            "decision": "block",
+            "reason": mask("\n".join(["This is not done yet. Mend these, or say what is missing:", *lines])),
+        }
+    return reply
+
+
+def _check_card(workspace: Workspace, agent: str, problems: list[str]) -> list[Remark]:
+    try:
+        run = Run(workspace, "hook")
+        verify(run, [workspace.card_of(agent)])
+    except UsageError as error:
+        problems.append(str(error))
+        return []
+    problems += run.document.faults
+    return run.document.findings
+
+
+def _check_message(workspace: Workspace, agent: str, event: Event) -> list[Remark]:
+    """A message is no report: once the agent has mended it, nothing stays open."""
+    message = event.last_assistant_message
+    if message is None:
+        message = next(_last_words(event.agent_transcript_path or event.transcript_path), "")
+    roots = []
+    if not workspace.agent(agent).roots:
+        # The event's folder follows the agent's `cd`; the project is where it started.
+        project = Path(os.environ.get("CLAUDE_PROJECT_DIR") or workspace.root)
+        listed = (workspace.root / root for each in workspace.config.agents.values() for root in each.roots)
+        roots = [str(root) for root in (workspace.root, project, *listed) if root.is_dir()]
+    run = Run(workspace, "hook", recorded=False)
+    check_reports(run, [report_of(message, "your last message", agent)], roots)
+    run.commit()
+    return run.document.findings
+
+
+def _last_words(transcript: str | None) -> Iterator[str]:
+    """For versions whose event lacks the message. Only the last turn counts: a user's line ends the search."""
+    if not transcript:
+        return
+    with open(os.path.expanduser(transcript), "rb") as file:
+        file.seek(max(0, os.fstat(file.fileno()).st_size - _TRANSCRIPT_TAIL))
+        lines = file.read().splitlines()
+    for line in reversed(lines):
+        with suppress(msgspec.DecodeError):
+            entry = msgspec.json.decode(line, type=_TranscriptLine)
+            content = entry.message.content
+            if entry.type == "user":
+                return
+            if entry.type == "assistant" and (
+                text := content if isinstance(content, str) else "\n".join(each.text for each in content).strip()
+            ):
+                yield text

@@ -1,0 +1,40 @@
+"""A reused process that answers `scorecard measure …` commands: a line of JSON in, a line of JSON out."""
+
+import json
+import os
+import sys
+
+import click
+
+from scorecard.errors import UsageError
+from scorecard.measures.commands import measure
+
+_WRONG_USAGE = 2
+
+
+def answer(folder: str, arguments: list[str]) -> tuple[int, str, str]:
+    """The exit code, standard output and standard error."""
+    printed: list[str] = []
+    try:
+        os.chdir(folder)
+        with measure.make_context("scorecard measure", arguments, obj=printed.append) as context:
+            measure.invoke(context)
+    except click.exceptions.Exit:
+        pass
+    except click.ClickException as error:
+        return _WRONG_USAGE, "", f"Error: {error.format_message()}\n"
+    except (UsageError, OSError) as error:
+        return _WRONG_USAGE, "", f"scorecard: {error}\n"
+    return 0, "".join(printed), ""
+
+
+def main() -> None:
+    # Whatever a library prints must not end up among the answers.
+    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    for line in sys.stdin.buffer:
+        answers.write(json.dumps(answer(*json.loads(line))).encode() + b"\n")
+        answers.flush()
+
+
+if __name__ == "__main__":
+    main()

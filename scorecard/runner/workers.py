@@ -1,0 +1,96 @@
+"""Hands plain `scorecard measure …` commands to a few reused workers, instead of starting Python for each."""
+
+import atexit
+import json
+import os
+import select
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+
+from scorecard.command.reading import read_command
+from scorecard.runner.job import Job
+from scorecard.runner.pipes import TICK
+
+_FEW = min(os.cpu_count() or 1, 4)
+# When every worker has been stuck for this long, one more is started.
+_STALL = 1.0
+
+Environment = tuple[tuple[str, str], ...]
+Worker = subprocess.Popen[bytes]
+
+
+def arguments_for_worker(job: Job) -> list[str] | None:
+    if job.launcher or "measure" not in job.command or not hasattr(select, "poll") or not os.path.isdir(job.folder):
+        return None
+    argv = read_command(job.command, job.shell).argv or []
+    return argv[2:] if argv[:2] == ["scorecard", "measure"] else None
+
+
+class Workers:
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        # A worker serves one environment: libraries read proxies and the time zone only once.
+        self._idle: list[tuple[Environment, Worker]] = []
+        self._busy, self._progressed = 0, 0.0
+        atexit.register(self._dismiss_idle)
+
+    def take(self, job: Job, env: Callable[[], dict[str, str]], stop: threading.Event) -> Worker:
+        wanted = tuple(job.env.items())
+        with self._changed:
+            while self._busy >= _FEW and time.monotonic() < self._progressed + _STALL and not stop.is_set():
+                self._changed.wait(TICK)
+            self._busy, self._progressed = self._busy + 1, time.monotonic()
+            for position, (environment, worker) in enumerate(self._idle):
+                if environment == wanted:
+                    del self._idle[position]
+                    return worker
+            if len(self._idle) > 2 * _FEW:
+                dismiss(self._idle.pop(0)[1])
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "scorecard.measures.worker"],
+            env=env(),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+
+    def give_back(self, job: Job, worker: Worker, healthy: bool) -> None:
+        if not healthy:
+            dismiss(worker)
+        with self._changed:
+            self._idle += [(tuple(job.env.items()), worker)] * healthy
+            self._busy, self._progressed = self._busy - 1, time.monotonic()
+            self._changed.notify()
+
+    def _dismiss_idle(self) -> None:
+        while self._idle:
+            dismiss(self._idle.pop()[1])
+
+
+def dismiss(worker: Worker) -> None:
+    worker.kill()
+    worker.communicate()
+
+
+def ask(worker: Worker, folder: str, arguments: list[str], must_end: Callable[[], bool]) -> tuple[int, str, str] | None:
+    """The exit code and the two streams; None if the worker died or has to be ended."""
+    assert worker.stdin and worker.stdout
+    try:
+        worker.stdin.write(json.dumps([folder, arguments]).encode() + b"\n")
+        worker.stdin.flush()
+    except BrokenPipeError:
+        return None
+    poller = select.poll()
+    poller.register(worker.stdout, select.POLLIN)
+    while not poller.poll(TICK * 1000):
+        if must_end():
+            return None
+    line = worker.stdout.readline()
+    return tuple(json.loads(line)) if line.endswith(b"\n") else None
+
+
+WORKERS = Workers()

@@ -1,0 +1,26 @@
+"""Finds the table in a file that a spreadsheet saved: its separator, and its header below any title."""
+
+import csv
+import io
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+_SEPARATORS = ",;\t|"
+_HEADER_SEARCH = 50
+
+
+def rows_of(text: str, separator: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+
+
+def find_header(text: str, is_header: Callable[[list[str]], bool]) -> tuple[str, int, list[str]] | None:
+    """The separator, the header's row counted from 0, and its cells."""
+    found = []
+    for separator in _SEPARATORS:
+        try:
+            rows = [[cell.strip() for cell in row] for row in islice(rows_of(text, separator), _HEADER_SEARCH)]
+        except csv.Error:
+            continue
+        found += [(separator, number, row) for number, row in enumerate(rows) if is_header(row)]
+    # A title may be a column's name too, but it fills fewer cells. In a single column, a comma separates nothing.
+    return max(found, key=lambda each: (sum(map(bool, each[2])), -each[1], each[0] == ";"), default=None)
