@@ -1,0 +1,167 @@
+"""Each group of measurements, as rows of a Markdown table."""
+
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from random import Random
+
+from benchmark import inputs
+from benchmark.timing import Command, compare
+
+CLICK, PANDAS = 'python -c "import click"', 'python -c "import pandas"'
+ANY_VERDICT = (0, 1, 3)
+
+
+def commands(chance: Random, folder: Path) -> None:
+    verify = Command("scorecard verify", folder)
+    inputs.write_card(folder, inputs.echoes(chance, 19))
+    compare("`verify`, 19 trivial criteria", verify, "`import click`", Command(CLICK, folder), 4)
+    for count in (1000, 10_000):
+        kinds = {
+            "echoes": inputs.echoes(chance, count),
+            "one-liners": inputs.one_liners(inputs.logs(chance, folder, count)),
+        }
+        for kind, different in kinds.items():
+            inputs.write_card(folder, different)
+            xargs = Command(inputs.write_for_xargs(folder, list(different.values())), folder)
+            compare(f"`verify`, {count:,} different {kind}", verify, "`xargs -P8`", xargs, 1)
+
+
+def night(chance: Random, folder: Path) -> None:
+    mix = inputs.nights_mix(chance, folder)
+    for position, agent in enumerate("abc"):
+        inputs.write_card(folder, dict(list(mix.items())[position::3]), agent)
+    verify, xargs = (
+        Command("scorecard verify", folder),
+        Command(inputs.write_for_xargs(folder, list(mix.values())), folder),
+    )
+    compare("`verify`, a night's mix of 60", verify, "`xargs -P8`", xargs, 0.25)
+    compare("`audit` of that mix, three agents", Command("scorecard audit", folder), "`verify`", verify, 1.3)
+
+
+def measures(chance: Random, folder: Path) -> None:
+    ours, theirs = {}, []
+    for n, name in enumerate(inputs.logs(chance, folder, 1000)):
+        kinds = {
+            f"matches ERROR {name}": f"grep -c ERROR {name}",
+            f"bytes {name}": f"wc -c < {name}",
+            f"files {name}": f"ls {name} | wc -l",
+        }
+        words, one_liner = chance.choice(list(kinds.items()))
+        ours[f"M{n}"] = f"scorecard measure {words} --id M{n}"
+        theirs.append(f'echo "RESULT: M{n} = $({one_liner})"')
+    inputs.write_card(folder, ours)
+    xargs = Command(inputs.write_for_xargs(folder, theirs), folder)
+    compare("`verify`, 1,000 `measure` criteria", Command("scorecard verify", folder), "`xargs -P8`", xargs, 0.5)
+
+
+def claims(chance: Random, folder: Path) -> None:
+    small, large = (Command("scorecard claims report.md", folder / size, (1,)) for size in ("small", "large"))
+    inputs.tree_and_report(chance, small.folder, 10_000, 100)
+    inputs.tree_and_report(chance, large.folder, 100_000, 1000)
+    compare("`claims`, 1,000 claims and 100,000 files", large, "`find`", Command("find .", large.folder), 6)
+    compare("the same", large, "a tenth of both", small, 12)
+
+
+def _with_history(chance: Random, folder: Path, criteria: int, nights: int, ring: bool = False) -> Path:
+    inputs.write_card(folder, inputs.one_liners(inputs.logs(chance, folder, criteria)))
+    arguments = [str(folder), str(nights), "ring" if ring else "own", str(chance.random())]
+    subprocess.run([sys.executable, "-m", "benchmark.ledgers", *arguments], check=True)
+    return folder
+
+
+def ledger(chance: Random, folder: Path) -> None:
+    full, empty = _with_history(chance, folder / "full", 1000, 1000), _with_history(chance, folder / "empty", 1000, 0)
+    for line in ("verify", "audit"):
+        from_nothing = Command(
+            f"scorecard {line}", empty, before=lambda: shutil.rmtree(empty / ".scorecard", ignore_errors=True)
+        )
+        compare(
+            f"`{line}` of 1,000, a million results",
+            Command(f"scorecard {line}", full),
+            "an empty ledger",
+            from_nothing,
+            1.2,
+        )
+    readers = {
+        "explain a/L7": 0.5,
+        "findings": 0.5,
+        "history": 4,
+        "history --format json": 4,
+        "prune": 4,
+        "dashboard": 4,
+        "dashboard --since 1000d": 4,
+    }
+    for line, at_most in readers.items():
+        compare(
+            f"`{line}`, a million results",
+            Command(f"scorecard {line}", full),
+            "`import pandas`",
+            Command(PANDAS, full),
+            at_most,
+        )
+    year = _with_history(chance, folder / "year", 1000, 365, ring=True) / ".scorecard/ledger.db"
+    print(f"| a year of 1,000 criteria with the ring, on disk | | | | 150 MB | {year.stat().st_size / 1e6:.0f} MB |")
+
+
+def _workspace_of_size(chance: Random, folder: Path, size: int) -> Path:
+    _with_history(chance, folder, size, 20)
+    inputs.write_card(folder, inputs.echoes(chance, 1), "b")
+    rows = "".join(f"C{n},x,true,<= 1,,\n" for n in range(size))
+    inputs.write(folder / "table.csv", f"id,criterion,command,target,current,met\n{rows}")
+    inputs.write(folder / "fees.csv", "fee\n" + "".join(f"{chance.random():.2f}\n" for _ in range(size * 100)))
+    inputs.write(folder / "stop.json", '{"last_assistant_message": "%s"}' % ("Wrote `table.csv`. " * size))
+    return folder
+
+
+def growth(chance: Random, folder: Path) -> None:
+    small, large = (_workspace_of_size(chance, folder / str(size), size) for size in (100, 1000))
+    added = "add cards/a.yaml --id N --criterion x --target 1 --command 'echo RESULT: N = 1'"
+    lines = [
+        *(
+            "lint",
+            "verify --write",
+            "ring",
+            "audit",
+            "probe",
+            "prune",
+            "findings",
+            "history",
+            "explain a/L7",
+            "dashboard",
+        ),
+        *("approve a --why x", "schedule", "ledger check", "import table.csv", "hook < stop.json"),
+        *("measure csv fees.csv --column fee --agg sum --id M", f"{added} && scorecard restore cards/a.yaml"),
+    ]
+    for line in lines:
+        ten_times, once = (Command(f'sh -c "scorecard {line}"', each, ANY_VERDICT) for each in (large, small))
+        name = " ".join(line.split()[: 2 if line.startswith(("ledger", "measure", "verify")) else 1]).replace(
+            "add", "add`, `restore"
+        )
+        compare(f"`{name}` at 1,000 criteria", ten_times, "at 100", once, 12)
+    for line in ("init", "schema", "selftest", "completion bash", "demo"):
+        fixed = Command(f"env TMPDIR={folder} scorecard {line}", folder)
+        compare(f"`{line}`", fixed, "`import click`", Command(CLICK, folder), None)
+
+
+GROUPS: list[Callable[[Random, Path], None]] = [commands, night, measures, claims, ledger, growth]
+
+
+def main(asked: list[str]) -> None:
+    by_name = {group.__name__: group for group in GROUPS}
+    if unknown := set(asked) - by_name.keys():
+        raise SystemExit(f"no group {unknown.pop()}; use some of: {', '.join(by_name)}")
+    seed = os.environ.get("SEED") or os.urandom(4).hex()
+    print(f"Seed {seed}; {os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}.\n")
+    print("| Work | Time | Baseline | Ratio | Target | Peak |\n|---|---|---|---|---|---|")
+    for name in asked or by_name:
+        with tempfile.TemporaryDirectory(prefix="scorecard-bench-") as folder:
+            by_name[name](Random(seed + name), Path(folder))
+
+
+main(sys.argv[1:])
