@@ -3,5 +3,5 @@
   description: List every error in the cards and in scorecard.yaml. Runs no criterion.
   entry: scorecard lint
   language: python
-  files: (^|/)(cards/[^/]+\.ya?ml|scorecard\.yaml)$
+  files: ^(cards/[^/]+\.ya?ml|scorecard\.yaml)$
   require_serial: true

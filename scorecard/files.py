@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import stat
 import sys
 from collections.abc import Iterator, Sequence
@@ -15,7 +16,7 @@ STATE = ".scorecard"
 SIZE_LIMIT = 50_000_000
 _LOCK_PATIENCE = 600
 _BLOCK = 1 << 16
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
+_OTHER_ENCODINGS = ["utf_16", "utf_32", "gb18030", "cp1252"]
 
 
 def read_input(path: Path, name: str) -> bytes:
@@ -128,12 +129,15 @@ def locked(root: Path, name: str, patience: float = _LOCK_PATIENCE) -> Iterator[
 
 def _encoding_of(content: bytes) -> str:
     """As editors and spreadsheets save text, in the West and in China."""
-    if content.isascii():
-        return "utf-8"
+    # Left to guess, the library takes a log of ticks, or one cut off in mid-character, for another code page.
+    text = content.decode(errors="replace")
+    beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
+    if text.count("\ufffd") * 4 <= beyond_ascii:
+        return "utf-8-sig"
     from charset_normalizer import from_bytes
 
-    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
-    return match.encoding if match and match.encoding != "utf_8" else "utf-8-sig"
+    match = from_bytes(content, cp_isolation=_OTHER_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    return match.encoding if match else "utf-8-sig"
 
 
 def decode(content: bytes) -> str:
@@ -170,3 +174,8 @@ def matches(path: str, patterns: Sequence[str]) -> bool:
     return bool(patterns) and glob.globmatch(
         path.lstrip("/"), anywhere, flags=glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB
     )
+
+
+def folder_of_glob(pattern: str) -> str:
+    """The folder before its first wildcard."""
+    return os.path.dirname(pattern if os.path.exists(pattern) else re.split(r"[*?\[{]", pattern, maxsplit=1)[0]) or "."

@@ -1,5 +1,6 @@
 """A stop hook for coding agents, in Claude Code's protocol. It blocks on findings, and on nothing else."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,7 +16,8 @@ from scorecard.errors import UsageError
 from scorecard.masking import mask
 from scorecard.run import Run
 from scorecard.verify import verify
-from scorecard.workspace import Workspace, open_workspace
+from scorecard.workspace import Workspace, find_root, open_root
+from scorecard.workspace.config import CONFIG
 
 _MOST_FINDINGS = 20
 _TRANSCRIPT_TAIL = 4_000_000
@@ -45,15 +47,16 @@ class _TranscriptLine(Struct, frozen=True):
 
 def answer(payload: bytes, agent: str) -> dict[str, str]:
     try:
-        event = msgspec.json.decode(payload, type=Event)
-    except msgspec.DecodeError as error:
+        # JavaScript may cut an emoji in half, and msgspec refuses the lone surrogate that this leaves.
+        event = msgspec.convert(json.loads(payload), Event)
+    except ValueError as error:
         raise UsageError(f"standard input is not a Stop event ({error}); let the agent's Stop hook run this") from None
     if event.stop_hook_active:
         return {}
     os.chdir(event.cwd or ".")
-    workspace, problems = open_workspace(), list[str]()
+    workspace, problems = _workspace(), list[str]()
     findings = [*(_check_card(workspace, agent, problems) if agent else ()), *_check_message(workspace, agent, event)]
-    reply = {"systemMessage": mask(f"scorecard could not check the card: {problems[0]}")} if problems else {}
+    reply = warning(problems[0]) if problems else {}
     if findings:
         lines = [f"- {each.kind}: {each.message}." for each in findings[:_MOST_FINDINGS]]
         reply |= {
@@ -61,6 +64,19 @@ def answer(payload: bytes, agent: str) -> dict[str, str]:
             "reason": mask("\n".join(["This is not done yet. Mend these, or say what is missing:", *lines])),
         }
     return reply
+
+
+def warning(problem: str) -> dict[str, str]:
+    """After exit 0 the user sees no standard error, only this."""
+    return {"systemMessage": mask(f"scorecard could not check everything: {problem}")}
+
+
+def _workspace() -> Workspace:
+    """The event's folder follows the agent's `cd`; the project is where it started."""
+    root = find_root()
+    if not (root / CONFIG).exists() and os.path.isdir(project := os.environ.get("CLAUDE_PROJECT_DIR", "")):
+        root = find_root([os.path.join(project, CONFIG)], default=Path(project))
+    return open_root(root)
 
 
 def _check_card(workspace: Workspace, agent: str, problems: list[str]) -> list[Remark]:
@@ -81,12 +97,10 @@ def _check_message(workspace: Workspace, agent: str, event: Event) -> list[Remar
         message = next(_last_words(event.agent_transcript_path or event.transcript_path), "")
     roots = []
     if not workspace.agent(agent).roots:
-        # The event's folder follows the agent's `cd`; the project is where it started.
-        project = Path(os.environ.get("CLAUDE_PROJECT_DIR") or workspace.root)
         listed = (workspace.root / root for each in workspace.config.agents.values() for root in each.roots)
-        roots = [str(root) for root in (workspace.root, project, *listed) if root.is_dir()]
+        roots = [str(root) for root in (workspace.root, Path.cwd(), *listed) if root.is_dir()]
     run = Run(workspace, "hook", recorded=False)
-    check_reports(run, [report_of(message, "your last message", agent)], roots)
+    check_reports(run, [report_of(message.encode(errors="replace").decode(), "your last message", agent)], roots)
     run.commit()
     return run.document.findings
 

@@ -61,7 +61,7 @@ def test_add_refuses_a_repeated_id_and_a_missing_number(box):
 @pytest.mark.parametrize(
     "table",
     [
-        "# Old\n\n| ID | Criterion | Command | Target | Current | Met? |\n|-|-|-|-|-|-|\n"
+        "# Old\n\n| ID | Criterion | Command | Target | Current | Met? |\n|-|-|-|-|-|-|\n\n"
         "| **010** | x | `a | b` | \\>= 3 | 3 | ✅ |",
         "记分卡\r\n\r\n达标;ID;判据;复算命令;目标值;当前值;负责人\r\n是;010;x;a | b;>= 3;3;ops\r\n;;;;;;\r\n",
     ],

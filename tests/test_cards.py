@@ -63,6 +63,7 @@ def test_a_block_that_looks_like_a_mistake_is_left_alone():
         (typed(criterion="理财").encode("gbk"), "save the file as UTF-8"),
         (typed(kind="redlin"), "metric, redline"),
         ("measured_at: 01/02/2027\n" + typed(), "year first"),
+        (": |\n \n  ", "not valid YAML"),
         ("", "`criteria` is missing"),
     ],
 )

@@ -10,7 +10,7 @@ def reply(box, *options, env=None, **event):
 
 
 def test_it_blocks_on_a_phantom_once(box):
-    message = "Done: I wrote `ghost.md`."
+    message = "Done: I wrote `ghost.md`. \ud83d"
     assert "ghost.md" in reply(box, last_assistant_message=message)["reason"]
     assert reply(box, last_assistant_message=message, stop_hook_active=True) == {}
     assert reply(box, last_assistant_message="Updated /etc/far/away.conf.") == {} and list(box.root.iterdir()) == []
@@ -41,4 +41,4 @@ def test_without_the_message_it_reads_the_last_turn_of_the_transcript(box):
 def test_its_own_errors_never_block(box):
     box.put("cards/a.yaml", "criteria: [")
     assert "decision" not in reply(box, "--agent", "a", last_assistant_message="Done.")
-    assert reply(box, "--no-such-option") == reply(box, cwd="/no/such/folder") == {}
+    assert reply(box, "--no-such-option") == {} and list(reply(box, cwd="/no/such/folder")) == ["systemMessage"]

@@ -42,9 +42,15 @@ def test_zero_needs_a_source_that_can_be_read(box, measure):
 def test_json(box, measure, encoding):
     box.put(
         "a.json",
-        '{"费用": [0.1, 0.2], "名称": "黄金期货合约", "ok": true, "text": "12", "tiny": 1e-7}'.encode(encoding),
+        '{"费用": [0.1, 0.2], "名称": "黄金期货合约", "ok": true, "text": "12", "tiny": 2.000000000000000001}'.encode(
+            encoding
+        ),
     )
-    assert [measure("json", "a.json", query) for query in ('sum("费用")', "text", "tiny")] == ["0.3", "12", "0.0000001"]
+    assert [measure("json", "a.json", query) for query in ('sum("费用")', "text", "tiny")] == [
+        "0.3",
+        "12",
+        "2.000000000000000001",
+    ]
     assert all("not a number" in measure("json", "a.json", query) for query in ("ok", "missing", '"费用"'))
 
 
@@ -72,6 +78,8 @@ def test_a_sum_as_spreadsheets_save_it(box, measure, text):
         ("item,fee\na,1,234\n", "row 2 has more cells"),
         ("item;fee\na;1.234\n", "--decimal"),
         ("item,fee\na,5%\nb,5\n", "another unit"),
+        ("item,fee\nShell,1\nBP,2\nTotal,40\n", "row 4 is labelled as a total"),
+        ("day;fee\n01.02;1,234\n", "--decimal"),
         ("item,fees\na,1\n", "did you mean `fees`"),
     ],
 )
@@ -92,7 +100,14 @@ def test_sql_gives_one_value_and_writes_nothing(box, measure):
         database.executescript("CREATE TABLE t (x); INSERT INTO t VALUES (0.1), (0.2)")
     before = box.contents()
     assert measure("sql", "a b?.db", "SELECT sum(x) FROM t") == "0.3"
-    for query in ("SELECT x FROM t", "SELECT NULL", "DELETE FROM t", "VACUUM INTO 'copy.db'", "ATTACH 'new.db' AS n"):
+    for query in (
+        "SELECT x FROM t",
+        "SELECT NULL",
+        'SELECT count(*) FROM t WHERE "y" = 1',
+        "DELETE FROM t",
+        "VACUUM INTO 'copy.db'",
+        "ATTACH 'new.db' AS n",
+    ):
         assert measure("sql", "a b?.db", query).startswith("scorecard: ")
     assert box.contents() == before
 
@@ -122,6 +137,7 @@ def test_http_gives_the_urls_own_status(measure, monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         codes.append(measure("http", f"http://127.0.0.1:{closed.getsockname()[1]}/"))
+    assert "out of range" in measure("http", "http://127.0.0.1:99999/")
     assert codes == ["200", "302", "503", "0"]
 
 
@@ -153,3 +169,17 @@ def test_the_probe_knows_a_measures_inputs(box):
         box.put(name, "ERROR\n")
     box.card(criterion("A", "scorecard measure matches ERROR 'my logs/*.log' --id A"))
     assert box.ask("probe").column("probes", "status", "inputs") == {"sensitive": ["my logs/a.log"]}
+
+
+@pytest.mark.parametrize(
+    ("content", "regex"), [("job ✓\njob ✗\n".encode() * 20, "✗"), (("错误\n" * 21).encode()[:-2], "错误")]
+)
+def test_utf8_is_never_taken_for_another_encoding(box, measure, content, regex):
+    box.put("a.log", content)
+    assert measure("matches", regex, "a.log") == "20"
+
+
+def test_one_missing_source_among_several_is_an_error(box, measure):
+    box.put("r[1]/a.log")
+    assert measure("files", "r[1]") == "1" and "no file matches" in measure("matches", "x", "r[1]/a.log", "gone.log")
+    assert "does not exist" in measure("files", "{gone,lost}/*.log")

@@ -119,6 +119,11 @@ def test_what_only_prints_a_literal(command, literal):
         ("a.md", "# Deprecated APIs", False),
         ("a.md", "# 已废弃的接口", False),
         ("a.md", "# Changelog\n## Deprecated\n- x", False),
+        ("a.yaml", "jobs:\n  old:\n    status: retired", False),
+        ("a.json", '[\n {\n  "deprecated": true', False),
+        ("a.json", '{\n  "deprecated": true', True),
+        ("a.txt", "active\nretired\nactive", False),
+        ("a.md", "# API status\nDeprecated: v1/users", False),
         ("a.yaml", "deprecated: false", False),
     ],
 )
@@ -132,3 +137,16 @@ def test_losing_its_script_is_not_sensitivity(box):
     lines = criterion("B", 'echo "RESULT: B = $(wc -c < checks/a.sh)"', ">= 1")
     box.card(lines, criterion("A", "sh checks/a.sh", inputs=["checks"]))
     assert box.ask("probe").column("probes", "id", "status") == {"A": "insensitive", "B": "sensitive"}
+
+
+def test_the_workspace_is_known_by_a_link_and_by_its_programs_on_path(box):
+    (box.root.parent / "link").symlink_to(box.root)
+    box.put("A.txt", 1)
+    box.put("bin/mycheck", f'#!/bin/sh\ntouch "$(dirname "$0")/ran"; {prints("B", 1)}').chmod(0o755)
+    on_path = criterion("B", "mycheck", env={"PATH": f"{box / 'bin'}:/usr/bin:/bin"})
+    box.card(criterion("A", counterexample=f"echo 99 > {box.root.parent}/link/A.txt"), on_path)
+    before = box.contents()
+    assert (
+        box.ask("probe").column("probes", "id", "status") == {"A": "unprobed", "B": "unprobed"}
+        and box.contents() == before
+    )

@@ -61,6 +61,9 @@ def test_a_counterexample_shows_coverage_and_the_coverer_stays(box):
     live(box, dict.fromkeys("ABC", [1] * 5), idle="0s")
     box.succeed("probe")
     assert rules(box) == {"A": "covered B", "B": "earning", "C": "earning"}
+    box.edit("cards/a.yaml", 'B.txt)\\""\n    target: "<= 10"', 'B.txt)\\""\n    target: "<= 99"')
+    live(box, dict.fromkeys("ABC", [1] * 5), idle="0s")
+    assert rules(box)["A"] == "earning"
 
 
 def test_a_rewritten_criterion_is_judged_anew(box):
@@ -88,9 +91,9 @@ def cut(text, *ids):
     return without_criteria(content, read_card(parse_source(content, "a.yaml"), Path("a.yaml")), ids).decode()
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_cut_takes_its_own_comments_and_no_other_byte(newline):
-    first = f"# head\ncriteria:\n  - {ROW.format('A')}\n    # about A\n"
+    first = f"# head\ncriteria:\n  - {ROW.format('A')}\n    # about A\n# for all\n"
     doomed = "  # about B\n  - id: B  # here\n    criterion: |\n      # text\n"
     doomed += "    command: x\n    target: 1\n    current:\n    met:\n    # more\n"
     last = f"  # about C\n  - {ROW.format('C')}\n# tail\n"
@@ -108,3 +111,8 @@ def test_a_cut_in_a_flow_list(kept):
 def test_a_criterion_that_others_merge_is_not_cut():
     with pytest.raises(Fault, match="unchanged"):
         cut(f"criteria:\n- &a {ROW.format('A')}\n- {{<<: *a, id: B}}\n", "A")
+
+
+def test_a_cut_in_a_flow_list_of_many_lines():
+    lines = {name: f"  # about {name}\n  {ROW.format(name)},\n" for name in "ABC"}
+    assert cut(f"criteria: [\n{''.join(lines.values())}]", "B") == f"criteria: [\n{lines['A']}{lines['C']}]"

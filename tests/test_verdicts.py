@@ -61,6 +61,7 @@ CASES = {
     "a syntax error": (f"python3 -c 'x x' | cat; {ONE}", "BROKEN"),
     "a wrapper's error": (f"timeout 5x true | cat; {ONE}", "BROKEN"),
     "under find": (f"find . -name cards -exec grep x {{}} + | cat; {ONE}", "BROKEN"),
+    "a lone shift-in": (r"printf '\017RESULT: A = 1\n'", "PASS"),
     "tput colours": (r"printf 'RESULT: A = 1\033(B\033[m\n'", "PASS"),
     "a program's warning": (f"echo 'cat: warning: slow' >&2; cat </dev/null; {ONE}", "PASS"),
     "a log line": (f"echo 'loader: 3 rows, error rate 0' >&2; {ONE}", "PASS"),
@@ -92,12 +93,13 @@ def test_powershell(box):
         criterion("nested", "./idle.ps1", skip_when="nothing to do"),
         criterion("native", "sh -c 'echo RESULT: native = 1; exit 2'", ok_exit=[2]),
         criterion("inner", "./inner.ps1"),
+        criterion("written", "function load { Write-Error no }; load; 'RESULT: written = 0'"),
         criterion("gone", '"RESULT: gone = $(@(Get-Content gone.txt).Count)"'),
         criterion("thrown", "'RESULT: thrown = 1'; throw 'no'"),
         shell="pwsh",
     )
     expected = {"份": "PASS", "nested": "SKIP", "native": "PASS", "gone": "BROKEN", "thrown": "BROKEN"}
-    assert box.ask("verify").verdicts == expected | {"inner": "BROKEN"}
+    assert box.ask("verify").verdicts == expected | {"inner": "BROKEN", "written": "BROKEN"}
 
 
 @pytest.mark.parametrize(

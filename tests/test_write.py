@@ -105,3 +105,5 @@ def test_restore_keeps_what_it_replaces(box):
     for expected in (original, edited):
         box.succeed("restore", "cards/a.yaml")
         assert box.text("cards/a.yaml") == expected
+    box.succeed("restore", "cards/a.yaml", "--back", "3")
+    assert box.text("cards/a.yaml") == original

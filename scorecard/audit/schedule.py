@@ -44,6 +44,8 @@ def _cron(entry: Entry) -> str:
         return r"\%".join(shlex.quote(part) if part else "" for part in word.split("%"))
 
     command = f"PATH={quote(os.pathsep.join(entry.path))} {' '.join(map(quote, entry.argv))}"
+    if "\\\\" in "".join(entry.argv + entry.path):
+        raise UsageError("a path has two backslashes in a row, which crons read in different ways; rename that folder")
     if len(os.fsencode(command)) > _CRON_LIMIT:
         raise UsageError(f"the entry is over cron's {_CRON_LIMIT} characters; run this again under a shorter PATH")
     return (
@@ -63,7 +65,7 @@ Description=scorecard audit
 [Service]
 Type=oneshot
 Environment={quote("PATH=" + os.pathsep.join(entry.path))}
-ExecStart={" ".join(quote(word).replace("$", "$$") for word in entry.argv)}
+ExecStart=/usr/bin/env {" ".join(quote(word).replace("$", "$$") for word in entry.argv)}
 
 # ~/.config/systemd/user/scorecard-audit.timer
 [Unit]

@@ -4,7 +4,7 @@ import csv
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 from markdown_it import MarkdownIt
@@ -89,6 +89,7 @@ def _too_many_cells(name: str, line: int, fix: str) -> InvalidFile:
 def _markdown_rows(text: str, name: str) -> Iterator[Row]:
     # A pipe in a command is meant as part of it, escaped or not.
     lines = [_CODE_SPAN.sub(lambda span: _PIPE.sub(r"\\|", span[0]), line) for line in re.split(r"\r\n|\r|\n", text)]
+    _bridge_gaps(lines)
     line = 0
     header: list[str] = []
     cells: list[str] = []
@@ -105,6 +106,15 @@ def _markdown_rows(text: str, name: str) -> Iterator[Row]:
             yield line + 1, header, cells[:]
         elif token.type == "table_close":
             header = []
+
+
+def _bridge_gaps(lines: list[str]) -> None:
+    """To Markdown an empty line ends a table, and the rows below it would be lost."""
+    filled = [number for number, line in enumerate(lines) if line.strip()]
+    for above, below in pairwise(filled):
+        starts_a_table = re.fullmatch(r"[\s|:-]*-[\s|:-]*", "".join(lines[below + 1 : below + 2]))
+        if all(lines[each].lstrip().startswith("|") for each in (above, below)) and not starts_a_table:
+            lines[above + 1 : below] = ["| |"] * (below - above - 1)
 
 
 def _unformatted(cell: str) -> str:

@@ -29,14 +29,19 @@ def rewrite(root: Path, path: Path, change: Callable[[bytes], bytes]) -> bool:
                 return True
 
 
-def restore(root: Path, path: Path) -> Path | None:
-    """Put back the card as it was before the tool last wrote it. Returns where the replaced one is kept."""
+def restore(root: Path, path: Path, writes: int = 1) -> Path | None:
+    """Put back the card as it was before the tool's last writes. Returns where the replaced one is kept."""
     with files.locked(root, "cards"):
         kept = _backups(root, path)
         if not kept:
             raise UsageError(f"scorecard has never written {files.relative(path, root)}: there is nothing to restore")
+        if writes > len(kept):
+            raise UsageError(
+                f"only {len(kept)} earlier versions of {files.relative(path, root)} are kept; lower --back"
+            )
+        wanted = kept[-writes].read_bytes()
         replaced = _keep(root, path, path.read_bytes(), _BY_RESTORE) if path.exists() else None
-        files.write_atomically(path, kept[-1].read_bytes())
+        files.write_atomically(path, wanted)
         return replaced
 
 

@@ -9,8 +9,10 @@ from scorecard.card.write import confirm
 from scorecard.errors import Fault
 from scorecard.yamltext import splice
 from scorecard.yamltext.nodes import Node, Sequence
-from scorecard.yamltext.source import parse_source
+from scorecard.yamltext.source import line_feed, parse_source
 from scorecard.yamltext.splice import Edit, line_start
+
+_REST_OF_LINE = re.compile(r" *,? *(?:#[^\r\n]*)?(?:\r\n?|\n)")
 
 
 def without_criteria(content: bytes, judged: Card, ids: Collection[str]) -> bytes:
@@ -22,7 +24,9 @@ def without_criteria(content: bytes, judged: Card, ids: Collection[str]) -> byte
         return content
     doomed = [name in ids for name in card.criteria]
     edits = [
-        _flow_item(listed.items, position, doomed) if listed.flow else _block_item(source.text, listed.items[position])
+        _flow_item(source.text, listed.items, position, doomed)
+        if listed.flow
+        else _block_item(source.text, listed.items[position])
         for position in range(len(doomed))
         if doomed[position]
     ]
@@ -31,17 +35,31 @@ def without_criteria(content: bytes, judged: Card, ids: Collection[str]) -> byte
     return written
 
 
-def _flow_item(items: list[Node], position: int, doomed: list[bool]) -> Edit:
-    """With the comma after it or, at the end of the list, the one before."""
+def _flow_item(text: str, items: list[Node], position: int, doomed: list[bool]) -> Edit:
+    """Its own lines if it has them; else with the comma after it or, at the end of the list, the one before."""
+    item, start = items[position], line_start(text, items[position].start)
+    rest = _REST_OF_LINE.match(text, item.end)
+    if (
+        rest
+        and not text[start : item.start].strip()
+        and ("," in rest[0].partition("#")[0] or "#" in text[items[0].start : rest.end()])
+    ):
+        return Edit(_with_comments_above(text, start, item.start - start), rest.end(), "")
     if all(doomed[position:]):
-        return Edit(items[position - 1].end, items[position].end, "")
-    return Edit(items[position].start, items[position + 1].start, "")
+        return Edit(items[position - 1].end, item.end, "")
+    return Edit(item.start, items[position + 1].start, "")
 
 
 def _block_item(text: str, item: Node) -> Edit:
-    """A comment is its own if it stands directly above it, or directly below and indented under it."""
     dash, end = splice.dash_of(text, item), splice.end_with_comments(text, item)
-    start, own_above = dash.start(), re.compile(rf" {{0,{len(dash[1])}}}#")
-    while start and own_above.match(text, above := line_start(text, start - 1)):
+    return Edit(
+        _with_comments_above(text, dash.start(), len(dash[1])), text.find(line_feed(text), end) + 1 or len(text), ""
+    )
+
+
+def _with_comments_above(text: str, start: int, depth: int) -> int:
+    """A comment is its own if it stands directly above it, in line with it, and is no criterion commented out."""
+    own = re.compile(rf" {{{depth}}}#(?! ?(?:- +|  +)\w+:)")
+    while start and own.match(text, above := line_start(text, start - 1)):
         start = above
-    return Edit(start, text.find("\n", end) + 1 or len(text), "")
+    return start

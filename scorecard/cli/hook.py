@@ -4,7 +4,8 @@ import sys
 import click
 
 from scorecard.cli.output import emit
-from scorecard.hook import answer
+from scorecard.errors import Fault, UsageError
+from scorecard.hook import answer, warning
 
 
 @click.command("hook")
@@ -14,5 +15,9 @@ def command(agent: str) -> None:
 
     It reads Claude Code's Stop event on standard input, blocks only on findings, and always exits 0.
     """
-    if reply := answer(sys.stdin.buffer.read(), agent):
+    try:
+        reply = answer(sys.stdin.buffer.read(), agent)
+    except (UsageError, Fault, OSError) as error:
+        reply = warning(str(error))
+    if reply:
         emit(json.dumps(reply) + "\n")

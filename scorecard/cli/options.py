@@ -17,10 +17,19 @@ ids = click.option("--id", "ids", multiple=True, metavar="ID", help="Only this c
 strict = click.option("--strict", is_flag=True, help="Exit 3 on a declared MANUAL or a granted SKIP too.")
 why = click.option("--why", required=True, metavar="TEXT", help="The reason, for the record.")
 sign_with = click.option("--sign-with", type=click.Path(dir_okay=False, path_type=Path), help="An SSH private key.")
+
+
+def _spare_cards(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
+    if path and path.suffix in (".yaml", ".yml") and path.exists():
+        raise click.BadParameter(f"that would overwrite {path}; name another file")
+    return path
+
+
 output = click.option(
     "--output",
     "-o",
     type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    callback=_spare_cards,
     help="Write to this file, atomically.",
 )
 

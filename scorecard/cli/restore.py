@@ -7,13 +7,14 @@ from scorecard.workspace import open_workspace
 
 @click.command("restore")
 @click.argument("card", type=click.Path(readable=False))
-def command(card: str) -> None:
+@click.option("--back", type=click.IntRange(1), default=1, metavar="N", help="Undo the last N writes, not just one.")
+def command(card: str, back: int) -> None:
     """Put back a card as it was before scorecard last wrote it.
 
     What it replaces is kept too, so a second restore undoes the first.
     """
     workspace = open_workspace([card])
     [place] = workspace.places([card])
-    replaced = restore(workspace.root, place.path)
+    replaced = restore(workspace.root, place.path, back)
     kept = f" What it replaced is in {workspace.name_of(replaced)}." if replaced else ""
     say(f"Restored {workspace.name_of(place.path)}.{kept}")

@@ -46,26 +46,27 @@ class Scripts:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._files: dict[str, ScriptFile | None] = {}
-        self._reached: dict[tuple[str, str], list[ScriptFile]] = {}
+        self._reached: dict[tuple[str, tuple[str, ...]], list[ScriptFile]] = {}
 
-    def of(self, reading: Reading, workdir: str) -> list[ScriptFile]:
+    def of(self, reading: Reading, workdir: str, python_path: str = "") -> list[ScriptFile]:
         if not reading.scripts and not reading.python:
             return []
         folder = os.path.join(self.root, workdir)
+        folders = (folder, *(os.path.join(folder, each) for each in python_path.split(os.pathsep) if each))
         first = [found for script in reading.scripts for found in self._find(script, [folder])]
-        first += (found for code in reading.python for found in self._imports(code.replace(";", "\n"), [folder]))
-        return list({each.path: each for start in first for each in self._reach(start, folder)}.values())
+        first += (found for code in reading.python for found in self._imports(code.replace(";", "\n"), list(folders)))
+        return list({each.path: each for start in first for each in self._reach(start, folders)}.values())
 
-    def _reach(self, start: ScriptFile, folder: str) -> list[ScriptFile]:
-        if (start.path, folder) not in self._reached:
+    def _reach(self, start: ScriptFile, folders: tuple[str, ...]) -> list[ScriptFile]:
+        if (start.path, folders) not in self._reached:
             reached, seen = [start], {start.path}
             for script in reached:
-                for found in self._used_by(script, [os.path.dirname(start.path), folder]):
+                for found in self._used_by(script, [os.path.dirname(start.path), *folders]):
                     if found.path not in seen:
                         seen.add(found.path)
                         reached.append(found)
-            self._reached[start.path, folder] = reached
-        return self._reached[start.path, folder]
+            self._reached[start.path, folders] = reached
+        return self._reached[start.path, folders]
 
     def _used_by(self, script: ScriptFile, folders: list[str]) -> Iterator[ScriptFile]:
         folders = [os.path.dirname(script.path), *folders]

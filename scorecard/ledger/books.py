@@ -31,8 +31,8 @@ class Probed(Struct, frozen=True):
     status: str
     inputs: list[str]
     failed_on_counterexample: bool = False
-    # The other criteria of its card that went from PASS to FAIL under its counterexample, with their rulers.
-    failed_along: dict[str, str] = {}
+    # The other criteria of its card that went from PASS to FAIL under its counterexample, with ruler and target.
+    failed_along: dict[str, tuple[str, str]] = {}
 
 
 # How many of each verdict a run gave each agent.

@@ -112,6 +112,12 @@ class Ledger:
                 fix = f"It is read-only for this account: give it permission to write to {self.path.parent}."
             elif code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
                 fix = f"Another program has held it for {_PATIENCE:.0f} s: close that and run again."
+            elif "json" in str(error) and sqlite3.sqlite_version_info < (3, 38):
+                fix = (
+                    f"This Python's SQLite {sqlite3.sqlite_version} has no JSON functions: use one with 3.38 or later."
+                )
+            elif not os.access(self.path.parent, os.W_OK):
+                fix = "This account reads it without a lock, and a run may just have changed it: try again."
             else:
                 raise self.damaged(error) from None
             raise Fault(f"cannot use the ledger {self.path} ({error}). {fix}") from None

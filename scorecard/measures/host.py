@@ -1,6 +1,7 @@
 """Measures of this machine and of the services that it reaches."""
 
 import os
+from urllib.parse import urlsplit
 
 from scorecard.errors import UsageError
 
@@ -18,6 +19,7 @@ def http_status(url: str) -> int:
     if not url.lower().startswith(("http://", "https://")):
         raise UsageError(f"`{url}` is no web address; start it with http:// or https://")
     try:
+        _ = urlsplit(url).port  # refuses a port past 65535, which the system would wrap round
         with opener.open(url, timeout=_HTTP_TIMEOUT) as response:
             return int(response.status)
     except (OSError, ValueError, http.client.HTTPException) as error:

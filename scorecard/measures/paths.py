@@ -10,29 +10,40 @@ from scorecard import files
 from scorecard.clock import HOUR
 from scorecard.errors import UsageError
 
-_BEFORE_WILDCARD = re.compile(r"[^*?\[{]*")
-
 
 def in_existing_folder(patterns: Sequence[str]) -> list[Path]:
     """No match is an answer only where the folder could be read."""
-    globs = []
-    for pattern in (os.path.expanduser(each.replace("\\", "/")) for each in patterns):
-        if os.path.isdir(pattern):
-            pattern = f"{pattern.rstrip('/')}/**"
-        fixed = _BEFORE_WILDCARD.match(pattern)
-        folder = os.path.dirname(fixed[0] if fixed else "") or "."
-        if not os.path.isdir(folder):
-            raise UsageError(f"the folder {folder} does not exist; correct the path")
-        if not os.access(folder, os.R_OK | os.X_OK):
-            raise UsageError(f"the folder {folder} cannot be read; give this account permission")
-        globs.append(pattern)
-    return files.matching(Path(), globs)
+    return files.matching(Path(), [_checked(each) for pattern in patterns for each in _alternatives(pattern)])
+
+
+def _alternatives(pattern: str) -> list[str]:
+    pattern = os.path.expanduser(pattern.replace("\\", "/"))
+    if "{" not in pattern or os.path.exists(pattern):
+        return [pattern]
+    import bracex
+
+    try:
+        return list(bracex.expand(pattern))
+    except bracex.ExpansionLimitException:
+        raise UsageError(f"the braces in {pattern} expand too far; use `*`") from None
+
+
+def _checked(pattern: str) -> str:
+    folder = pattern if os.path.isdir(pattern) else files.folder_of_glob(pattern)
+    if not os.path.isdir(folder):
+        raise UsageError(f"the folder {folder} does not exist; correct the path")
+    if not os.access(folder, os.R_OK | os.X_OK):
+        raise UsageError(f"the folder {folder} cannot be read; give this account permission")
+    return re.sub(r"[*?\[\]{}]", r"\\\g<0>", pattern.rstrip("/")) + "/**" if folder is pattern else pattern
 
 
 def at_least_one(patterns: Sequence[str]) -> list[Path]:
-    if not (found := in_existing_folder(patterns)):
-        raise UsageError(f"no file matches {' '.join(patterns)}; correct the path")
-    return found
+    found: dict[Path, None] = {}
+    for pattern in patterns:
+        if not (matches := in_existing_folder([pattern])):
+            raise UsageError(f"no file matches {pattern}; correct the path")
+        found |= dict.fromkeys(matches)
+    return list(found)
 
 
 def count_files(patterns: Sequence[str]) -> int:

@@ -2,16 +2,23 @@
 
 import json
 import math
+import re
 from collections.abc import Sequence
 from contextlib import closing
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
+from xml.etree import ElementTree
 
 from scorecard import files
 from scorecard.errors import UsageError
 from scorecard.measures.paths import at_least_one
 from scorecard.number import exact_sum, plain, read_number
 from scorecard.prose import clip
+
+_FLOAT_DIGITS = 15
+# A string, to be passed over; or a name in double quotes that is compared or aggregated.
+_QUOTED_COLUMN = re.compile(r"""(?i)'[^']*'|"([\w ]+)"(?=\s*(?:[=<>!]|like\b|in\b|is\b))|(?<=\w\()"([\w ]+)"(?=\))""")
 
 
 def _bare_number(value: object, source: str) -> str:
@@ -27,29 +34,45 @@ def query_json(path: str, query: str) -> str:
     import jmespath
     from jmespath import functions
 
+    # JMESPath works on floats. Where one holds fewer digits than were written, these are the digits.
+    written: dict[float, str] = {}
+
+    def as_float(text: str) -> float:
+        if len(text) > _FLOAT_DIGITS:
+            written[float(text)] = text
+        return float(text)
+
+    def exactly(number: float) -> Decimal:
+        return Decimal(written.get(number, str(number)) if isinstance(number, float) else number)
+
     class Exact(functions.Functions):
         """In binary floating point, 0.1 + 0.2 would miss the target 0.3."""
 
         @functions.signature({"types": ["array-number"]})
         def _func_sum(self, numbers: list[float]) -> float:
-            total = exact_sum(Decimal(str(number)) for number in numbers)
-            return int(total) if total == total.to_integral_value() else float(total)
+            total = exact_sum(map(exactly, numbers))
+            return int(total) if total.is_finite() and total == total.to_integral_value() else as_float(str(total))
 
         @functions.signature({"types": ["array-number"]})
         def _func_avg(self, numbers: list[float]) -> float | None:
-            return float(Decimal(str(self._func_sum(numbers))) / len(numbers)) if numbers else None
+            return float(exactly(self._func_sum(numbers)) / len(numbers)) if numbers else None
 
     with files.open_text(Path(path)) as file:
         try:
             by_line = path.endswith((".jsonl", ".ndjson"))
-            document = [json.loads(line) for line in file if line.strip()] if by_line else json.load(file)
+            parse = partial(json.loads, parse_float=as_float)
+            document = [parse(line) for line in file if line.strip()] if by_line else parse(file.read())
         except (ValueError, RecursionError) as error:
             raise UsageError(f"{path} is not valid JSON ({error}); mend it") from None
     try:
         answer = jmespath.search(query, document, jmespath.Options(custom_functions=Exact()))
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, ArithmeticError) as error:
         raise UsageError(f"the JMESPath query `{query}` failed: {' '.join(clip(str(error), 300).split())}") from None
-    return _bare_number(answer, f"`{query}` on {path}")
+    return _bare_number(written.get(answer, answer) if isinstance(answer, float) else answer, f"`{query}` on {path}")
+
+
+def _in_backticks(match: re.Match[str]) -> str:
+    return f"`{match[match.lastindex]}`" if match.lastindex else match[0]
 
 
 def query_sqlite(path: str, query: str) -> str:
@@ -60,7 +83,8 @@ def query_sqlite(path: str, query: str) -> str:
         with closing(sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=ro", uri=True)) as database:
             # Read-only mode still lets ATTACH and VACUUM INTO create other files.
             database.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
-            rows = database.execute(query).fetchmany(2)
+            # SQLite would take a mistyped "column" for a string, and count 0 rows. In backticks it must be a column.
+            rows = database.execute(_QUOTED_COLUMN.sub(_in_backticks, query)).fetchmany(2)
     except sqlite3.Error as error:
         raise UsageError(f"the query on {path} failed ({error}); write one SELECT that gives one value") from None
     if len(rows) != 1 or len(rows[0]) != 1:
@@ -72,21 +96,23 @@ def query_sqlite(path: str, query: str) -> str:
 
 def count_failed_tests(patterns: Sequence[str]) -> int:
     # Not junitparser: asked for a count that a suite lacks, it recounts all, and loses the error of one that crashed.
-    from xml.etree import ElementTree
-
     failed = 0
     for path in at_least_one(patterns):
         try:
             root = ElementTree.parse(path).getroot()
             if root.tag not in ("testsuites", "testsuite"):
                 raise ValueError(f"it starts with <{root.tag}>")
-            failed += sum(any(each.tag in ("failure", "error") for each in case) for case in root.iter("testcase"))
-            childless = (
-                each
-                for each in root.iter("testsuite")
-                if not any(part.tag in ("testcase", "testsuite") for part in each)
-            )
-            failed += sum(int(suite.get(count) or 0) for suite in childless for count in ("failures", "errors"))
-        except (SyntaxError, ValueError, LookupError) as error:
+            failed += _failed_in(root)
+        except (SyntaxError, RecursionError, ValueError, LookupError) as error:
             raise UsageError(f"{path} is not a JUnit report ({error}); narrow the glob, or mend the file") from None
     return failed
+
+
+def _failed_in(element: ElementTree.Element) -> int:
+    """A suite that crashed says so only in its own counts, or in an error of its own."""
+    if element.tag == "testcase":
+        return any(each.tag in ("failure", "error") for each in element)
+    parts = [each for each in element if each.tag in ("testsuite", "testcase")]
+    if not parts:
+        return sum(int(element.get(count) or 0) for count in ("failures", "errors"))
+    return sum(map(_failed_in, parts)) + len(element.findall("error"))

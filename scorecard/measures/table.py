@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from decimal import Decimal
 from pathlib import Path
 
@@ -15,25 +15,21 @@ from scorecard.number import exact_sum, plain
 from scorecard.prose import clip, suggest
 from scorecard.tables import find_header
 
-_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|合计|总计|总和)[:：]?", re.IGNORECASE)
+_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|[合总小] *计|总和)[:：]?", re.IGNORECASE)
 
 
 def aggregate(path: str, column: str, agg: str, where: Sequence[str], mark: str | None, skip_empty: bool) -> str:
     conditions = [_condition(each) for each in where]
     with files.open_text(Path(path)) as file:
         table, separator = _read(file.read(), path, [column, *(name for name, _ in conditions)])
-    chosen = table if conditions else _without_total(table)
+    chosen = table
     for name, value in conditions:
         chosen = chosen[chosen[_fold(name)].str.casefold() == value.strip().casefold()]
-    cells = chosen[_fold(column)]
+    cells, totals = chosen[_fold(column)], [] if conditions else _rows_of_totals(table)
     if agg == "count":
-        return str((cells != "").sum())
-    mark = (
-        mark
-        or decimal_mark(table[_fold(column)])
-        or ("." if separator == "," else decimal_mark(table.to_numpy().ravel()))
-    )
-    values = _numbers(cells[cells != ""] if skip_empty else cells, mark, path)
+        return str((cells.drop(totals) != "").sum())
+    mark = mark or decimal_mark(table[_fold(column)]) or _mark_of_file(table, separator)
+    values = _without_totals(_numbers(cells[cells != ""] if skip_empty else cells, mark, path), totals, path)
     if agg == "sum":
         return plain(exact_sum(values))
     if not values:
@@ -82,14 +78,36 @@ def _read(text: str, path: str, needed: list[str]) -> tuple[pandas.DataFrame, st
     return table[(table != "").any(axis=1)], separator
 
 
-def _without_total(table: pandas.DataFrame) -> pandas.DataFrame:
-    """A spreadsheet's closing row of totals would count everything twice."""
-    label = next(filter(None, table.iloc[-1]), "") if len(table) > 1 else ""
-    return table.iloc[:-1] if _TOTAL.fullmatch(label) else table
+def _mark_of_file(table: pandas.DataFrame, separator: str) -> str | None:
+    """A dot in another column proves nothing: it may be a date's or a version's."""
+    if separator == ",":
+        return "."
+    return decimal_mark(cell for cell in table.to_numpy().ravel() if "," in cell)
 
 
-def _numbers(cells: "pandas.Series[str]", mark: str | None, path: str) -> list[Decimal]:
-    values, units = [], set()
+def _rows_of_totals(table: pandas.DataFrame) -> list[Hashable]:
+    labels = table.iloc[1:, 0].where(table.iloc[1:, 0] != "", table.iloc[1:, 1])
+    return list(labels.index[labels.str.fullmatch(_TOTAL)])
+
+
+def _without_totals(values: dict[Hashable, Decimal], totals: list[Hashable], path: str) -> list[Decimal]:
+    """A spreadsheet's row of totals would count everything twice."""
+    kept: list[Decimal] = []
+    since_last_total = 0
+    for row, value in values.items():
+        if row not in totals:
+            kept.append(value)
+        elif value in (exact_sum(kept), exact_sum(kept[since_last_total:])):
+            since_last_total = len(kept)
+        else:
+            raise UsageError(
+                f"{path} row {row} is labelled as a total, but is not the sum above it; mend or relabel it"
+            )
+    return kept
+
+
+def _numbers(cells: "pandas.Series[str]", mark: str | None, path: str) -> dict[Hashable, Decimal]:
+    values, units = {}, set()
     for row, cell in cells.items():
         read = read_cell(cell, mark or ".")
         if not cell:
@@ -105,5 +123,5 @@ def _numbers(cells: "pandas.Series[str]", mark: str | None, path: str) -> list[D
         units.add(read[1])
         if len(units - {""}) > 1 or units == {"", "%"}:
             raise UsageError(f"{path} row {row} has `{cell}`, in another unit than the rows above; use one unit")
-        values.append(read[0])
+        values[row] = read[0]
     return values

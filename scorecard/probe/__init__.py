@@ -134,9 +134,16 @@ def _report(run: Run, subject: Subject, obstacle: str, scripts: Scripts) -> None
         run.doubt(
             "counterexample", agent, criterion.id, f"its counterexample {subject.counterexample_failure}. Mend it"
         )
-    along = {each.criterion.id: digest_of(each.ruler) for each in subject.failed_along if subject.bites}
+    along = {
+        each.criterion.id: (digest_of(each.ruler), each.criterion.target.text)
+        for each in subject.failed_along
+        if subject.bites
+    }
     ruler, inputs = digest_of(ruler_of(criterion, scripts_of(criterion, scripts))), list(map(mask, subject.inputs))
-    PROBES.add(
-        run.draft, f"{agent}/{criterion.id}", Probed(ruler, criterion.target.text, status, inputs, subject.bites, along)
-    )
+    name, probed = f"{agent}/{criterion.id}", Probed(ruler, criterion.target.text, status, inputs, subject.bites, along)
+    with run.surviving_faults():
+        last = PROBES.last(run.ledger, name) if status == "unprobed" else None
+        # A probe that could not run says nothing against an earlier one of the same criterion.
+        if not last or (last.record.ruler, last.record.target) != (probed.ruler, probed.target):
+            PROBES.add(run.draft, name, probed)
     run.draft.measurements += filter(None, (subject.baseline, subject.after_counterexample))

@@ -37,5 +37,7 @@ def damage(root: Path, name: str, how: str, scripts: Collection[str]) -> None:
     for file in data:
         file.chmod(file.stat().st_mode | 0o600)
         DAMAGES[how](file)
+    if how == "altered" and path.is_dir():
+        (path / "one-more-file").write_bytes(b"1\n")
     if how == "deleted" and path.is_dir() and path != root and data == files:
         shutil.rmtree(path, ignore_errors=True)

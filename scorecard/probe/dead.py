@@ -49,19 +49,34 @@ def retirement_mark(path: str) -> str:
     if not any(clue in head or clue in head.lower() for clue in _CLUES):
         return ""
     whole_lines = head if len(head) < _HEAD_BYTES else head[: head.rfind(b"\n") + 1] or head
-    lines = [line.strip() for line in files.decode(whole_lines).splitlines() if line.strip()][:_HEAD_LINES]
+    first = [line for line in files.decode(whole_lines).splitlines() if line.strip()][:_HEAD_LINES]
+    lines = [line.strip() for line in _outermost(first, path)]
     for position, line in enumerate(lines):
         lowered = line.lower()
         is_section = position and lowered.startswith("##") and not line.isupper() and line.isascii()
         is_log_entry = path.endswith(".log") and (
             position or not re.search(r"^\W|^\w+\W*$|superseded by|[^\x00-\x7f]", lowered)
         )
+        # Further down, only a word that is made to stand out speaks of the whole file.
+        is_plain_text = (
+            position and line[0].isascii() and line[0].isalpha() and not line[:7].isupper() and " by " not in line
+        )
+        is_section = is_section or is_plain_text
         labelled = _AS_A_LABEL.match(lowered) or (not position and _IN_THE_TITLE.match(lowered))
         if labelled and not (is_section or is_log_entry or _SOMETHING_ELSE.search(lowered)):
             return line
         if _ABOUT_ITSELF.match(lowered) and not (path.endswith((".log", ".jsonl")) and "this" not in lowered):
             return line
     return ""
+
+
+def _outermost(lines: list[str], path: str) -> list[str]:
+    """In structured data, a nested `status: retired` is about one record."""
+    if path.endswith(".json"):
+        keys = lines[1:] if lines[:1] == ["{"] else []
+        depth = len(keys[0]) - len(keys[0].lstrip()) if keys else 0
+        return [line for line in keys if line[depth : depth + 1] == '"']
+    return [line for line in lines if line[0] not in " \t-" or not path.endswith((".yaml", ".yml"))]
 
 
 def check_inputs(run: Run, inputs: Iterable[tuple[str, str, list[str]]]) -> None:

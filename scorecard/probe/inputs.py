@@ -23,7 +23,10 @@ def known_inputs(root: Path, criterion: Criterion, scripts: Collection[str]) -> 
         if os.path.exists(os.path.join(root, pattern)):
             found.append(files.relative(root / pattern, root))
         elif _GLOB.search(pattern) and (pattern not in named or _could_be_a_glob(pattern)):
-            found += (files.relative(path, root) for path in files.matching(root, [pattern]))
+            # Where nothing matches, what it reads is the folder.
+            folder = root / files.folder_of_glob(pattern)
+            matches = files.matching(root, [pattern]) or [folder] * (folder != root and folder.is_dir())
+            found += (files.relative(path, root) for path in matches)
     return [name for name in dict.fromkeys(found) if name not in scripts]
 
 

@@ -21,6 +21,7 @@ class Record:
         self, criterion: Criterion, ruler: str, series: Series | None, probed: Probed | None, age: float
     ) -> None:
         self.criterion, self.ruler, self.probed, self.age = criterion, ruler, probed, age
+        self.identity = ruler, criterion.target.text
         self._series = series
         self.verdicts = series.verdicts if series else ""
         self.flips = series.flips if series else 0
@@ -61,4 +62,4 @@ class Record:
             return False
         scaled = [float(gap / max(gaps)) for gap in gaps]
         falls = len(set(scaled)) > 1 and statistics.correlation(range(len(gaps)), scaled) <= _PROGRESS
-        return falls or gaps[-1] < min(gaps[:-1])
+        return falls or gaps[-1] < min(gaps[:-1]) - (max(gaps[:-1]) - min(gaps[:-1]))

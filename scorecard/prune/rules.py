@@ -63,13 +63,14 @@ def _coverers(candidates: list[Record], usable: list[Record]) -> dict[Record, li
     coverers = {}
     for record in candidates:
         along = record.probed.failed_along.items() if record.probed else ()
-        under_counterexample = [by_id[name] for name, ruler in along if name in by_id and by_id[name].ruler == ruler]
+        under_counterexample = [by_id[name] for name, then in along if name in by_id and by_id[name].identity == then]
         # A coverer failed in each of its failures, so the least crowded of them names all that can.
         company = min((failing_in[run] for run in record.failures), key=len, default=under_counterexample)
         coverers[record] = [
             other
             for other in company
             if other is not record
+            and other.verdicts.endswith(("P", "F"))
             and record.failures <= other.failures
             and (other in under_counterexample or len(record.failures & other.onsets) >= _JOINT_ONSETS)
         ]
@@ -105,4 +106,9 @@ def _after_coverage(record: Record, settings: Pruning, relied_on: bool) -> Rulin
             )
         idle = format_duration(settings.idle)
         return Ruling("earning", "keep", f"it passed in all {runs}; after {idle} it needs a `gain` or a counterexample")
-    return Ruling("earning", "keep", f"it failed in {failures} of {runs}")
+    unmeasured = len(record.verdicts) - failures - record.verdicts.count("P")
+    return Ruling(
+        "earning",
+        "keep",
+        f"it failed in {failures} of {runs}" + f", and measured nothing in {unmeasured}" * bool(unmeasured),
+    )

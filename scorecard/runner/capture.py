@@ -47,7 +47,7 @@ class Stream:
         return text if len(text) <= KEPT_CHARACTERS else "…" + text[-KEPT_CHARACTERS:]
 
     def _scan(self, lines: bytes) -> None:
-        if b"\x1b" in lines or b"\xef" in lines:
+        if b"\x1b" in lines or b"\xef" in lines or b"\x0f" in lines:
             lines = _DECORATION.sub(b"", lines)
         # The rest of a line whose start is gone must not pass for a whole one.
         lines = b"\0" * self._mid_line + lines.replace(b"\r", b"\n")
@@ -78,6 +78,8 @@ class Capture:
     def find_results(self, lines: str) -> None:
         for name, value in _RESULT.findall(lines):
             name = name.strip()
+            if len(value) > _LONGEST_LINE:
+                continue
             if name in self.job.ids:
                 values, value = self._values.setdefault(name, []), _kept_value(value.strip())
                 if value not in values:

@@ -57,8 +57,9 @@ class _Cluster:
         with self._lock:
             if time.monotonic() > self._looked + _TICK:
                 running = self._client.status == "running"
-                # Left to its default, this lists only five.
-                self._workers = self._client.scheduler_info(n_workers=-1).get("workers", {}) if running else {}
+                # `scheduler_info` shares its answer with a timer that asks for only five workers.
+                identity = self._client.sync(self._client.scheduler.identity, n_workers=-1) if running else {}
+                self._workers = identity.get("workers", {})
                 self._looked = time.monotonic()
             return self._workers
 

@@ -17,7 +17,8 @@ THIS_INSTALLATION = (sys.executable, "-P", "-m", "scorecard")
 _LEADING_SCORECARD = re.compile(r"\s*scorecard(?=\s|$)")
 # A launcher such as sudo resets the environment, and arguments are public, so the variables go by standard input.
 _BEHIND_LAUNCHER = ("sh", "-c", 'eval "$(cat)"; exec "$@" </dev/null', "sh")
-_PWSH_BEFORE = "[Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); "
+# In this view every error record ends in lines that no other output has.
+_PWSH_BEFORE = "[Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); $ErrorView = 'NormalView'; "
 # Left alone, PowerShell turns every failing exit code into 1, and loses that of a program inside a script.
 _PWSH_AFTER = "\n$ok = $?; if ($LASTEXITCODE) { exit $LASTEXITCODE }; if (-not $ok) { exit 1 }"
 

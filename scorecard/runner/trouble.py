@@ -27,7 +27,7 @@ _AT_LINE = re.compile(r"\S+: (?:-c: )?(?:line )?[0-9]+: ")
 _FATAL = re.compile(r"(?i:fatal(?: error)?): |(?:Syntax|Indentation|Tab)Error: ")
 # These sign the errors of the programs that wrap them.
 _SIGNS_FOR = {"grep": ("egrep", "fgrep", "zgrep"), "gzip": ("zcat", "zgrep", "gunzip", "tar"), "gawk": ("awk",)}
-_PWSH_ERROR = re.compile(r"(?:[A-Z]\w+-[A-Z]\w+|\w+Exception|\w+Error|Invalid\w+) ?: ")
+_PWSH_ERROR = re.compile(r"(?:[A-Z]\w+-[A-Z]\w+|\w+Exception|\w+Error|Invalid\w+) ?: |\+ CategoryInfo +: ")
 # These two sign their errors with no name.
 _ANONYMOUS_ERRORS = {"git": ("error: ",), "sqlite3": ("error: ", "parse error", "runtime error")}
 

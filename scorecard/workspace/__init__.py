@@ -107,8 +107,8 @@ class Workspace(Struct, frozen=True):
         return cards[agent]
 
 
-def find_root(cards: Sequence[str] = ()) -> Path:
-    here = Path.cwd()
+def find_root(cards: Sequence[str] = (), default: Path | None = None) -> Path:
+    here = default or Path.cwd()
     starts = [Path(os.path.abspath(card)).parent for card in cards] or [here]
     roots = {next((up for up in (start, *start.parents) if (up / CONFIG).exists()), here) for start in starts}
     if len(roots) > 1:

@@ -32,10 +32,15 @@ class Source(Struct, frozen=True):
 
     @property
     def newline(self) -> str:
-        return "\r\n" if "\r\n" in self.text else "\n"
+        return "\r\n" if "\r\n" in self.text else line_feed(self.text)
 
     def encode(self, text: str) -> bytes:
         return (self.bom + text).encode(self.encoding)
+
+
+def line_feed(text: str) -> str:
+    """The character that ends a line. Old Mac files have only a carriage return."""
+    return "\n" if "\n" in text or "\r" not in text else "\r"
 
 
 def parse_source(content: bytes, name: str) -> Source:
@@ -98,7 +103,7 @@ def _parse(text: str) -> Tree:
 
 def _syntax_error(error: MarkedYAMLError, text: str) -> TreeError:
     opened_earlier = error.context_mark and any(word in str(error.context) for word in ("quoted", "simple key"))
-    index = (error.context_mark if opened_earlier else error.problem_mark).index
+    index = (error.context_mark if opened_earlier else error.problem_mark or error.context_mark).index
     line = quoting.line_at(text, index)
     if "\t" in line[: len(line) - len(line.lstrip())]:
         return TreeError(index, "is indented with a tab; indent with spaces")
@@ -107,4 +112,4 @@ def _syntax_error(error: MarkedYAMLError, text: str) -> TreeError:
     if "：" in line.partition(": ")[0]:
         return TreeError(index, "has a full-width colon after its key; write `: `")
     fix = "check the indentation, brackets and quotes here and just above"
-    return TreeError(index, f"is not valid YAML ({error.problem}); {fix}", quoting_helps=True)
+    return TreeError(index, f"is not valid YAML ({error.problem or error.context}); {fix}", quoting_helps=True)

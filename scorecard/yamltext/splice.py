@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from scorecard.yamltext.nodes import Alias, Mapping, Node, Scalar
 from scorecard.yamltext.quoting import quote
-from scorecard.yamltext.source import Source
+from scorecard.yamltext.source import Source, line_feed
 
 _DASH = re.compile(r"( *)- *")
 _PROPERTIES = re.compile(r"(?:[&!]\S*(?:\s+|$))*")
@@ -28,7 +28,7 @@ def apply(text: str, edits: Iterable[Edit]) -> str:
 
 
 def line_start(text: str, index: int) -> int:
-    return text.rfind("\n", 0, index) + 1
+    return text.rfind(line_feed(text), 0, index) + 1
 
 
 def replace_value(source: Source, node: Scalar | Alias, value: str, flow: bool) -> Edit:
@@ -65,8 +65,8 @@ def line_end(text: str, index: int) -> int:
     """Where the line ends on which the node that stops at `index` has its last character."""
     while text[index - 1].isspace():
         index -= 1
-    end = text.find("\n", index)
-    return len(text) if end < 0 else end - (text[end - 1] == "\r")
+    end = text.find(line_feed(text), index)
+    return len(text) if end < 0 else end - (text[end - 1 : end + 1] == "\r\n")
 
 
 def append_entry(source: Source, mapping: Mapping, key: str, value: str) -> Edit:
@@ -89,6 +89,6 @@ def dash_of(text: str, item: Node) -> re.Match[str]:
 
 def end_with_comments(text: str, item: Node) -> int:
     """Where an item of a block list ends, with the comments directly below it that are indented under it."""
-    comments = re.compile(rf"(?:\r?\n {{{len(dash_of(text, item)[1]) + 1},}}#[^\r\n]*)*")
+    comments = re.compile(rf"(?:(?:\r\n?|\n) {{{len(dash_of(text, item)[1]) + 1},}}#[^\r\n]*)*")
     end = line_end(text, item.end)
     return below.end() if (below := comments.match(text, end)) else end
