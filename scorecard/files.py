@@ -50,8 +50,8 @@ def sha256_of(path: str | Path) -> str:
 
 def relative(path: str | Path, root: Path) -> str:
     """A path as messages and the ledger spell it: from the workspace where it lies inside."""
-    absolute = Path(os.path.abspath(path))
-    return (absolute.relative_to(root) if absolute.is_relative_to(root) else absolute).as_posix()
+    absolute, inside = os.path.abspath(path), os.path.join(root, "")
+    return (absolute.removeprefix(inside) if absolute != str(root) else ".").replace(os.sep, "/")
 
 
 def write_atomically(path: Path, content: bytes, mode: int | None = None) -> None:

@@ -16,12 +16,14 @@ from scorecard.command.ruler import Scripts
         ("cat data.py | python3", {"data.py"}),
         ("python3 ./d*.py", {"data.py"}),
         ("cat data.py | wc -l", set()),
+        ("python3 top.py", {"top.py"}),
         ("wc -l data.py checks/b.sh", set()),
         ("cat <<END\nsh checks/b.sh\nEND", set()),
     ],
 )
 def test_a_ruler_holds_scripts_and_not_their_data(box, command, scripts):
     box.put("checks/a.py", "import json\nfrom shared import rate\n")
+    box.put("top.py", "import data\n")
     box.put("checks/b.sh", '. "$(dirname "$0")/lib.sh"\n')
     for name in ("checks/shared.py", "checks/lib.sh", "checks/c.awk", "data.py"):
         box.put(name, "")

@@ -52,10 +52,10 @@ def test_a_run_too_long_before_the_cards_date_backs_nothing(box):
 
 
 def test_editing_an_imported_module_and_reverting_launders_nothing(box):
-    box.put("check.py", "import rate\nprint('RESULT: A =', rate.VALUE)")
-    box.card(criterion("A", "python3 -B check.py"))
+    box.put("checks/check.py", "import rate\nprint('RESULT: A =', rate.VALUE)")
+    box.card(criterion("A", "python3 -B checks/check.py"))
     for value, findings in ((30, []), (3, []), (30, ["fabricated"])):
-        box.put("rate.py", f"VALUE = {value}")
+        box.put("checks/rate.py", f"VALUE = {value}")
         assert box.ask("verify", "--write").kinds() == findings
 
 

@@ -17,6 +17,7 @@ def main() -> NoReturn:
         signal.signal(number, _interrupt)
     # On Windows click would expand a measure's globs and regular expressions as file names.
     code = exit_code_of(lambda: scorecard.main(prog_name="scorecard", standalone_mode=False, windows_expand_args=False))
+    gc.freeze()  # spares the collection of everything at exit
     # To a coding agent exit 2 means "keep working", and no error of ours may say that.
     sys.exit(0 if code < 128 and _command_name() == "hook" else code)
 

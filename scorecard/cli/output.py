@@ -22,7 +22,7 @@ class OutputClosed(Exception):
     """The reader of standard output has gone, as `head` does."""
 
 
-def emit(text: str) -> None:
+def emit(text: str | bytes) -> None:
     try:
         _write(sys.stdout, text)
     except BrokenPipeError:
@@ -38,7 +38,7 @@ def complain(message: str, prefix: str = "scorecard: ") -> None:
         _write(sys.stderr, f"{prefix}{as_text(message)}\n")
 
 
-def _write(stream: TextIO | None, text: str) -> None:
+def _write(stream: TextIO | None, text: str | bytes) -> None:
     if stream is None:
         return
     try:
@@ -46,13 +46,17 @@ def _write(stream: TextIO | None, text: str) -> None:
             click.echo(text, file=stream, nl=False, color=True)
         else:
             # UTF-8 whatever the locale. A buffered write can stop short on a pipe that closes.
-            content = memoryview(text.encode(errors="replace"))
+            content = memoryview(_utf8(text))
             while content:
                 content = content[os.write(stream.fileno(), content) :]
     except OSError:
         # Otherwise Python tries the buffer once more at exit, and prints that error itself.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         raise
+
+
+def _utf8(text: str | bytes) -> bytes:
+    return text.encode(errors="replace") if isinstance(text, str) else text
 
 
 def screen() -> Screen:
@@ -78,9 +82,9 @@ def progress_bar() -> Callable[[int, int], None] | None:
     return draw
 
 
-def deliver(text: str, output: Path | None) -> None:
+def deliver(text: str | bytes, output: Path | None) -> None:
     if output and str(output) != "-":
-        write_atomically(output, text.encode(errors="replace"))
+        write_atomically(output, _utf8(text))
     else:
         emit(text)
 

@@ -46,43 +46,42 @@ class Scripts:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._files: dict[str, ScriptFile | None] = {}
-        self._reached: dict[tuple[str, tuple[str, ...]], list[ScriptFile]] = {}
+        self._reached: dict[tuple[str, str], list[ScriptFile]] = {}
 
-    def of(self, reading: Reading, workdir: str, python_path: str = "") -> list[ScriptFile]:
-        if not reading.scripts and not reading.python:
+    def of(self, reading: Reading, workdir: str) -> list[ScriptFile]:
+        if not reading.scripts:
             return []
         folder = os.path.join(self.root, workdir)
-        folders = (folder, *(os.path.join(folder, each) for each in python_path.split(os.pathsep) if each))
         first = [found for script in reading.scripts for found in self._find(script, [folder])]
-        first += (found for code in reading.python for found in self._imports(code.replace(";", "\n"), list(folders)))
-        return list({each.path: each for start in first for each in self._reach(start, folders)}.values())
+        return list({each.path: each for start in first for each in self._reach(start, folder)}.values())
 
-    def _reach(self, start: ScriptFile, folders: tuple[str, ...]) -> list[ScriptFile]:
-        if (start.path, folders) not in self._reached:
+    def _reach(self, start: ScriptFile, folder: str) -> list[ScriptFile]:
+        if (start.path, folder) not in self._reached:
             reached, seen = [start], {start.path}
             for script in reached:
-                for found in self._used_by(script, [os.path.dirname(start.path), *folders]):
+                for found in self._used_by(script, folder):
                     if found.path not in seen:
                         seen.add(found.path)
                         reached.append(found)
-            self._reached[start.path, folders] = reached
-        return self._reached[start.path, folders]
+            self._reached[start.path, folder] = reached
+        return self._reached[start.path, folder]
 
-    def _used_by(self, script: ScriptFile, folders: list[str]) -> Iterator[ScriptFile]:
-        folders = [os.path.dirname(script.path), *folders]
-        if script.language == "python":
-            yield from self._imports(script.text, folders)
+    def _used_by(self, script: ScriptFile, folder: str) -> Iterator[ScriptFile]:
+        beside = os.path.dirname(script.path)
+        # A module beside a check in checks/ is part of the check. One at the top is as likely what is being measured.
+        if script.language == "python" and beside != str(self.root):
+            yield from self._imports(script.text, beside)
         elif reading := script.reading:
             for called in reading.scripts:
-                yield from self._find(called, folders[::-1])
+                yield from self._find(called, [folder, beside])
 
-    def _imports(self, code: str, folders: list[str]) -> Iterator[ScriptFile]:
+    def _imports(self, code: str, folder: str) -> Iterator[ScriptFile]:
         for package, names in _IMPORT.findall(code):
             modules = [name.split()[0] for name in names.strip("()").split(",") if name.strip()]
             for module in [package, *(f"{package}.{name}" for name in modules)] if package else modules:
-                stem = "../" * (len(module) - len(module.lstrip(".")) - 1) + module.strip(".").replace(".", "/")
+                stem = module.strip(".").replace(".", "/")
                 for path in (f"{stem}.py", f"./{stem}/__init__.py"):
-                    yield from self._find(Script(path, "python"), folders)
+                    yield from self._find(Script(path, "python"), [folder])
 
     def _find(self, script: Script, folders: list[str]) -> list[ScriptFile]:
         # Of `"$(dirname "$0")/lib.sh"` only the tail is known; it is tried in each folder.

@@ -16,6 +16,6 @@ class Screen(Struct, frozen=True):
     colour: bool = False
 
 
-def render(document: Document, name: str, screen: Screen) -> str:
-    text: str = import_module(f"{__name__}.{name}").render(document, screen)
-    return text
+def render(document: Document, name: str, screen: Screen) -> str | bytes:
+    rendered: str | bytes = import_module(f"{__name__}.{name}").render(document, screen)
+    return rendered

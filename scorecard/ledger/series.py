@@ -2,24 +2,28 @@
 
 from msgspec import Struct
 
+from scorecard.ledger.records import to_json
 from scorecard.ledger.results import OWN_OF
 from scorecard.ledger.store import Ledger
 
-_COLUMNS = """count(*), min(run), max(run), sum(ms), group_concat(run), group_concat(substr(verdict, 1, 1), ''),
-    group_concat(coalesce(value, ''))"""
+_COLUMNS = """count(*), sum(ms), group_concat(run), group_concat(substr(verdict, 1, 1), ''),
+    group_concat(coalesce(value, '')), group_concat(DISTINCT definition)"""
 
 
 class Series(Struct, frozen=True):
     """A criterion's own results, oldest first."""
 
     length: int
-    first_run: int
-    last_run: int
     milliseconds: int
     run_list: str
     # The first letter of each verdict.
     verdicts: str
     value_list: str
+    definition_list: str
+
+    @property
+    def first_run(self) -> int:
+        return int(self.run_list.partition(",")[0])
 
     @property
     def runs(self) -> list[str]:
@@ -52,16 +56,23 @@ def series_from(ledger: Ledger, name: str, first_run: int) -> Series | None:
     return _series(ledger, "run >= ?", name, first_run)
 
 
-def series_as_defined(ledger: Ledger, name: str, ruler: str, target: str) -> Series | None:
-    """Only the results that this ruler gave against this target."""
-    ids = f"""SELECT id FROM objects WHERE id IN (SELECT DISTINCT definition FROM results WHERE {OWN_OF})
-        AND json_extract(body, '$.target') = ?"""
-    where = f"ruler = (SELECT id FROM objects WHERE kind = 'ruler' AND digest = ?) AND definition IN ({ids})"
-    return _series(ledger, where, name, ruler, name, target)
+def targets_of_definitions(ledger: Ledger) -> dict[str, str]:
+    query = "SELECT CAST(id AS TEXT), json_extract(body, '$.target') FROM objects WHERE kind = 'definition'"
+    return dict(ledger.rows(query))
+
+
+def series_under(ledger: Ledger, name: str, ruler: str, target: str, targets: dict[str, str]) -> Series | None:
+    """Only the results that this ruler gave against this target. `targets` are those of all definitions."""
+    by_ruler = "ruler = (SELECT id FROM objects WHERE kind = 'ruler' AND digest = ?)"
+    series = _series(ledger, by_ruler, name, ruler)
+    definitions = series.definition_list.split(",") if series else []
+    same = [int(each) for each in definitions if targets.get(each) == target]
+    if len(same) == len(definitions):
+        return series
+    return _series(ledger, f"{by_ruler} AND definition IN (SELECT value FROM json_each(?))", name, ruler, to_json(same))
 
 
 def _series(ledger: Ledger, where: str, *values: object) -> Series | None:
-    row = ledger.first(
-        f"SELECT {_COLUMNS} FROM (SELECT * FROM results WHERE {OWN_OF} AND {where} ORDER BY run)", *values
-    )
+    # The primary key hands the rows over in the order of their runs, and group_concat keeps that order.
+    row = ledger.first(f"SELECT {_COLUMNS} FROM results WHERE {OWN_OF} AND {where}", *values)
     return Series(*row) if row[0] else None

@@ -13,7 +13,7 @@ from scorecard.command.ruler import Scripts
 from scorecard.ledger.books import PROBES, PRUNINGS
 from scorecard.ledger.records import digest_of
 from scorecard.ledger.results import has_results
-from scorecard.ledger.series import run_times, series_as_defined
+from scorecard.ledger.series import run_times, series_under, targets_of_definitions
 from scorecard.ledger.store import Ledger
 from scorecard.prose import counted
 from scorecard.prune.evidence import Record
@@ -35,13 +35,13 @@ class PruneRow(Struct, frozen=True):
 
 def assess(workspace: Workspace, ledger: Ledger, cards: list[Card]) -> list[PruneRow]:
     scripts, probes, times, now = Scripts(workspace.root), PROBES.latest(ledger), run_times(ledger), time.time()
-    rows = []
+    rows, targets = [], targets_of_definitions(ledger)
     for card in cards:
         records = []
         for criterion in card.criteria.values():
             name, target = f"{card.agent}/{criterion.id}", criterion.target.text
             ruler = digest_of(ruler_of(criterion, scripts_of(criterion, scripts)))
-            series, probed = series_as_defined(ledger, name, ruler, target), probes.get(name)
+            series, probed = series_under(ledger, name, ruler, target, targets), probes.get(name)
             same = (
                 probed
                 and probed.record.ruler == ruler

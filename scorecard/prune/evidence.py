@@ -1,9 +1,9 @@
 """What the ledger and the last probe know about each criterion of a card, as it now is."""
 
+import re
 import statistics
 from decimal import Decimal
 from functools import cached_property
-from itertools import pairwise
 
 from scorecard.card.model import Criterion
 from scorecard.clock import DAY
@@ -32,32 +32,32 @@ class Record:
         """At its rate so far; at least nightly, and a single busy day is no rate."""
         return max(len(self.verdicts) * _YEAR / max(self.age, 7 * DAY), _YEAR / DAY)
 
-    @cached_property
-    def _measured(self) -> list[tuple[str, str]]:
+    def _runs_where(self, pattern: str) -> set[str]:
+        """The runs of the verdicts with which matches of the pattern end."""
         runs = self._series.runs if self._series and "F" in self.verdicts else []
-        return [pair for pair in zip(self.verdicts, runs, strict=False) if pair[0] in "PF"]
+        return {runs[match.end() - 1] for match in re.finditer(pattern, self.verdicts)}
 
     @cached_property
     def failures(self) -> set[str]:
-        return {run for verdict, run in self._measured if verdict == "F"}
+        return self._runs_where("F")
 
     @cached_property
     def onsets(self) -> set[str]:
         """The runs in which it went from PASS to FAIL."""
-        return {run for (before, _), (verdict, run) in pairwise(self._measured) if before == "P" and verdict == "F"}
-
-    def _values(self) -> list[tuple[str, str]]:
-        values = self._series.values if self._series else []
-        return [pair for pair in zip(self.verdicts, values, strict=True) if pair[1]]
+        return self._runs_where("P[BMS]*F")
 
     def flips_only_at_the_target(self) -> bool:
-        bounds = self.criterion.target.bounds
-        at_flips = (value for one, other in pairwise(self._values()) if one[0] != other[0] for _, value in (one, other))
-        near = (any(abs(Decimal(value) - bound) <= abs(bound) * _NOISE for bound in bounds) for value in at_flips)
-        return next(near, False) and all(near)
+        values, bounds = self._series.values if self._series else [], self.criterion.target.bounds
+        flips = re.finditer("P[BMS]*(?=F)|F[BMS]*(?=P)", self.verdicts)
+        return all(
+            values[side] and any(abs(Decimal(values[side]) - bound) <= abs(bound) * _NOISE for bound in bounds)
+            for flip in flips
+            for side in flip.span()
+        )
 
     def is_approaching_the_target(self) -> bool:
-        gaps = [self.criterion.target.gap(Decimal(value)) for _, value in self._values()]
+        values = self._series.values if self._series else []
+        gaps = [self.criterion.target.gap(Decimal(value)) for value in values if value]
         if len(set(gaps)) < 2:
             return False
         scaled = [float(gap / max(gaps)) for gap in gaps]

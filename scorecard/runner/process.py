@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -25,8 +26,19 @@ _marks = itertools.count(1)
 
 
 @cache
-def inherited_env() -> dict[str, str]:
-    return dict(os.environ)
+def _inherited_env() -> dict[Any, Any]:
+    """Already encoded where the system allows it, since every start goes through all of it."""
+    return dict(os.environb if os.supports_bytes_environ else os.environ)
+
+
+def _environment(added: dict[str, str]) -> dict[Any, Any]:
+    encode = os.fsencode if os.supports_bytes_environ else str
+    return _inherited_env() | {encode(name): encode(value) for name, value in added.items()}
+
+
+@cache
+def _no_input() -> int:
+    return os.open(os.devnull, os.O_RDONLY)
 
 
 def execute(job: Job, stop: threading.Event) -> Outcome:
@@ -41,7 +53,7 @@ def execute(job: Job, stop: threading.Event) -> Outcome:
 
 def _execute_on_worker(job: Job, arguments: list[str], stop: threading.Event) -> Outcome | None:
     """None if the worker crashed: as an ordinary command, the measure then shows why."""
-    worker, reply = WORKERS.take(job, lambda: inherited_env() | job.env, stop), None
+    worker, reply = WORKERS.take(job, lambda: _environment(job.env), stop), None
     started = time.monotonic()
     must_end = _deadline(job, stop, started)
     try:
@@ -78,7 +90,7 @@ def _execute(job: Job, stop: threading.Event, launch: Callable[[Job, dict[str, s
     capture = Capture(job)
     streams = capture.streams()
     try:
-        process = _start(launch(job, added_env), job.folder, inherited_env() | {"PWD": job.folder} | added_env)
+        process = _start(launch(job, added_env), job, _environment({"PWD": job.folder} | added_env))
     except (OSError, ValueError) as error:
         return Outcome(failure=_could_not_start(error, job))
 
@@ -98,14 +110,14 @@ def _execute(job: Job, stop: threading.Event, launch: Callable[[Job, dict[str, s
     return capture.outcome(streams, code, seconds, failure)
 
 
-def _start(launch: Launch, folder: str, env: dict[str, str]) -> subprocess.Popen[bytes]:
+def _start(launch: Launch, job: Job, env: dict[Any, Any]) -> subprocess.Popen[bytes]:
     def spawn(argv: list[str]) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
             argv,
-            executable=locate(argv[0], env.get("PATH")),
-            cwd=folder,
+            executable=locate(argv[0], job.env.get("PATH") or os.environ.get("PATH")),
+            cwd=job.folder,
             env=env,
-            stdin=subprocess.PIPE if launch.stdin else subprocess.DEVNULL,
+            stdin=subprocess.PIPE if launch.stdin else _no_input(),
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             bufsize=0,

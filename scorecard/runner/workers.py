@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from typing import Any
 
 from scorecard.command.reading import read_command
 from scorecard.runner.job import Job
@@ -37,7 +38,7 @@ class Workers:
         self._busy, self._progressed = 0, 0.0
         atexit.register(self._dismiss_idle)
 
-    def take(self, job: Job, env: Callable[[], dict[str, str]], stop: threading.Event) -> Worker:
+    def take(self, job: Job, env: Callable[[], dict[Any, Any]], stop: threading.Event) -> Worker:
         wanted = tuple(job.env.items())
         with self._changed:
             while self._busy >= _FEW and time.monotonic() < self._progressed + _STALL and not stop.is_set():

@@ -51,7 +51,7 @@ def run_aside(runner: Runner, root: Path, request: Request, command: str) -> Out
 
 
 def scripts_of(criterion: Criterion, scripts: Scripts) -> list[ScriptFile]:
-    return scripts.of(criterion.reading, criterion.workdir, criterion.env.get("PYTHONPATH", ""))
+    return scripts.of(criterion.reading, criterion.workdir)
 
 
 def is_blind(criterion: Criterion, scripts: Scripts) -> bool:
