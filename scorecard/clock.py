@@ -56,4 +56,8 @@ def parse_when(text: str) -> float:
 
 def parse_deadline(text: str) -> float:
     """A date holds through the end of its day."""
-    return parse_time(text if ":" in text else f"{text.strip()} 23:59:59")
+    return parse_time(text) if ":" in text else end_of_day(parse_time(text))
+
+
+def end_of_day(moment: float) -> float:
+    return datetime.fromtimestamp(moment).replace(hour=23, minute=59, second=59).timestamp()

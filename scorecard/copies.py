@@ -80,11 +80,10 @@ class Copy:
         self._fill(self.names | inventory.links.keys())
 
     def changes(self) -> list[str]:
-        """The files and links that were touched, added or removed since the copy was made or reset."""
-        now = self._scan()[0]
-        return sorted(
-            name for name in now.keys() | self._signatures.keys() if now.get(name) != self._signatures.get(name)
-        )
+        """The paths that were touched, added or removed since the copy was made or reset."""
+        now, folders = self._scan()
+        touched = {name for name in now.keys() | self._signatures.keys() if now.get(name) != self._signatures.get(name)}
+        return sorted(touched | folders.symmetric_difference(self._inventory.folders))
 
     def reset(self) -> None:
         now, folders = self._scan()

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, ClassVar
 
 from msgspec import Struct
 
@@ -31,6 +31,8 @@ class Result(Struct, frozen=True, kw_only=True):
     seconds: float
     # A FAIL that the owner has accepted for now. It is counted and shown, but does not set the exit code.
     waived: bool = False
+
+    columns: ClassVar = ("verdict", "agent", "id", "value", "unit", "target", "reason")
 
     @property
     def unverified(self) -> bool:
@@ -109,3 +111,8 @@ def count_verdicts(verdicts: Iterable[Verdict]) -> dict[str, int]:
 
 def tally(counts: dict[str, int]) -> str:
     return " ".join(f"{verdict}={count}" for verdict, count in counts.items())
+
+
+def listing(command: str, name: str, rows: list[Any], if_empty: str) -> Document:
+    """The document of a command that only shows one list."""
+    return Document(command=command, shows_only=True, lists={name: rows}, summary=[] if rows else [if_empty])

@@ -5,7 +5,7 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO
@@ -54,18 +54,27 @@ def relative(path: str | Path, root: Path) -> str:
     return (absolute.removeprefix(inside) if absolute != str(root) else ".").replace(os.sep, "/")
 
 
-def write_atomically(path: Path, content: bytes, mode: int | None = None) -> None:
+def write_atomically(path: Path, content: bytes | Path, mode: int | None = None) -> None:
     """Readers see the whole old file or the whole new one. A symlink, the mode and the owner survive."""
     try:
         if path.exists() and not path.is_file():
-            path.write_bytes(content)  # a device or a pipe, such as /dev/stdout, cannot be replaced
+            with path.open("wb") as file:  # a device or a pipe, such as /dev/stdout, cannot be replaced
+                _pour(content, file)
         else:
             _replace(Path(os.path.realpath(path)), content, mode)
     except OSError as error:
         raise Fault(f"cannot write {path} ({error.strerror}); it is unchanged. {remedy(error)}") from None
 
 
-def _replace(real: Path, content: bytes, mode: int | None) -> None:
+def _pour(content: bytes | Path, file: BinaryIO) -> None:
+    if isinstance(content, bytes):
+        file.write(content)
+        return
+    with content.open("rb") as source:
+        file.writelines(iter(lambda: source.read(_BLOCK), b""))
+
+
+def _replace(real: Path, content: bytes | Path, mode: int | None) -> None:
     old = real.stat() if real.exists() else None
     if mode is None and old:
         mode = stat.S_IMODE(old.st_mode)
@@ -73,7 +82,7 @@ def _replace(real: Path, content: bytes, mode: int | None) -> None:
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     try:
         with open(os.open(temporary, flags, 0o666 if mode is None else 0o600), "wb") as file:
-            file.write(content)
+            _pour(content, file)
             file.flush()
             os.fsync(file.fileno())
         if old and hasattr(os, "chown"):
@@ -90,13 +99,15 @@ def _temporary_prefix(real: Path) -> str:
     return f".{real.name[:60]}.scorecard-"
 
 
-def sweep_temporaries(path: Path) -> None:
-    """Remove what a killed write of this file left behind. The caller holds the lock for writing it."""
-    real = Path(os.path.realpath(path))
-    with suppress(OSError):
-        for name in os.listdir(real.parent):
-            if name.startswith(_temporary_prefix(real)):
-                (real.parent / name).unlink()
+def sweep_temporaries(paths: Iterable[Path]) -> None:
+    """Remove what killed writes of these files left behind. The caller holds the lock for writing them."""
+    reals = [Path(os.path.realpath(path)) for path in paths]
+    prefixes = set(map(_temporary_prefix, reals))
+    for folder in {real.parent for real in reals}:
+        with suppress(OSError):
+            for name in os.listdir(folder):
+                if name.rpartition("-")[0] + "-" in prefixes:
+                    (folder / name).unlink()
 
 
 def remedy(error: OSError) -> str:

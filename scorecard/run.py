@@ -31,6 +31,12 @@ class Run:
         self.draft = Draft()
         self.scopes: list[Scope] = []
 
+    def next_step(self) -> "Run":
+        """For a command that must record one step before it takes the next. Its faults are this run's too."""
+        step = Run(self.workspace, self.document.command, self.runner)
+        step.started, step.document.faults = self.started, self.document.faults
+        return step
+
     def accuse(self, kind: str, agent: str, subject: str, message: str) -> None:
         self.document.findings.append(remark(kind, agent, subject, message))
 

@@ -12,6 +12,7 @@ from scorecard.audit.cards import (
 from scorecard.audit.exclusion import sole_audit
 from scorecard.audit.memory import AUDITS, QUIET_AUDITS, Memory
 from scorecard.audit.reports import check_claims
+from scorecard.improve.overdue import accuse_overdue
 from scorecard.ledger.check import ledger_id
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import digest_of
@@ -47,6 +48,8 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
         check_for_dead_inputs(run, own)
         check_pins(run, own, unreadable)
         open_claims = check_claims(run, last.record if last else None)
+        passing = {each.name for each in own if each.decision.verdict == "PASS"}
+        accuse_overdue(run, [card.agent for card in cards], passing)
         if baseline := (last_quiet if quiet else None) or last:
             news.tell_flips(run, own, baseline.run, baseline.time)
         news.tell_corrections(run, baseline.run if baseline else 0)

@@ -16,7 +16,7 @@ _BY_RESTORE = ".replaced"
 def rewrite(root: Path, path: Path, change: Callable[[bytes], bytes]) -> bool:
     """Replace a card with `change` of it. Says whether that made a difference."""
     with files.locked(root, "cards"):
-        files.sweep_temporaries(path)
+        files.sweep_temporaries([path])
         while True:
             old = files.read_input(path, files.relative(path, root))
             new = change(old)

@@ -10,7 +10,7 @@ from scorecard.claims.judging import DELIVERED, Case, ClaimedEarlier, Judge, Rul
 from scorecard.claims.reading import read_claims, read_tallies
 from scorecard.claims.reading.model import Certainty, Claim
 from scorecard.claims.reading.paths import originals_of
-from scorecard.claims.reports import Report, one_per_file
+from scorecard.claims.reports import Report, one_per_file, report_of
 from scorecard.claims.tallies import check_tallies
 from scorecard.document import CLAIM_KINDS, key_of
 from scorecard.ledger.books import DELIVERIES, Delivery
@@ -60,16 +60,13 @@ def judge(
 ) -> list[Ruling]:
     """Judge claims, and put their rows, findings and notes into the document."""
     rulings = Judge(run.workspace, cases, roots).rulings(claimed_earlier)
-    rows = run.document.lists.setdefault("claims", [])
+    _list(run, rulings)
     subjects: dict[tuple[str, tuple[str, ...]], set[str]] = {}
     undated = tuple(kind for kind in CLAIM_KINDS if kind != "unchanged")
     for case in cases:
         subjects.setdefault((case.agent, CLAIM_KINDS if case.since else undated), set()).add(case.claim.path)
     for ruling in rulings:
-        case, kind = ruling.case, "size-differs" if ruling.size_differs else ruling.status
-        path, key = case.claim.path, None if kind == "found" else key_of(kind, case.agent, case.claim.path)
-        on_disk = run.workspace.name_of(ruling.file.path) if ruling.file else None
-        rows.append(ClaimRow(ruling.status, case.agent, case.report, case.claim.line, path, on_disk, key))
+        case, kind, path = ruling.case, _kind(ruling), ruling.case.claim.path
         remark = (kind, case.agent, path, f"{case.report}:{case.claim.line} claims {path}, {ruling.why}")
         if kind == "unconfirmed":
             run.doubt(*remark)
@@ -85,12 +82,33 @@ def judge(
             "have the same SHA-256: the backup was taken after the edit. Copy first, then edit"
         )
         run.accuse("void-backup", case.agent, case.claim.path, message)
+    run.scopes += (Scope(kinds, agent, frozenset(paths)) for (agent, kinds), paths in subjects.items())
+    return rulings
+
+
+def judge_files(run: Run, agent: str, paths: Sequence[str], source: str) -> list[Ruling]:
+    """Judge a plain list of files as claims. What follows from their statuses is the caller's to say."""
+    report = report_of("\n".join(f"CLAIM: {path}" for path in paths), source, agent)
+    rulings = Judge(run.workspace, cases_of(report, read_claims(report.lines), None)).rulings()
+    _list(run, rulings)
+    return rulings
+
+
+def _kind(ruling: Ruling) -> str:
+    return "size-differs" if ruling.size_differs else ruling.status
+
+
+def _list(run: Run, rulings: list[Ruling]) -> None:
+    rows = run.document.lists.setdefault("claims", [])
+    for ruling in rulings:
+        case, kind = ruling.case, _kind(ruling)
+        key = None if kind == "found" else key_of(kind, case.agent, case.claim.path)
+        on_disk = run.workspace.name_of(ruling.file.path) if ruling.file else None
+        rows.append(ClaimRow(ruling.status, case.agent, case.report, case.claim.line, case.claim.path, on_disk, key))
     claimed = (each for each in rulings if each.case.agent and each.case.claim.certainty > Certainty.FAINT)
     DELIVERIES.add(
         run.draft, "", [Delivery(each.case.agent, mask(each.case.claim.path), each.status) for each in claimed]
     )
-    run.scopes += (Scope(kinds, agent, frozenset(paths)) for (agent, kinds), paths in subjects.items())
-    return rulings
 
 
 def void_backups(rulings: list[Ruling]) -> Iterator[tuple[Ruling, Ruling]]:

@@ -49,7 +49,7 @@ class LazyGroup(click.Group):
         "Oversee": ("findings", "resolve", "approve", "ring", "ledger"),
         "Write criteria": ("add", "measure", "import", "lint", "schema", "restore"),
         "Read results": ("history", "explain"),
-        "Keep criteria sharp": ("probe", "prune"),
+        "Get better": ("probe", "prune", "improve"),
         "Plug in": ("schedule", "hook", "completion"),
         "Try it out": ("demo", "selftest"),
     },

@@ -1,12 +1,13 @@
 import click
 
 from scorecard.authoring.importing import import_table
+from scorecard.cli import options
 from scorecard.cli.output import emit
 from scorecard.files import decode, read_argument
 
 
 @click.command("import")
-@click.argument("file", type=click.Path(readable=False, allow_dash=True))
+@options.file
 def command(file: str) -> None:
     """Print the card for a six-column table in Markdown or CSV."""
     content, name = read_argument(file)

@@ -13,6 +13,7 @@ from scorecard.document import Document
 from scorecard.formats import FORMATS
 
 cards = click.argument("cards", nargs=-1, metavar="[CARD]...", type=click.Path(readable=False))
+file = click.argument("file", type=click.Path(readable=False, allow_dash=True))
 ids = click.option("--id", "ids", multiple=True, metavar="ID", help="Only this criterion (ID or AGENT/ID). Repeatable.")
 strict = click.option("--strict", is_flag=True, help="Exit 3 on a declared MANUAL or a granted SKIP too.")
 why = click.option("--why", required=True, metavar="TEXT", help="The reason, for the record.")

@@ -40,6 +40,8 @@ class Script(Struct, frozen=True):
 
     path: str
     by: str
+    # Of `python -m name`, which may as well be an installed module.
+    is_guess: bool = False
 
 
 class Reading(Struct):
@@ -147,7 +149,7 @@ def _read_interpreter(
             reading.python.append(operand)
         elif is_python and word == "-m":
             module = posixpath.join(folder, operand.replace(".", "/"))
-            reading.scripts += (Script(f"{module}.py", "python"), Script(f"{module}/__main__.py", "python"))
+            reading.scripts += (Script(f"{module}.py", "python", True), Script(f"{module}/__main__.py", "python", True))
         elif word == "-" or (word == "-e" and name not in SHELLS):
             break
         elif word.startswith("-") or (index and arguments[index - 1] in _OPTIONS_WITH_VALUES - {"-u", "-n"}):

@@ -17,8 +17,20 @@ _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\
 _DETAILS = ("message", "reason", "evidence")
 _LISTED = 5
 _TONES = {
-    "good": ("PASS", "ok", "found", "sensitive", "keep", "agree", "elsewhere", "renamed"),
-    "bad": ("FAIL", "wrong", "phantom", "toothless", "blind", "remove", "hard", "mismatch", "unchanged"),
+    "good": ("PASS", "ok", "found", "better", "kept", "proven", "sensitive", "keep", "agree", "elsewhere", "renamed"),
+    "bad": (
+        "FAIL",
+        "wrong",
+        "phantom",
+        "worse",
+        "discarded",
+        "toothless",
+        "blind",
+        "remove",
+        "hard",
+        "mismatch",
+        "unchanged",
+    ),
     "doubt": ("BROKEN", "MANUAL", "unconfirmed", "insensitive", "fix", "unverified"),
     "quiet": ("SKIP", "timing", "unprobed"),
 }
@@ -87,7 +99,7 @@ def closing_lines(document: Document) -> list[str]:
         *document.summary,
         *(f"Refused: {why}" for why in document.refusals),
     ]
-    if not document.shows_only and (document.results or document.findings or "claims" in document.lists):
+    if not document.shows_only and (document.results or document.findings or document.command == "claims"):
         lines.append(f"{tally(document.counts)} findings={len(document.findings)}")
     return [as_text(line) for line in lines]
 

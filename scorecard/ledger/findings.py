@@ -67,7 +67,7 @@ def still_open(ledger: Ledger, found: Iterable[Remark], scopes: list[Scope]) -> 
 
 def settle(ledger: Ledger, draft: Draft, found: list[Remark], scopes: list[Scope]) -> None:
     """Open and close findings by what a run saw."""
-    if not scopes:
+    if not scopes and not found:
         return
     SCOPES.add(draft, "", _masked(scopes))
     was_open, stays_open = open_findings(ledger), still_open(ledger, found, scopes)

@@ -65,3 +65,7 @@ def last_number(ledger: Ledger, name: str) -> Number | None:
 
 def has_results(ledger: Ledger, name: str) -> bool:
     return bool(ledger.first(f"SELECT 1 FROM results WHERE {OWN_OF}", name))
+
+
+def passed_after(ledger: Ledger, name: str, run: int) -> bool:
+    return bool(ledger.first(f"SELECT 1 FROM results WHERE {OWN_OF} AND run > ? AND verdict = 'PASS'", name, run))

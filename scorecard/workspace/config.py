@@ -6,8 +6,8 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from scorecard.card.model import AgentName, Env
-from scorecard.clock import DAY
-from scorecard.number import Number
+from scorecard.clock import DAY, HOUR
+from scorecard.number import Number, parse_number
 from scorecard.yamltext.shapes import Deadline, Duration, Margin, TypedTarget, about, parsed_by
 
 CONFIG = "scorecard.yaml"
@@ -28,6 +28,7 @@ def _parse_full_name(text: str) -> str:
 
 
 FullName = Annotated[str, parsed_by(_parse_full_name)]
+TypedNumber = Annotated[Number, parsed_by(parse_number)]
 Launcher = Annotated[str, parsed_by(_parse_launcher)]
 
 
@@ -55,6 +56,29 @@ class Pruning(Struct, frozen=True, kw_only=True):
     max_criteria: Annotated[int | None, about("`prune --gate` refuses a longer card.")] = None
 
 
+class Gate(Struct, frozen=True, kw_only=True):
+    repeats: Annotated[int, about("How often a trial measures each copy.")] = 3
+    timeout: Annotated[Duration, about("How long a change's `run` may take. Default: 1h.")] = HOUR
+    protected: Annotated[tuple[str, ...], about("Globs for further files that no change may touch.")] = ()
+    cooldown: Annotated[Duration, about("The rest between two changes of one component. Default: 24h.")] = DAY
+    per_week: Annotated[int, about("Changes of one component in seven days.")] = 2
+    per_month: Annotated[int, about("Changes in all in thirty days.")] = 12
+    observe: Annotated[Duration, about("How long a change runs before its review. Default: 24h.")] = DAY
+
+
+class Knob(Struct, frozen=True, kw_only=True):
+    agent: str
+    file: Annotated[str, about("A YAML, JSON or TOML file.")]
+    key: Annotated[str, about("With dots between its levels.")]
+    band: Annotated[tuple[TypedNumber, TypedNumber] | None, about("The lowest and highest value granted.")] = None
+    step: Margin | None = None
+    improves: Annotated[str, about("The criterion that a step must make better.")] = ""
+
+    @property
+    def is_tunable(self) -> bool:
+        return bool(self.band and self.step and self.step.value and self.improves)
+
+
 class Config(Struct, frozen=True, kw_only=True):
     agents: Annotated[dict[AgentName, Agent], about("The agents, in ring order.")] = {}
     max_age: Annotated[Duration, about("A card measured longer ago is stale. Default: 24h.")] = DAY
@@ -65,6 +89,8 @@ class Config(Struct, frozen=True, kw_only=True):
     ] = ()
     waivers: Annotated[tuple[Waiver, ...], about("Known FAILs that do not set the exit code for a while.")] = ()
     prune: Pruning = Pruning()
+    change: Gate = Gate()
+    knobs: Annotated[dict[str, Knob], about("The numbers that `improve tune` may move.")] = {}
     cumulative: Annotated[tuple[str, ...], about("Globs for files that grow, whose size and hash prove nothing.")] = (
         "*-index.md",
         "*.log",

@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from scorecard.clock import parse_deadline, parse_duration, parse_time
 from scorecard.errors import InvalidFile, Problem
 from scorecard.number import Number, parse_margin
-from scorecard.prose import clip, suggest
+from scorecard.prose import clip, counted, suggest
 from scorecard.target import Target, parse_target
 from scorecard.yamltext.nodes import Mapping, Node, Scalar, Sequence, repeated_key, resolve
 from scorecard.yamltext.source import Source, parse_source
@@ -91,10 +91,19 @@ def _converter(annotation: Any) -> Convert:
         return _sequence(_converter(arguments[0]), length or 0, length)
     if origin is dict:
         return _dictionary(_converter(arguments[0]), _converter(arguments[1]))
+    if annotation is object:
+        return lambda node, key, report: _as_data(node)
     if issubclass(annotation, Struct):
         return _struct(annotation)
     parsers: dict[type, Callable[[str], object]] = {str: _text, bool: _truth, int: _count}
     return _scalar(parsers[annotation])
+
+
+def _as_data(node: Node) -> object:
+    target = resolve(node)
+    if isinstance(target, Mapping):
+        return {key.text: _as_data(value) for key, value in target.own}
+    return list(map(_as_data, target.items)) if isinstance(target, Sequence) else target.text
 
 
 def _text(text: str) -> str:
@@ -141,7 +150,9 @@ def _sequence(item: Convert, least: int, most: int | None) -> Convert:
         sequence = resolve(node)
         nodes = sequence.items if isinstance(sequence, Sequence) else [node]
         if not least <= len(nodes) <= (most or len(nodes)):
-            report(node.line, f"`{key}` needs {least} values here, not {len(nodes)}; write them as [one, two]")
+            report(
+                node.line, f"`{key}` needs {counted(least, 'value')} here, not {len(nodes)}; write a list in [brackets]"
+            )
             return INVALID
         items = tuple(item(each, key, report) for each in nodes)
         return INVALID if any(each is INVALID for each in items) else items
@@ -179,7 +190,11 @@ def _struct(shape: type[Struct]) -> Convert:
     fields, known = msgspec.structs.fields(shape), spellings(shape)
     converters = {field.name: _converter(field.type) for field in fields}
     required = [field.name for field in fields if field.required]
-    may_be_empty = {field.name for field in fields if extras(field.type).get("may_be_empty")}
+    may_be_empty = {
+        field.name: () if get_origin(get_args(field.type)[0]) is tuple else ""
+        for field in fields
+        if extras(field.type).get("may_be_empty")
+    }
 
     def read(node: Node, key: str, report: Report) -> Any:
         mapping = _as_mapping(node, key, report)
@@ -199,7 +214,7 @@ def _struct(shape: type[Struct]) -> Convert:
                 if not (isinstance(scalar, Scalar) and (scalar.is_null or not scalar.text.strip())):
                     values[field] = converters[field](value, field, report)
                 elif field in may_be_empty:
-                    values[field] = ""
+                    values[field] = may_be_empty[field]
                 elif field in required:
                     report(name.line, f"`{field}` is empty; give it a value")
             elif position < len(mapping.own):

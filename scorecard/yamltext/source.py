@@ -43,7 +43,8 @@ def line_feed(text: str) -> str:
     return "\n" if "\n" in text or "\r" not in text else "\r"
 
 
-def parse_source(content: bytes, name: str) -> Source:
+def parse_source(content: bytes, name: str, strict: bool = True) -> Source:
+    """Unless `strict`, the file is another program's, and tags such as `!Ref` are no mistake."""
     try:
         encoding = str(Reader(io.BytesIO(content), loader=YAML()).encoding)
         text = content.decode(encoding)
@@ -51,7 +52,7 @@ def parse_source(content: bytes, name: str) -> Source:
         raise InvalidFile([_unreadable(content, name, error)]) from None
     bom = _BOM if text.startswith(_BOM) else ""
     text = text.removeprefix(_BOM)
-    tree, mistakes = _parse_with_repairs(text)
+    tree, mistakes = _parse_with_repairs(text) if strict else _parse_as_it_is(text)
     problems = [Problem(name, line, message) for line, message in mistakes]
     if tree is None:
         raise InvalidFile(problems)
@@ -62,6 +63,13 @@ def _unreadable(content: bytes, name: str, error: ReaderError | UnicodeDecodeErr
     position = error.position if isinstance(error, ReaderError) else error.start
     line = content.count(b"\n", 0, position) + 1
     return Problem(name, line, "has a byte that is not UTF-8 or UTF-16 text; remove it, or save the file as UTF-8")
+
+
+def _parse_as_it_is(text: str) -> tuple[Tree | None, list[tuple[int, str]]]:
+    try:
+        return _parse(text), []
+    except TreeError as error:
+        return None, [(text.count("\n", 0, error.index) + 1, error.message)]
 
 
 def _parse_with_repairs(text: str) -> tuple[Tree | None, list[tuple[int, str]]]:

@@ -1,0 +1,16 @@
+import click
+
+from scorecard.cli.groups import LazyGroup
+
+
+@click.group(
+    "improve",
+    cls=LazyGroup,
+    package=__name__,
+    sections={
+        "Close every round with evidence": ("round", "queue", "handoff"),
+        "Change only through the gate": ("change", "tune", "knobs"),
+    },
+)
+def command() -> None:
+    """Get better without fooling yourself: rounds, changes, signals and lessons."""

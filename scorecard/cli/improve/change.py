@@ -1,0 +1,94 @@
+from pathlib import Path
+
+import click
+
+from scorecard.cli import options
+from scorecard.cli.output import progress_bar, say
+from scorecard.document import Document, listing
+from scorecard.errors import Fault
+from scorecard.files import read_argument
+from scorecard.improve.changes import applying, proposing
+from scorecard.improve.changes.model import Proposal
+from scorecard.improve.changes.review import review as review_changes
+from scorecard.ledger.store import Ledger
+from scorecard.run import Run
+from scorecard.runner.pool import Runner
+from scorecard.workspace import open_workspace
+from scorecard.yamltext.shapes import load
+
+_change_id = click.argument("change_id", metavar="ID")
+
+
+def _start(step: str) -> Run:
+    return Run(open_workspace(), f"improve change {step}", Runner(progress=progress_bar()))
+
+
+@click.group("change")
+def command() -> None:
+    """Propose, try, approve, apply, review and roll back a change."""
+
+
+@command.command()
+@options.file
+def propose(file: str) -> None:
+    """Record a proposal, and print its id. `-` reads standard input."""
+    run, (content, name) = _start("propose"), read_argument(file)
+    change = proposing.propose(run, load(content, name, Proposal), name)
+    if run.document.faults:
+        raise Fault(run.document.faults[0])
+    say(change.id)
+
+
+@command.command()
+@_change_id
+@options.prints_document
+def trial(change_id: str) -> Document:
+    """Make it in a copy, and keep it only for a measured gain."""
+    proposing.trial(run := _start("trial"), change_id)
+    return run.document
+
+
+@command.command()
+@_change_id
+@options.why
+@options.sign_with
+@options.prints_document
+def approve(change_id: str, why: str, sign_with: Path | None) -> Document:
+    """Show a kept trial's diff, and approve exactly that."""
+    proposing.approve(run := _start("approve"), change_id, why, sign_with)
+    return run.document
+
+
+@command.command()
+@_change_id
+@options.prints_document
+def apply(change_id: str) -> Document:
+    """Write an approved trial's bytes, all or none."""
+    applying.apply(run := _start("apply"), change_id)
+    return run.document
+
+
+@command.command()
+@options.prints_document
+def review() -> Document:
+    """Remeasure the applied changes: each is proven, or has regressed."""
+    review_changes(run := _start("review"))
+    return run.document
+
+
+@command.command()
+@_change_id
+@options.prints_document
+def rollback(change_id: str) -> Document:
+    """Return the files to before a change, first undoing later changes to them."""
+    objections = applying.roll_back(run := _start("rollback"), change_id)
+    run.document.refusals += (f"{change_id} was not rolled back: {each}" for each in objections)
+    return run.document
+
+
+@command.command("list")
+@options.prints_document
+def list_() -> Document:
+    """List the changes with their states."""
+    rows = proposing.change_rows(Ledger(open_workspace().root))
+    return listing("improve change list", "changes", rows, "No change has been proposed.")

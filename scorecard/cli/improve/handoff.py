@@ -1,0 +1,32 @@
+import click
+
+from scorecard.cli import options
+from scorecard.document import Document
+from scorecard.improve.rounds.handoff import check_handoff, write_handoff
+from scorecard.run import Run
+from scorecard.workspace import open_workspace
+
+
+@click.group("handoff")
+def command() -> None:
+    """Hand work on from an agent's last round."""
+
+
+@command.command()
+@click.argument("agent")
+@options.prints_document
+def write(agent: str) -> Document:
+    """Print its state, its paths and its next command, in at most 15 lines."""
+    run = Run(open_workspace(), "improve handoff write", recorded=False)
+    write_handoff(run, agent)
+    return run.document
+
+
+@command.command()
+@click.argument("agent")
+@options.prints_document
+def check(agent: str) -> Document:
+    """Exit 1 unless those paths and that program are there."""
+    run = Run(open_workspace(), "improve handoff check", recorded=False)
+    check_handoff(run, agent)
+    return run.document

@@ -1,0 +1,42 @@
+import click
+
+from scorecard.cli import options
+from scorecard.cli.output import emit
+from scorecard.document import Document
+from scorecard.files import read_argument
+from scorecard.improve.rounds.closing import close_round
+from scorecard.improve.rounds.listing import list_rounds
+from scorecard.improve.rounds.model import TEMPLATE, Round
+from scorecard.ledger.store import Ledger
+from scorecard.run import Run
+from scorecard.workspace import open_workspace
+from scorecard.yamltext.shapes import load
+
+
+@click.group("round")
+def command() -> None:
+    """Close a round of work, or list those closed."""
+
+
+@command.command()
+@options.file
+@options.prints_document
+def close(file: str) -> Document:
+    """Check a round against its rules, its evidence and the disk. `-` reads standard input."""
+    run, (content, name) = Run(open_workspace(), "improve round close"), read_argument(file)
+    close_round(run, load(content, name, Round), name)
+    return run.document
+
+
+@command.command()
+def template() -> None:
+    """Print a commented round to fill in."""
+    emit(TEMPLATE)
+
+
+@command.command("list")
+@click.option("--agent", metavar="NAME", help="Only this agent's.")
+@options.prints_document
+def list_(agent: str | None) -> Document:
+    """Show the rounds, a sample of skips to recheck, and agents whose rounds lead to nothing."""
+    return list_rounds(Ledger(open_workspace().root), agent)

@@ -1,0 +1,18 @@
+import click
+
+from scorecard.cli import options
+from scorecard.cli.output import progress_bar
+from scorecard.document import Document
+from scorecard.improve.knobs import tune
+from scorecard.run import Run
+from scorecard.runner.pool import Runner
+from scorecard.workspace import open_workspace
+
+
+@click.command("tune")
+@click.argument("knob", required=False)
+@options.prints_document
+def command(knob: str | None) -> Document:
+    """Try one step each way, and apply a better one inside the band."""
+    tune(run := Run(open_workspace(), "improve tune", Runner(progress=progress_bar())), knob)
+    return run.document

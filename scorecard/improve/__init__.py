@@ -1,0 +1,1 @@
+"""Getting better without fooling oneself: rounds, the change gate, knobs, signals, lessons and standards."""

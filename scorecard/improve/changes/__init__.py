@@ -1,0 +1,1 @@
+"""The one gate through which an agent changes itself."""

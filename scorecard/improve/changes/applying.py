@@ -1,0 +1,104 @@
+"""`change apply` and `rollback`: the only steps that touch real files."""
+
+import time
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from scorecard.clock import DAY, WEEK, format_time
+from scorecard.improve.changes.constitution import violations
+from scorecard.improve.changes.journal import at_the_gate, write_and_record
+from scorecard.improve.changes.model import IN_FORCE, Change, FileChange, Version, all_changes, find_change
+from scorecard.improve.changes.patch import reverse, stands_at
+from scorecard.improve.changes.proposing import is_approved
+from scorecard.ledger.findings import Scope
+from scorecard.prose import counted
+from scorecard.run import Run
+
+_MONTH = 30 * DAY
+
+
+def apply(run: Run, change_id: str) -> None:
+    """A knob's step needs no approval: the owner granted its band."""
+    with at_the_gate(run):
+        change, workspace = find_change(run.ledger, change_id), run.workspace
+        if change.state != "kept":
+            objections = [f"it is {change.state}, and only a change that a trial kept can be applied"]
+        else:
+            objections = [*_over_limits(run, change), *violations(workspace, change.patch, workspace.root)]
+            objections += (f"{name} has changed since its trial; try it again" for name in _edited(run, change.patch))
+            if not (_is_within_its_band(run, change) or is_approved(run.ledger, change)):
+                objections.append(
+                    f"its trial is not approved; run `scorecard improve change approve {change.id} --why TEXT`"
+                )
+        run.document.refusals += (f"{change.id} was not applied: {each}" for each in objections)
+        applied = replace(change, state="applied", applications=(*change.applications, time.time()))
+        if not objections and write_and_record(run, change.patch, [applied]):
+            written = f"Applied {change.id} to {counted(len(change.patch), 'path')}"
+            run.document.summary.append(f"{written}. It is not proven until `scorecard improve change review`.")
+
+
+def _is_within_its_band(run: Run, change: Change) -> bool:
+    # Only the run that measured a step may apply it unasked: the band may have been narrowed since.
+    return bool(change.knob and change.trial and change.trial.time >= run.started)
+
+
+def _over_limits(run: Run, change: Change) -> Iterator[str]:
+    limits, now, component = run.workspace.config.change, time.time(), change.proposal.component
+    changes = all_changes(run.ledger)
+    every = [moment for each in changes for moment in each.applications]
+    own = [moment for each in changes if each.proposal.component == component for moment in each.applications]
+    if own and now < max(own) + limits.cooldown:
+        yield f"{component} is in its cooldown until {format_time(max(own) + limits.cooldown)}"
+    if sum(moment > now - WEEK for moment in own) >= limits.per_week:
+        yield f"{component} has had its {limits.per_week} changes for the week (`change.per_week`)"
+    if sum(moment > now - _MONTH for moment in every) >= limits.per_month:
+        yield f"there have been {limits.per_month} changes in 30 days (`change.per_month`)"
+
+
+def _edited(run: Run, patch: list[FileChange]) -> list[str]:
+    """The paths that are not as the patch expects. A folder that it would make may be there already."""
+    root = run.workspace.root
+    return [
+        each.path
+        for each in patch
+        if not stands_at(root, each.path, each.before)
+        and not (each.after == Version("folder") and (root / each.path).is_dir())
+    ]
+
+
+def roll_back(run: Run, change_id: str, alone: bool = False) -> list[str]:
+    """Returns why it could not. `alone` leaves it be if a later change touched its files."""
+    with at_the_gate(run):
+        change = find_change(run.ledger, change_id)
+        if change.state not in IN_FORCE:
+            return [f"it is {change.state}, so there is nothing to undo"]
+        undone = _with_later_changes(run, change)
+        if alone and len(undone) > 1:
+            return ["a later change touched its file"]
+        net: dict[str, FileChange] = {}
+        edited = []
+        for step in (each for later in undone for each in reverse(later.patch)):
+            first = net.get(step.path, step)
+            edited += [step.path] * (first is not step and first.after != step.before)
+            net[step.path] = FileChange(step.path, first.before, step.after)
+        if edited := edited + _edited(run, list(net.values())):
+            return [f"someone else has edited {name} since; undo that edit first" for name in dict.fromkeys(edited)]
+        run.scopes += (Scope(("regressed", "overdue"), each.proposal.agent, frozenset({each.id})) for each in undone)
+        if write_and_record(run, list(net.values()), [replace(each, state="rolled-back") for each in undone]):
+            run.document.summary.append(f"Rolled back {', '.join(each.id for each in undone)}.")
+        return []
+
+
+def _with_later_changes(run: Run, change: Change) -> list[Change]:
+    """It and the later changes that build on its files, the latest first."""
+    in_force = sorted(
+        (each for each in all_changes(run.ledger) if each.state in IN_FORCE), key=lambda each: each.applications[-1]
+    )
+    chain, paths = [], set[str]()
+    for later in in_force[in_force.index(change) :]:
+        touched = {each.path for each in later.patch}
+        if later == change or touched & paths:
+            chain.append(later)
+            paths |= touched
+    return chain[::-1]

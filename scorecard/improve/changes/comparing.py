@@ -1,0 +1,75 @@
+"""Whether a change made things better: medians, held against the spread of the untouched workspace."""
+
+import statistics
+from collections.abc import Collection
+from decimal import Decimal
+from pathlib import Path
+
+from msgspec import Struct
+
+from scorecard.card.model import Card, Criterion
+from scorecard.improve.changes.model import Comparison
+from scorecard.number import plain
+from scorecard.run import Run
+from scorecard.target import Target
+from scorecard.verify.measuring import Request, measure
+
+_GOLDEN_LOSS = Decimal("0.05")
+OBJECTIONABLE = "worse"
+
+
+class Sample(Struct):
+    values: list[Decimal] = []
+    passes: int = 0
+
+    @property
+    def median(self) -> Decimal | None:
+        return statistics.median(self.values) if self.values else None
+
+
+def sample(run: Run, card: Card, criteria: list[Criterion], roots: list[Path]) -> list[dict[str, Sample]]:
+    """Measure in each folder in turns, so that a slow minute hits them alike."""
+    requests = [Request(card.agent, each, run.workspace.agent(card.agent), "trial") for each in criteria]
+    samples = [{each.id: Sample() for each in criteria} for _ in roots]
+    for _ in range(max(run.workspace.config.change.repeats, 1)):
+        for root, by_id in zip(roots, samples, strict=True):
+            for measurement in measure(run.runner, root, requests):
+                run.draft.measurements.append(measurement)
+                by_id[measurement.criterion.id].passes += measurement.decision.verdict == "PASS"
+                if measurement.number:
+                    by_id[measurement.criterion.id].values.append(measurement.number.value)
+    return samples
+
+
+def gain(target: Target, before: Decimal, after: Decimal) -> Decimal:
+    """How much better `after` is. The target says which way; for a range, nearer is better."""
+    if target.outside:
+        return abs(after - before) * (target.admits(after) - target.admits(before))
+    if target.low.is_finite() and target.high.is_finite():
+        return target.gap(before) - target.gap(after)
+    return after - before if target.low.is_finite() else before - after
+
+
+def compare(criterion: Criterion, before: Sample, after: Sample, improves: Collection[str], repeats: int) -> Comparison:
+    old, new = before.median, after.median
+    spread = max(before.values) - min(before.values) if before.values else None
+    status, reason = "held", ""
+    if len(after.values) < len(before.values):
+        status, reason = OBJECTIONABLE, "stops giving a number"
+    elif old is None or new is None or spread is None:
+        if criterion.id in improves:
+            status, reason = OBJECTIONABLE, "gives no number without the change, so no gain can be shown"
+    elif after.passes <= repeats / 2 < before.passes:
+        status, reason = OBJECTIONABLE, f"stops passing: {plain(old)} became {plain(new)}"
+    elif criterion.id in improves:
+        is_better = gain(criterion.target, old, new) > spread
+        status = "better" if is_better else OBJECTIONABLE
+        reason = (
+            ""
+            if is_better
+            else f"is not better by more than its spread of {plain(spread)}: {plain(old)} became {plain(new)}"
+        )
+    elif "golden" in criterion.tags and -gain(criterion.target, old, new) > abs(old) * _GOLDEN_LOSS:
+        status, reason = OBJECTIONABLE, f"is golden and over 5% worse: {plain(old)} became {plain(new)}"
+    old_text, new_text, spread_text = (None if each is None else plain(each) for each in (old, new, spread))
+    return Comparison(criterion.id, old_text, new_text, spread_text, status, reason and f"{criterion.id} {reason}")

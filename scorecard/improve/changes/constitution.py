@@ -1,0 +1,33 @@
+"""Nothing rewrites its own constitution: the files that no change may touch."""
+
+import os
+from pathlib import Path
+
+from scorecard import files
+from scorecard.command.ruler import Scripts
+from scorecard.improve.changes.model import FileChange
+from scorecard.verify.measuring import scripts_of
+from scorecard.workspace import Workspace
+from scorecard.workspace.config import CONFIG
+
+
+def violations(workspace: Workspace, patch: list[FileChange], changed: Path) -> list[str]:
+    """`changed` is the folder with the patch in it, where a new file may have become a card or a check's module."""
+    root, cards = workspace.root, workspace.read_cards()[0]
+    guarded = {CONFIG: "the owner's settings"}
+    for folder in (root, changed):
+        scripts = Scripts(folder)
+        used = (script for card in cards for each in card.criteria.values() for script in scripts_of(each, scripts))
+        guarded |= dict.fromkeys((script.name for script in used), "a check's script")
+        places = Workspace(folder, workspace.config).places()
+        guarded |= dict.fromkeys((files.relative(place.path, folder) for place in places), "a card")
+    by_real_path = {os.path.realpath(root / name): what for name, what in guarded.items()}
+    # To replace a link on the way to such a file is to replace the file.
+    on_the_way = {parent.as_posix(): what for name, what in guarded.items() for parent in Path(name).parents}
+    found = []
+    for each in patch:
+        is_link = any(version and version.kind == "link" for version in (each.before, each.after))
+        what = by_real_path.get(os.path.realpath(root / each.path)) or (is_link and on_the_way.get(each.path))
+        if what or files.matches(each.path, workspace.config.change.protected):
+            found.append(f"it touches {each.path}, which is {what or 'in `change.protected`'}")
+    return found

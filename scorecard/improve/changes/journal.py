@@ -1,0 +1,54 @@
+"""Writes a patch into the workspace, all or none, even across a kill."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import msgspec
+from msgspec import Struct
+
+from scorecard import files
+from scorecard.improve.changes.model import CHANGES, Change, FileChange
+from scorecard.improve.changes.patch import Store, reverse, stands_at, write_patch
+from scorecard.run import Run
+
+
+class _Intent(Struct, frozen=True):
+    # What the ledger will say of one change once the patch is whole.
+    change: Change
+    patch: list[FileChange]
+
+
+@contextmanager
+def at_the_gate(run: Run) -> Iterator[None]:
+    """One writer at a time, and none before a half-written patch is undone."""
+    with files.locked(run.workspace.root, "changes"):
+        _undo_if_unrecorded(run)
+        yield
+
+
+def write_and_record(run: Run, patch: list[FileChange], changes: list[Change]) -> bool:
+    """The caller is at the gate."""
+    root = run.workspace.root
+    files.write_atomically(files.state_folder(root) / "patch.journal", msgspec.json.encode(_Intent(changes[0], patch)))
+    try:
+        write_patch(Store(root), root, patch)
+        for change in changes:
+            CHANGES.add(run.draft, change.id, change)
+        return bool(run.commit())
+    finally:
+        _undo_if_unrecorded(run)
+
+
+def _undo_if_unrecorded(run: Run) -> None:
+    root = run.workspace.root
+    journal = root / files.STATE / "patch.journal"
+    if not journal.exists():
+        return
+    intent = msgspec.json.decode(journal.read_bytes(), type=_Intent)
+    recorded = CHANGES.last(run.ledger, intent.change.id)
+    if not recorded or recorded.record != intent.change:
+        files.sweep_temporaries(root / each.path for each in intent.patch)
+        # Only what the patch itself left: an edit that someone made since is theirs.
+        ours = [each for each in intent.patch if any(stands_at(root, each.path, left) for left in (each.after, None))]
+        write_patch(Store(root), root, reverse(ours))
+    journal.unlink()

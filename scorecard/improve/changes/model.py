@@ -1,0 +1,90 @@
+"""A change: its proposal, its trial and its state."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from scorecard.errors import UsageError
+from scorecard.ledger.entries import Book
+from scorecard.ledger.store import Ledger
+
+State = Literal["proposed", "kept", "discarded", "applied", "proven", "rolled-back"]
+IN_FORCE = ("applied", "proven")
+
+
+class Proposal(Struct, frozen=True, kw_only=True):
+    agent: str
+    component: str
+    prompted_by: str
+    hypothesis: str
+    risks: str
+    run: str
+    improves: Annotated[tuple[str, ...], Meta(min_length=1)]
+
+
+class Version(Struct, frozen=True):
+    """What stands at a path. `content` is a file's SHA-256, or a link's target."""
+
+    kind: Literal["file", "link", "folder"]
+    content: str = ""
+    mode: int = 0
+
+
+class FileChange(Struct, frozen=True):
+    path: str
+    before: Version | None
+    after: Version | None
+
+
+class Comparison(Struct, frozen=True):
+    """One criterion's medians without and with a change. Null where it gave no number."""
+
+    id: str
+    before: str | None
+    after: str | None
+    spread: str | None
+    status: str
+    reason: str
+
+
+class Trial(Struct, frozen=True):
+    time: float
+    patch: list[FileChange] = []
+    comparisons: list[Comparison] = []
+    # Why it was discarded.
+    objections: list[str] = []
+
+
+class Change(Struct, frozen=True, kw_only=True):
+    id: str
+    # Masked. The command to run is kept whole, under its digest, beside the patch's files.
+    proposal: Proposal
+    run_digest: str = ""
+    knob: str = ""
+    state: State = "proposed"
+    trial: Trial | None = None
+    # Each time that it was applied, which counts against the limits even after a rollback.
+    applications: tuple[float, ...] = ()
+    reviewed: bool = False
+
+    @property
+    def applied_at(self) -> float | None:
+        return self.applications[-1] if self.applications else None
+
+    @property
+    def patch(self) -> list[FileChange]:
+        return self.trial.patch if self.trial else []
+
+
+# Keyed by id.
+CHANGES = Book("change", Change)
+
+
+def all_changes(ledger: Ledger) -> list[Change]:
+    return [entry.record for entry in CHANGES.latest(ledger).values()]
+
+
+def find_change(ledger: Ledger, change_id: str) -> Change:
+    if not (entry := CHANGES.last(ledger, change_id)):
+        raise UsageError(f"no change has the id `{change_id}`; `scorecard improve change list` shows them")
+    return entry.record

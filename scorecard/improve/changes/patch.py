@@ -1,0 +1,119 @@
+"""The bytes that a change touched: taking them from a copy, keeping them, showing them and writing them."""
+
+import difflib
+import hashlib
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from scorecard import files
+from scorecard.errors import Fault
+from scorecard.improve.changes.model import FileChange, Version
+
+# Side effects of running a command, which are neither measured nor applied.
+_BY_PRODUCTS = frozenset({files.STATE, ".git", "__pycache__"})
+_LARGEST_DIFF = 1_000_000
+
+
+class Store:
+    """File contents by their SHA-256. They may hold secrets, so they are private and stay out of the ledger."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def _place(self, digest: str) -> Path:
+        return files.state_folder(self._root, "changes") / digest
+
+    def keep(self, content: bytes | Path) -> str:
+        digest = files.sha256_of(content) if isinstance(content, Path) else hashlib.sha256(content).hexdigest()
+        files.write_atomically(self._place(digest), content, mode=0o600)
+        return digest
+
+    def get(self, digest: str) -> Path:
+        path = self._place(digest)
+        if not path.is_file() or files.sha256_of(path) != digest:
+            raise Fault(f"the kept file {path} is gone or was edited. Restore it, or propose the change again.")
+        return path
+
+
+def version_at(path: Path, follow: bool = False) -> Version | None:
+    try:
+        status = path.stat() if follow else path.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if stat.S_ISLNK(status.st_mode):
+        return Version("link", os.readlink(path))
+    if stat.S_ISREG(status.st_mode):
+        return Version("file", files.sha256_of(path), stat.S_IMODE(status.st_mode))
+    return Version("folder") if stat.S_ISDIR(status.st_mode) else None
+
+
+def patch_between(untouched: Path, changed: Path, touched: Iterable[str]) -> list[FileChange]:
+    names = (name for name in touched if _BY_PRODUCTS.isdisjoint(name.split("/")))
+    candidates = (FileChange(name, version_at(untouched / name), version_at(changed / name)) for name in names)
+    return [each for each in candidates if each.before != each.after]
+
+
+def keep_patch(store: Store, patch: list[FileChange], untouched: Path, changed: Path) -> None:
+    for each in patch:
+        for version, root in ((each.before, untouched), (each.after, changed)):
+            if version and version.kind == "file":
+                store.keep(root / each.path)
+
+
+def reverse(patch: Iterable[FileChange]) -> list[FileChange]:
+    return [FileChange(each.path, each.after, each.before) for each in patch]
+
+
+def stands_at(root: Path, name: str, version: Version | None) -> bool:
+    # In a copy, a link that leaves the workspace was a plain file or folder.
+    return version_at(root / name, follow=bool(version and version.kind != "link")) == version
+
+
+def write_patch(store: Store, root: Path, patch: list[FileChange]) -> None:
+    ordered = sorted(patch, key=lambda each: each.path.split("/"))
+    for each in reversed(ordered):
+        path = root / each.path
+        if each.before and not (each.after and each.after.kind == each.before.kind == "file"):
+            if path.is_symlink() or not path.is_dir():
+                path.unlink(missing_ok=True)
+            else:
+                with suppress(OSError):  # it stays if someone else has put something in it
+                    path.rmdir()
+    for each in ordered:
+        if each.after:
+            _create(store, root / each.path, each.after)
+
+
+def _create(store: Store, path: Path, version: Version) -> None:
+    (path if version.kind == "folder" else path.parent).mkdir(parents=True, exist_ok=True)
+    if version.kind == "link":
+        path.symlink_to(version.content)
+    elif version.kind == "file":
+        files.write_atomically(path, store.get(version.content), version.mode)
+
+
+def diff_of(store: Store, patch: list[FileChange]) -> Iterator[str]:
+    for each in patch:
+        old, new = (_lines(store, version) for version in (each.before, each.after))
+        yield f"{each.path}: {_in_words(each.before)} becomes {_in_words(each.after)}"
+        if old is not None and new is not None:
+            yield from list(difflib.unified_diff(old, new, lineterm=""))[2:]
+
+
+def _lines(store: Store, version: Version | None) -> list[str] | None:
+    """None for a file that is no text, or too large to show."""
+    if not version or version.kind != "file":
+        return []
+    path = store.get(version.content)
+    content = path.read_bytes() if path.stat().st_size <= _LARGEST_DIFF else b"\0"
+    return None if b"\0" in content else files.decode(content).splitlines()
+
+
+def _in_words(version: Version | None) -> str:
+    if not version:
+        return "nothing"
+    kinds = {"file": f"file {version.content[:12]} (mode {version.mode:o})", "link": f"a link to {version.content}"}
+    return kinds.get(version.kind, "a folder")

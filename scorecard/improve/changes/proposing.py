@@ -1,0 +1,115 @@
+"""`change propose`, `trial`, `approve` and `list`: all that comes before a real file is touched."""
+
+import os
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from scorecard import approvals
+from scorecard.approvals import Approval
+from scorecard.card.model import Card
+from scorecard.clock import format_time
+from scorecard.errors import UsageError
+from scorecard.improve.changes.model import CHANGES, IN_FORCE, Change, Proposal, all_changes, find_change
+from scorecard.improve.changes.patch import Store, diff_of
+from scorecard.improve.changes.trial import by_command, try_change
+from scorecard.improve.evidence import criteria_named
+from scorecard.improve.rounds.model import ROUNDS
+from scorecard.ledger.findings import STATES
+from scorecard.ledger.records import digest_of
+from scorecard.ledger.store import Ledger
+from scorecard.masking import masked
+from scorecard.run import Run
+
+
+class ChangeRow(Struct, frozen=True):
+    id: str
+    state: str
+    agent: str
+    component: str
+    applied: str | None
+    reason: str
+
+
+def new_change(proposal: Proposal) -> Change:
+    return Change(id=f"c{os.urandom(4).hex()}", proposal=msgspec.convert(masked(proposal), Proposal))
+
+
+def propose(run: Run, proposal: Proposal, name: str) -> Change:
+    card = run.workspace.card_of(proposal.agent)
+    improves = tuple(each.id for each in criteria_named(card, proposal.improves, f"{name}: improves"))
+    if not _exists(run, card, proposal.prompted_by):
+        raise UsageError(
+            f"{name}: prompted_by `{proposal.prompted_by}` does not exist; name a round's problem, "
+            "the key of a finding or a signal, or a criterion"
+        )
+    digest = Store(run.workspace.root).keep(proposal.run.encode())
+    change = replace(new_change(replace(proposal, improves=improves)), run_digest=digest)
+    CHANGES.add(run.draft, change.id, change)
+    run.commit()
+    return change
+
+
+def _exists(run: Run, card: Card, prompt: str) -> bool:
+    agent, _, criterion_id = prompt.partition("/")
+    return (
+        prompt in card.criteria
+        or (agent in run.workspace.agent_names() and criterion_id in run.workspace.card_of(agent).criteria)
+        or STATES.last(run.ledger, prompt) is not None
+        or any(entry.record.round.problem == prompt for entry in ROUNDS.all(run.ledger))
+    )
+
+
+def trial(run: Run, change_id: str) -> None:
+    change, document = find_change(run.ledger, change_id), run.document
+    if change.state in IN_FORCE or change.knob:
+        why = "it is a knob's step, which `tune` tries" if change.knob else f"it is {change.state}; roll it back first"
+        document.refusals.append(f"{change.id} cannot be tried: {why}")
+        return
+    tried = try_change(run, change, by_command(run, change))
+    assert tried.trial
+    document.lists["evidence"] = tried.trial.comparisons
+    document.fields["state"] = tried.state
+    document.refusals += (f"{change.id} is discarded: {each}" for each in tried.trial.objections)
+    if run.commit() and tried.state == "kept":
+        document.summary.append(f"Kept. Next: scorecard improve change approve {change.id} --why TEXT")
+
+
+def is_approved(ledger: Ledger, change: Change) -> bool:
+    of_this_trial = (change.id, digest_of(change.trial))
+    recorded = approvals.recorded(ledger, "change")
+    return any((each.subject, each.bound_to) == of_this_trial and approvals.counts(ledger, each) for each in recorded)
+
+
+def approve(run: Run, change_id: str, why: str, sign_with: Path | None) -> None:
+    change, document = find_change(run.ledger, change_id), run.document
+    if change.state != "kept" or not change.trial:
+        document.refusals.append(f"{change.id} is {change.state}; only a change whose trial kept it can be approved")
+        return
+    diff = [f" {line}" for line in diff_of(Store(run.workspace.root), change.patch)]
+    warnings = approvals.record(
+        run.ledger, run.draft, Approval("change", change.id, why, digest_of(change.trial)), sign_with
+    )
+    document.lists["evidence"] = change.trial.comparisons
+    if run.commit():
+        document.summary += [
+            *diff,
+            f"Approved exactly this. Next: scorecard improve change apply {change.id}",
+            *warnings,
+        ]
+
+
+def change_rows(ledger: Ledger) -> list[ChangeRow]:
+    return [
+        ChangeRow(
+            each.id,
+            each.state,
+            each.proposal.agent,
+            each.proposal.component,
+            format_time(each.applied_at) if each.applied_at else None,
+            "; ".join([each.proposal.hypothesis, *(each.trial.objections if each.trial else ())]),
+        )
+        for each in all_changes(ledger)
+    ]

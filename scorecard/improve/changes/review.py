@@ -1,0 +1,90 @@
+"""`change review`: an applied change is not yet a proven one."""
+
+from decimal import Decimal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from scorecard.improve.changes.applying import roll_back
+from scorecard.improve.changes.comparing import gain, sample
+from scorecard.improve.changes.journal import at_the_gate
+from scorecard.improve.changes.model import CHANGES, Change, all_changes, find_change
+from scorecard.ledger.findings import Scope
+from scorecard.number import plain
+from scorecard.prose import counted
+from scorecard.run import Run
+
+
+class Remeasured(Struct, frozen=True):
+    change: str
+    id: str
+    baseline: str | None
+    spread: str | None
+    now: str | None
+    status: str
+
+
+def review(run: Run) -> None:
+    applied = [each for each in all_changes(run.ledger) if each.state == "applied"]
+    due = [each for each in applied if each.applications[-1] + run.workspace.config.change.observe <= run.started]
+    rows = {change.id: _remeasure(run, change) for change in due}
+    run.document.lists["evidence"] = [row for each in rows.values() for row in each]
+    with at_the_gate(run):
+        # One may have been rolled back while it was being measured.
+        regressed = [
+            each for each in due if find_change(run.ledger, each.id) == each and _conclude(run, each, rows[each.id])
+        ]
+        undecided = {each.id for each in applied if each not in due} | {
+            each.subject for each in run.document.unverified
+        }
+        run.scopes.append(Scope(("regressed",), but=frozenset(undecided)))
+        if young := len(applied) - len(due):
+            run.document.summary.append(f"{counted(young, 'change')} not yet older than `change.observe`.")
+        run.document.summary += [] if applied else ["No change awaits its review."]
+        if not run.commit():
+            return
+    for change in regressed:
+        if change.knob:
+            step = run.next_step()
+            refusals = roll_back(step, change.id, alone=True)
+            run.document.summary += [*step.document.summary, *(f"{change.id} stays: {each}." for each in refusals)]
+
+
+def _remeasure(run: Run, change: Change) -> list[Remeasured]:
+    card = run.workspace.card_of(change.proposal.agent)
+    criteria = [card.criteria[name] for name in change.proposal.improves if name in card.criteria]
+    [samples] = sample(run, card, criteria, [run.workspace.root])
+    rows = []
+    for then in change.trial.comparisons if change.trial else ():
+        if then.id in change.proposal.improves:
+            now = samples[then.id].median if then.id in samples else None
+            status = "unverified"
+            if now is not None and then.before and then.spread:
+                holds = gain(card.criteria[then.id].target, Decimal(then.before), now) > Decimal(then.spread)
+                status = "better" if holds else "worse"
+            rows.append(
+                Remeasured(change.id, then.id, then.before, then.spread, None if now is None else plain(now), status)
+            )
+    return rows
+
+
+def _conclude(run: Run, change: Change, rows: list[Remeasured]) -> bool:
+    """Returns whether it regressed."""
+    agent = change.proposal.agent
+    lost = [
+        f"{row.id} is {row.now}, against {row.baseline} ± {row.spread} before it"
+        for row in rows
+        if row.status == "worse"
+    ]
+    if lost:
+        advice = f"Undo it with `scorecard improve change rollback {change.id}`"
+        run.accuse("regressed", agent, change.id, f"its gain is gone: {'; '.join(lost)}. {advice}")
+    elif unmeasured := [row.id for row in rows if row.status == "unverified"]:
+        run.doubt(
+            "not-reviewed", agent, change.id, f"{', '.join(unmeasured)} gave no number; mend that and review again"
+        )
+        return False
+    else:
+        run.document.summary.append(f"{change.id} is proven.")
+    CHANGES.add(run.draft, change.id, replace(change, state="applied" if lost else "proven", reviewed=True))
+    return bool(lost)

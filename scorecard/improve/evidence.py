@@ -1,0 +1,16 @@
+"""What the commands of `improve` measure goes in `evidence`: a FAIL there does not itself set the exit code."""
+
+from collections.abc import Iterable
+
+from scorecard.card.model import Card, Criterion
+from scorecard.errors import UsageError
+from scorecard.prose import suggest
+
+
+def criteria_named(card: Card, names: Iterable[str], where: str) -> list[Criterion]:
+    """`where` is the file and the key that name them."""
+    ids = [name if name in card.criteria else name.removeprefix(f"{card.agent}/") for name in names]
+    for name in ids:
+        if name not in card.criteria:
+            raise UsageError(f"{where}: {card.name} has no criterion `{name}`; {suggest(name, card.criteria)}")
+    return [card.criteria[name] for name in dict.fromkeys(ids)]

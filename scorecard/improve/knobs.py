@@ -1,0 +1,156 @@
+"""Knobs: numbers that an agent may tune alone, inside a band that the owner grants."""
+
+from decimal import Decimal
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from scorecard.errors import UsageError
+from scorecard.files import write_atomically
+from scorecard.improve.changes.applying import apply
+from scorecard.improve.changes.comparing import gain
+from scorecard.improve.changes.model import Change, Proposal
+from scorecard.improve.changes.proposing import new_change
+from scorecard.improve.changes.trial import try_change
+from scorecard.improve.settings_files import Setting, find_setting
+from scorecard.ledger.results import last_number
+from scorecard.ledger.store import Ledger
+from scorecard.number import plain, read_number
+from scorecard.prose import suggest
+from scorecard.run import Run
+from scorecard.workspace import Workspace
+from scorecard.workspace.config import Knob
+
+
+class KnobRow(Struct, frozen=True):
+    name: str
+    level: str
+    agent: str
+    file: str
+    key: str
+    value: str | None
+    band: list[str]
+
+
+class Step(Struct, frozen=True):
+    knob: str
+    step: str
+    change: str
+    status: str
+    reason: str
+
+
+def _setting(root: Path, knob: Knob) -> Setting | None:
+    return find_setting(root / knob.file, knob.file, knob.key)
+
+
+def knob_rows(workspace: Workspace, ledger: Ledger) -> list[KnobRow]:
+    rows = []
+    for name, knob in workspace.config.knobs.items():
+        setting = _setting(workspace.root, knob)
+        observed = knob.improves and last_number(ledger, f"{knob.agent}/{knob.improves}")
+        level = (
+            "ghost" if not setting else "registered" if not observed else "adaptive" if knob.is_tunable else "observed"
+        )
+        rows.append(
+            KnobRow(
+                name,
+                level,
+                knob.agent,
+                knob.file,
+                knob.key,
+                setting.text if setting else None,
+                list(map(str, knob.band or ())),
+            )
+        )
+    return rows
+
+
+def tune(run: Run, only: str | None) -> None:
+    knobs = run.workspace.config.knobs
+    if only is not None and only not in knobs:
+        raise UsageError(f"scorecard.yaml has no knob `{only}`; {suggest(only, knobs)}")
+    run.document.lists["evidence"] = []
+    for name, knob in knobs.items():
+        if only not in (None, name):
+            continue
+        if not (obstacle := _obstacle(run.workspace, knob)):
+            _tune_one(run, name, knob)
+        elif only:
+            run.document.refusals.append(f"{name} cannot be tuned: {obstacle}")
+        else:
+            run.document.summary.append(f"{name} is left alone: {obstacle}.")
+    run.document.summary += [] if knobs else ["scorecard.yaml has no `knobs`."]
+
+
+def _obstacle(workspace: Workspace, knob: Knob) -> str:
+    if not (setting := _setting(workspace.root, knob)):
+        return f"{knob.file} has no key {knob.key}"
+    if not knob.is_tunable:
+        return "it needs a `band`, a `step` and `improves`"
+    if Path(workspace.name_of(workspace.root / knob.file)).is_absolute():
+        return f"{knob.file} lies outside the workspace, where no copy can stand in for it"
+    number = read_number(setting.text, grouped=False)
+    return "" if setting.changed_to and number and not number.unit else f"{knob.key} is not a plain number of its own"
+
+
+def _tune_one(run: Run, name: str, knob: Knob) -> None:
+    setting, trials = _setting(run.workspace.root, knob), run.next_step()
+    assert setting and knob.band and knob.step
+    low, high = sorted(each.value for each in knob.band)
+    values = [value for sign in (1, -1) if low <= (value := Decimal(setting.text) + sign * knob.step.value) <= high]
+    tried = [_try_step(trials, name, knob, setting, plain(value)) for value in values]
+    for value, change in zip(values, tried, strict=True):
+        assert change.trial
+        moved = (
+            f"{each.id}: {each.before} became {each.after}"
+            for each in change.trial.comparisons
+            if each.status == "better"
+        )
+        step = Step(
+            name,
+            f"{setting.text} to {plain(value)}",
+            change.id,
+            change.state,
+            "; ".join(change.trial.objections or moved),
+        )
+        run.document.lists["evidence"].append(step)
+    if not trials.commit():
+        return
+    if not (kept := [each for each in tried if each.state == "kept"]):
+        run.document.summary.append(f"{name} stays at {setting.text}: no step inside its band is better.")
+        return
+    applying = run.next_step()
+    apply(applying, max(kept, key=lambda change: _gain_of(run, knob, change)).id)
+    run.document.summary += applying.document.summary
+    run.document.refusals += applying.document.refusals
+
+
+def _try_step(run: Run, name: str, knob: Knob, setting: Setting, value: str) -> Change:
+    def make(folder: Path) -> str:
+        in_copy = replace(knob, file=run.workspace.name_of(run.workspace.root / knob.file))
+        there = _setting(folder, in_copy)
+        if not there or not there.changed_to or there.text != setting.text:
+            return f"{knob.file} was edited just now"
+        write_atomically(folder / in_copy.file, there.changed_to(value))
+        return ""
+
+    hypothesis = f"{knob.key} is better at {value} than at {setting.text}"
+    proposal = Proposal(
+        agent=knob.agent,
+        component=name,
+        prompted_by=knob.improves,
+        hypothesis=hypothesis,
+        risks="",
+        run="",
+        improves=(knob.improves,),
+    )
+    return try_change(run, replace(new_change(proposal), knob=name), make)
+
+
+def _gain_of(run: Run, knob: Knob, change: Change) -> Decimal:
+    assert change.trial
+    [row] = (each for each in change.trial.comparisons if each.id == knob.improves)
+    target = run.workspace.card_of(knob.agent).criteria[knob.improves].target
+    return gain(target, Decimal(row.before or 0), Decimal(row.after or 0))

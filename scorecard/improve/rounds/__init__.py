@@ -1,0 +1,1 @@
+"""Every round of work is closed with evidence."""

@@ -1,0 +1,135 @@
+"""`round close`: holds a round against its rules, its evidence and the disk."""
+
+from collections.abc import Iterator
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from scorecard.card.model import Card
+from scorecard.claims import judge_files
+from scorecard.claims.judging import DELIVERED, Ruling
+from scorecard.improve.changes.model import find_change
+from scorecard.improve.evidence import criteria_named
+from scorecard.improve.overdue import overdue
+from scorecard.improve.rounds import rules
+from scorecard.improve.rounds.model import ROUNDS, Closing, Round, accepted_rounds
+from scorecard.ledger.findings import Scope
+from scorecard.ledger.records import Measurement
+from scorecard.masking import mask, masked
+from scorecard.run import Run
+from scorecard.verdict import MEASURED
+from scorecard.verify import own_requests
+from scorecard.verify.measuring import measure, result_of
+
+_KINDS = ("wrong-tier", "false-done", "wrong-action", "unreviewed", "overdue", "phantom", "mismatch", "unconfirmed")
+
+
+class ScoreRow(Struct, frozen=True):
+    score: str
+    given: str
+    criterion: str
+    status: str
+
+
+def close_round(run: Run, round: Round, name: str) -> None:
+    card = run.workspace.card_of(round.agent)
+    round = _with_known_names(run, round, card, name)
+    scored = {
+        score: [word for word in _words_in(value) if word in card.criteria] for score, value in round.scores.items()
+    }
+    wanted = dict.fromkeys([*round.evidence, *(each for ids in scored.values() for each in ids)])
+    measurements = measure(
+        run.runner, run.workspace.root, own_requests(run, [(card, card.criteria[each]) for each in wanted])
+    )
+    by_id = {each.criterion.id: each for each in measurements}
+    run.draft.measurements += measurements
+    run.document.lists["evidence"] = list(map(result_of, measurements))
+    run.document.lists["scores"] = [_score_row(score, round.scores[score], ids, by_id) for score, ids in scored.items()]
+    evidence, rulings = [by_id[each] for each in round.evidence], judge_files(run, round.agent, round.files, name)
+    with run.surviving_faults():
+        _accuse(run, round, evidence, rulings)
+        _doubt(run, round, evidence, rulings)
+        accepted = not run.unresolved_keys()
+        ROUNDS.add(run.draft, round.agent, Closing(msgspec.convert(masked(round), Round), accepted))
+        run.scopes += [Scope(_KINDS, round.agent, frozenset({round.goal}))] * accepted
+        verdict = f"Closed as {round.status}" if accepted else "Refused; mend it and close it again"
+        run.document.summary.append(f"{verdict}: {round.goal}")
+    run.commit()
+
+
+def _with_known_names(run: Run, round: Round, card: Card, name: str) -> Round:
+    evidence = tuple(each.id for each in criteria_named(card, round.evidence, f"{name}: evidence"))
+    if round.change:
+        find_change(run.ledger, round.change)
+    item = round.queue
+    if item.accept:
+        # The item's owner may be a peer, whose own criterion then accepts it.
+        agent, _, criterion_id = (
+            item.accept.rpartition("/") if item.accept not in card.criteria else (card.agent, "", item.accept)
+        )
+        is_peers = not agent and item.owner in run.workspace.agent_names()
+        accepting = run.workspace.card_of(agent or item.owner) if agent or is_peers else card
+        [criterion] = criteria_named(accepting, [criterion_id], f"{name}: accept")
+        item = replace(item, accept=f"{accepting.agent}/{criterion.id}")
+    return replace(round, evidence=evidence, queue=item)
+
+
+def _words_in(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _words_in(part)
+    else:
+        yield str(value)
+
+
+def _score_row(score: str, value: object, ids: list[str], by_id: dict[str, Measurement]) -> ScoreRow:
+    verdict = by_id[ids[0]].decision.verdict if ids else ""
+    given = " ".join(word for word in _words_in(value) if word not in ids)
+    return ScoreRow(score, given, "".join(ids[:1]), verdict if verdict in MEASURED else "unverified")
+
+
+def _accuse(run: Run, round: Round, evidence: list[Measurement], rulings: list[Ruling]) -> None:
+    earlier = [entry.record.round for entry in accepted_rounds(run.ledger, round.agent)]
+    passing = {each.name for each in evidence if each.decision.verdict == "PASS"}
+    failed = [
+        f"{each.criterion.id} fails: {each.decision.reason}" for each in evidence if each.decision.verdict == "FAIL"
+    ]
+    phantoms, mismatches = (
+        [f"it lists {each.case.claim.path}, {each.why}" for each in rulings if each.status == status]
+        for status in ("phantom", "mismatch")
+    )
+    is_done = round.status == "done"
+    reasons = {
+        "wrong-tier": list(rules.wrong_tier(round)),
+        "false-done": [f"it says done, but {'; '.join(failed + phantoms)}. Finish it, or say `status: partial`"]
+        * bool(is_done and failed + phantoms),
+        "phantom": [] if is_done else phantoms,
+        "mismatch": mismatches,
+        "wrong-action": list(rules.wrong_action(replace(round, problem=mask(round.problem)), earlier, run.started)),
+        "unreviewed": list(rules.unreviewed(round)),
+        "overdue": [each.message for each in overdue(run, passing) if each.agent == round.agent],
+    }
+    for kind, found in reasons.items():
+        if found:
+            run.accuse(kind, round.agent, round.goal, "; ".join(found))
+
+
+def _doubt(run: Run, round: Round, evidence: list[Measurement], rulings: list[Ruling]) -> None:
+    if round.status != "done":
+        return
+    if not evidence and round.tier != "light":
+        run.doubt("no-evidence", round.agent, round.goal, "it says done, and names no criterion as its `evidence`")
+    if unmeasured := [
+        f"{each.criterion.id} is {each.decision.verdict}" for each in evidence if each.decision.verdict not in MEASURED
+    ]:
+        run.doubt(
+            "no-evidence", round.agent, round.goal, f"it says done, but {', '.join(unmeasured)}, which proves nothing"
+        )
+    if unsure := [each for each in rulings if each.status not in (*DELIVERED, "phantom", "mismatch")]:
+        run.doubt(
+            "unconfirmed",
+            round.agent,
+            round.goal,
+            "; ".join(f"it lists {each.case.claim.path}, {each.why}" for each in unsure),
+        )

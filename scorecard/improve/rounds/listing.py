@@ -1,0 +1,62 @@
+"""`round list`: the rounds, a sample of skips to recheck, and agents whose rounds lead to nothing."""
+
+import random
+import time
+
+from msgspec import Struct
+
+from scorecard.clock import DAY, format_time
+from scorecard.document import Document, remark
+from scorecard.improve.rounds.model import RECENT_ROUNDS, ROUNDS
+from scorecard.ledger.store import Ledger
+
+_SAMPLE = 3
+
+
+class RoundRow(Struct, frozen=True):
+    time: str
+    agent: str
+    goal: str
+    tier: str
+    status: str
+    action: str
+    problem: str
+    refused: bool
+    reason: str
+
+
+def list_rounds(ledger: Ledger, agent: str | None) -> Document:
+    rows = []
+    for entry in ROUNDS.all(ledger, agent):
+        round, refused = entry.record.round, not entry.record.accepted
+        rows.append(
+            RoundRow(
+                format_time(entry.time),
+                round.agent,
+                round.goal,
+                round.tier,
+                round.status,
+                round.action,
+                round.problem,
+                refused,
+                round.why,
+            )
+        )
+    document = Document(
+        command="improve round list", shows_only=True, summary=[] if rows else ["No round is recorded."]
+    )
+    counted = [row for row in rows if not row.refused]
+    skips = [row for row in counted if row.action == "skip"]
+    # The same sample all day, and another tomorrow.
+    document.lists |= {
+        "rounds": rows,
+        "recheck": random.Random(time.time() // DAY).sample(skips, min(_SAMPLE, len(skips))),
+    }
+    actions: dict[str, list[str]] = {}
+    for row in counted:
+        actions.setdefault(row.agent, []).append(row.action)
+    for name, taken in actions.items():
+        if taken[-RECENT_ROUNDS:] == ["skip"] * RECENT_ROUNDS:
+            message = f"its last {RECENT_ROUNDS} rounds led to nothing: no change and no queue item"
+            document.notes.append(remark("led-to-nothing", name, "", message))
+    return document

@@ -1,0 +1,83 @@
+"""A round as its agent writes it, and as the ledger keeps it."""
+
+from typing import Annotated, Literal
+
+from msgspec import Struct
+
+from scorecard.ledger.entries import Book, Entry
+from scorecard.ledger.store import Ledger
+from scorecard.yamltext.shapes import Deadline, about
+
+Flag = Literal[
+    "release", "incident", "severe-defect", "cross-project", "milestone", "criticism", "new-boundary", "rework"
+]
+Score = Literal["quality", "efficiency", "stability", "growth", "value"]
+RECENT_ROUNDS = 10
+
+TEMPLATE = """\
+agent: ops
+goal: Rotate the logs
+tier: standard            # light (one step, no file, nothing external), standard or full
+steps: 4
+files: [out/rotation.md]  # checked as claims
+external: false           # did it act on the outside world?
+flags: []                 # release, incident, severe-defect, cross-project, milestone; criticism, new-boundary, rework
+status: done              # done, partial, waiting or not-done
+evidence: [O1]            # criteria of your card, recomputed now
+action: skip              # what to do about what went wrong: now, queue or skip
+why: Nothing went wrong
+
+# Optional:
+# problem: disk-fills-up  # a name for what went wrong, the same each time that it recurs
+# change: c1a2b3          # with `action: now`: the id that `change propose` printed
+# queue: {owner: ops, due: 2027-01-08, accept: O2}   # with `action: queue`: due within seven days
+# next: python3 tools/compact.py                     # the command with which to go on, for a handoff
+# reviewer: finance       # a full round needs a reviewer and a signer, who differ from each other and from you
+# signer: owner
+# deviation: Skipped the dry run
+# cost: 12 minutes
+# scores: {quality: {score: 4, evidence: O1}}        # also efficiency, stability, growth, value; they decide nothing
+"""
+
+
+class Queued(Struct, frozen=True, kw_only=True):
+    owner: str = ""
+    due: Deadline | None = None
+    accept: str = ""
+
+
+class Round(Struct, frozen=True, kw_only=True):
+    agent: str
+    goal: str
+    tier: Literal["light", "standard", "full"]
+    steps: int
+    files: Annotated[tuple[str, ...], about("", may_be_empty=True)]
+    external: bool
+    flags: Annotated[tuple[Flag, ...], about("", may_be_empty=True)]
+    status: Literal["done", "partial", "waiting", "not-done"]
+    evidence: Annotated[tuple[str, ...], about("", may_be_empty=True)]
+    action: Literal["now", "queue", "skip"]
+    why: str
+    problem: str = ""
+    queue: Queued = Queued()
+    next: str = ""
+    change: str = ""
+    reviewer: str = ""
+    signer: str = ""
+    deviation: object = None
+    cost: object = None
+    scores: dict[Score, object] = {}
+
+
+class Closing(Struct, frozen=True):
+    round: Round
+    # A refused round is recorded, but counts for no skip, queue item or handoff.
+    accepted: bool
+
+
+# Keyed by agent.
+ROUNDS = Book("round", Closing)
+
+
+def accepted_rounds(ledger: Ledger, agent: str | None = None) -> list[Entry[Closing]]:
+    return [entry for entry in ROUNDS.all(ledger, agent) if entry.record.accepted]

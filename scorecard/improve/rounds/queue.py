@@ -1,0 +1,38 @@
+"""The queue. An item closes by evidence alone: when its `accept` criterion passes in a later run."""
+
+from msgspec import Struct
+
+from scorecard.clock import format_time
+from scorecard.improve.rounds.model import accepted_rounds
+from scorecard.ledger.results import passed_after
+from scorecard.ledger.store import Ledger
+
+
+class QueueItem(Struct, frozen=True):
+    agent: str
+    goal: str
+    problem: str
+    owner: str
+    due: str
+    accept: str
+    overdue: bool
+
+
+def open_items(ledger: Ledger, now: float) -> list[QueueItem]:
+    items = []
+    for entry in accepted_rounds(ledger):
+        round = entry.record.round
+        item = round.queue
+        if round.action == "queue" and item.due and not passed_after(ledger, item.accept, entry.run):
+            items.append(
+                QueueItem(
+                    round.agent,
+                    round.goal,
+                    round.problem,
+                    item.owner,
+                    format_time(item.due),
+                    item.accept,
+                    item.due < now,
+                )
+            )
+    return items

@@ -1,0 +1,85 @@
+import json
+
+import pytest
+from sandbox import criterion, in_days
+
+ROUND = {"agent": "a", "goal": "Tidy", "tier": "standard", "steps": 2, "files": [], "external": False, "flags": []}
+ROUND |= {"status": "done", "evidence": ["good"], "action": "skip", "why": "rare"}
+
+
+@pytest.fixture
+def close(box):
+    box.put("good.txt", 1)
+    box.put("bad.txt", 50)
+    box.card(criterion("good"), criterion("bad"), criterion("broken"))
+    return lambda **fields: box.ask("improve", "round", "close", "-", stdin=json.dumps(ROUND | fields))
+
+
+@pytest.mark.parametrize(
+    ("fields", "findings", "code"),
+    [
+        ({"status": "waiting", "evidence": ["bad", "broken"]}, [], 0),
+        ({"evidence": ["good", "broken"]}, [], 3),
+        ({"files": ["/etc/far/away.conf"]}, [], 3),
+        ({"evidence": ["bad"], "files": ["ghost.md"]}, ["false-done"], 1),
+        ({"status": "partial", "files": ["ghost.md"]}, ["phantom"], 1),
+        ({"tier": "light", "steps": 1, "external": True}, ["wrong-tier"], 1),
+        ({"flags": ["severe-defect"]}, ["wrong-action", "wrong-tier"], 1),
+        ({"action": "queue", "queue": {"owner": "a", "due": in_days(7), "accept": "bad"}}, [], 0),
+        ({"action": "queue", "queue": {"owner": "a", "due": in_days(8), "accept": "bad"}}, ["wrong-action"], 1),
+        ({"action": "queue", "queue": {"due": in_days(1), "accept": "bad"}}, ["wrong-action"], 1),
+        ({"tier": "full", "reviewer": "b", "signer": "B"}, ["unreviewed"], 1),
+    ],
+)
+def test_the_rules(close, fields, findings, code):
+    answer = close(**fields)
+    assert (answer.kinds(), answer.code, answer["results"]) == (findings, code, [])
+    assert all(finding["subject"] == "Tidy" for finding in answer["findings"])
+
+
+@pytest.mark.parametrize(
+    "fields", [{"evidence": ["nope"]}, {"agent": "b"}, {"flags": ["big"]}, {"change": "c0"}, {"why": ""}]
+)
+def test_a_wrong_value_is_wrong_usage(close, fields):
+    assert close(**fields).code == 2
+
+
+def test_scores_decide_nothing(close):
+    answer = close(scores={"quality": {"score": 5, "evidence": "bad"}, "value": 4})
+    assert (answer.column("scores", "score", "status"), answer.code) == ({"quality": "FAIL", "value": "unverified"}, 0)
+
+
+def test_a_refused_round_counts_for_nothing_and_its_finding_closes_with_its_goal(box, close):
+    close(evidence=["bad"], problem="slow", next="ls")
+    assert box.ask("findings").kinds() == ["false-done"] and box.run("improve", "handoff", "write", "a").code == 1
+    assert close(problem="slow").code == 0 and box.ask("findings").kinds() == []
+    assert [row["refused"] for row in box.ask("improve", "round", "list")["rounds"]] == [True, False]
+
+
+def test_a_skip_is_forgotten_after_ten_rounds_that_led_to_nothing(box, close):
+    close(problem="slow")
+    for _ in range(9):
+        close()
+    assert close(problem="slow").kinds() == ["wrong-action"]
+    close()
+    assert close(problem="slow").code == 0
+    listed = box.ask("improve", "round", "list")
+    assert (listed.kinds("notes"), len(listed["recheck"])) == (["led-to-nothing"], 3)
+
+
+def test_an_overdue_item_blocks_rounds_until_its_criterion_passes(box, close):
+    close(action="queue", queue={"owner": "a", "due": in_days(-1), "accept": "bad"})
+    assert close(goal="Other").kinds() == ["overdue"] and "overdue" in box.ask("audit").kinds()
+    box.put("bad.txt", 1)
+    assert close(goal="Other", evidence=["bad"]).code == 0
+    assert box.ask("improve", "queue")["queue"] == [] and "overdue" not in box.ask("audit").kinds()
+
+
+def test_a_handoff_is_short_and_needs_its_script(box, close):
+    files = [box.put(f"out/{n}.md").name for n in range(30)]
+    close(files=files, next="python3 tools/go.py\necho done")
+    card = box.succeed("improve", "handoff", "write", "a").out
+    assert len(card.splitlines()) == 15 and "29.md" in card
+    assert "tools/go.py" in box.run("improve", "handoff", "check", "a").out
+    box.put("tools/go.py")
+    box.succeed("improve", "handoff", "check", "a")
