@@ -41,8 +41,7 @@ def resolve(run: Run, key: str, why: str, right: str, until: float | None, sign_
         raise UsageError(f"`{key}` is not the key of one finding; `scorecard findings` lists them")
     if until is not None and until < time.time():
         raise UsageError("--until is in the past, so the ruling would never hold; name a later date")
-    if right and right != "both" and run.workspace.config.agents:
-        run.workspace.require_agent(right)
+    run.workspace.require_listed(None if right == "both" else right)
     [finding] = matches
     if until is None and finding.kind not in REPORT_KINDS:
         until = time.time() + WEEK

@@ -9,6 +9,7 @@ from scorecard.errors import InvalidFile, Problem
 from scorecard.prose import counted, suggest
 from scorecard.workspace import Workspace, find_root, open_workspace
 from scorecard.workspace.config import CONFIG, Config
+from scorecard.workspace.standards import read_standards
 from scorecard.yamltext.source import parse_source
 
 
@@ -23,6 +24,7 @@ def lint(named: Sequence[str], against: str | None = None) -> Document:
         workspace = Workspace(find_root(named), Config())
     cards, invalid = workspace.read_cards(paths) if workspace.places(paths) or not document.errors else ([], {})
     document.errors += (problem for problems in invalid.values() for problem in problems)
+    document.errors += read_standards(workspace)[1]
     if not paths and not document.errors:
         document.errors += _unknown_names(workspace, cards)
     if against and not document.errors:

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -53,3 +54,8 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_the_command_reference_is_current():
+    made = subprocess.check_output([sys.executable, REPOSITORY / "scripts/reference.py"], text=True)
+    assert made == (REPOSITORY / "docs/commands.md").read_text()

@@ -21,13 +21,14 @@ def recorded(box):
     box.card(fixed("A", 5, current="2"))
     for command in ("audit", "verify"):
         box.run(command)
+    box.succeed("improve", "events", "add", "-", stdin='{"agent": "a", "step": "s", "ok": true, "id": 1}')
     return box
 
 
 def test_an_edit_of_any_column_or_the_removal_of_any_row_shows(recorded):
     clean = shutil.copy(recorded / LEDGER, recorded / "clean.db")
-    statements = ["DELETE FROM runs WHERE id = 2", "DELETE FROM runs WHERE id = 1"]
-    for table in ("runs", "objects", "results", "entries", "outputs"):
+    statements = ["DELETE FROM runs WHERE id = 3", "DELETE FROM runs WHERE id = 1"]
+    for table in ("runs", "objects", "results", "entries", "events", "outputs"):
         columns = query(recorded, f"SELECT name, type FROM pragma_table_info('{table}')")
         edits = {name: f"{name} + 100" if kind in ("INTEGER", "REAL") else f"{name} || 'x'" for name, kind in columns}
         statements += [f"DELETE FROM {table}", *(f"UPDATE {table} SET {name} = {edit}" for name, edit in edits.items())]

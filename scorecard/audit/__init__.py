@@ -12,13 +12,17 @@ from scorecard.audit.cards import (
 from scorecard.audit.exclusion import sole_audit
 from scorecard.audit.memory import AUDITS, QUIET_AUDITS, Memory
 from scorecard.audit.reports import check_claims
+from scorecard.card.model import Card
 from scorecard.improve.overdue import accuse_overdue
+from scorecard.improve.signals import signals
+from scorecard.improve.standards import check_standards
 from scorecard.ledger.check import ledger_id
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import digest_of
 from scorecard.pins import check_pins
 from scorecard.run import Run
 from scorecard.verify import by_agent, report
+from scorecard.workspace.standards import read_standards
 
 
 def audit(run: Run, quiet: bool = False, expected_ledger: str | None = None) -> bool:
@@ -35,6 +39,7 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
     for card in cards:
         check_freshness(run, card)
         forget_gone_criteria(run, card)
+    _check_standards(run, cards)
     has_news = True
     with run.surviving_faults():
         last, last_quiet = AUDITS.last(run.ledger, ""), QUIET_AUDITS.last(run.ledger, "")
@@ -50,6 +55,7 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
         open_claims = check_claims(run, last.record if last else None)
         passing = {each.name for each in own if each.decision.verdict == "PASS"}
         accuse_overdue(run, [card.agent for card in cards], passing)
+        run.document.lists["signals"] = signals(run.workspace, run.ledger, run.started)
         if baseline := (last_quiet if quiet else None) or last:
             news.tell_flips(run, own, baseline.run, baseline.time)
         news.tell_corrections(run, baseline.run if baseline else 0)
@@ -66,6 +72,13 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
     if link:
         run.document.summary.append(f"Ledger head: {link.hash}")
     return has_news or not link
+
+
+def _check_standards(run: Run, cards: list[Card]) -> None:
+    standards, problems = read_standards(run.workspace)
+    for problem in problems:
+        run.doubt("invalid-standard", "", problem.file, str(problem))
+    check_standards(run, cards, standards, complete=not problems)
 
 
 def _check_ledger_id(run: Run, expected: str) -> None:

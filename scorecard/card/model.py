@@ -1,5 +1,6 @@
 """What a card holds. The loader and the JSON Schema are both made from these definitions."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -52,6 +53,19 @@ def _parse_variable(text: str) -> str:
     return text
 
 
+def _parse_standard(text: str) -> str:
+    if not re.fullmatch(r"[^@]+@[^/]+/.+", text):
+        raise ValueError("does not name a standard's criterion; write NAME@VERSION/ID")
+    return text
+
+
+def _parse_reason(text: str) -> str:
+    if not text.strip():
+        raise ValueError("gives no reason; say why it does not apply")
+    return text
+
+
+Reason = Annotated[str, parsed_by(_parse_reason)]
 AgentName = Annotated[str, parsed_by(parse_agent_name)]
 Env = dict[Annotated[str, parsed_by(_parse_variable)], str]
 Timeout = Annotated[float, parsed_by(_parse_timeout)]
@@ -88,6 +102,7 @@ class Criterion(RunSettings, frozen=True, kw_only=True):
     serial: Annotated[bool, about("Run the command alone.")] = False
     probe: Annotated[bool, about("False keeps `scorecard probe` from running it.")] = True
     counterexample: Annotated[str, about("A command, run in a copy, after which it must FAIL.")] = ""
+    standard: Annotated[str, parsed_by(_parse_standard), about("What it adopts: NAME@VERSION/ID.")] = ""
     gain: Annotated[Gain | None, about("Its answer to `scorecard prune`.")] = None
 
     @property
@@ -118,6 +133,7 @@ def is_manual(command: str) -> bool:
 class CardFile(RunSettings, frozen=True, kw_only=True):
     agent: Annotated[AgentName, about("Default: the file's stem. Its name in scorecard.yaml wins over both.")] = ""
     measured_at: Annotated[Time | None, about("Set by `verify --write`.")] = None
+    not_applicable: Annotated[dict[str, Reason], about("The standards that it declines, as NAME/ID, and why.")] = {}
     criteria: Annotated[tuple[Criterion, ...], about("What this agent is held to.")]
 
 

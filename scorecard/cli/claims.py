@@ -38,8 +38,7 @@ def command(
     With no REPORT: every agent's `reports`. `-` reads standard input.
     """
     workspace = open_workspace()
-    if agent and workspace.config.agents:
-        workspace.require_agent(agent)
+    workspace.require_listed(agent)
     named = [name for name in reports if name == "-" or os.path.lexists(name)] if result else reports
     loaded = gather_reports(workspace, named, agent) if named or not reports else []
     if result and not loaded:

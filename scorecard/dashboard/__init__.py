@@ -10,6 +10,7 @@ from scorecard.clock import format_duration, format_time
 from scorecard.dashboard.drawing import Chart, RingPicture, chart, ring_picture
 from scorecard.document import Document, count_verdicts
 from scorecard.findings import list_findings
+from scorecard.improve.signals import signals
 from scorecard.ledger.books import DELIVERIES, RING_LINKS, STATEMENTS
 from scorecard.ledger.latest import Latest, last_run_time, latest_result
 from scorecard.ledger.results import first_run_since
@@ -60,6 +61,7 @@ class Board(Struct, frozen=True, kw_only=True):
     agents: list[AgentSummary]
     ring: RingPicture
     prune: list[Item]
+    signals: list[Item]
 
 
 def build_board(workspace: Workspace, ledger: Ledger, since: float) -> Board:
@@ -93,6 +95,10 @@ def build_board(workspace: Workspace, ledger: Ledger, since: float) -> Board:
         ],
         agents=_agents(ledger, cards, latest, first_run),
         ring=ring_picture({agent: links[agent] for agent in order if agent in links} if len(links) > 1 else {}),
+        signals=[
+            Item("doubt" if each.recommend else "quiet", each.kind, f"{each.agent}/{each.subject}", each.evidence)
+            for each in signals(workspace, ledger, now)
+        ],
         prune=[
             Item("bad" if row.decision == "remove" else "doubt", row.decision, f"{row.agent}/{row.id}", row.evidence)
             for row in doomed

@@ -14,27 +14,15 @@ from scorecard.number import with_unit
 
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 # The field of a row that is a sentence, and goes under the row.
-_DETAILS = ("message", "reason", "evidence")
+_DETAILS = ("text", "message", "reason", "evidence")
 _LISTED = 5
 _TONES = {
-    "good": ("PASS", "ok", "found", "better", "kept", "proven", "sensitive", "keep", "agree", "elsewhere", "renamed"),
-    "bad": (
-        "FAIL",
-        "wrong",
-        "phantom",
-        "worse",
-        "discarded",
-        "toothless",
-        "blind",
-        "remove",
-        "hard",
-        "mismatch",
-        "unchanged",
-    ),
-    "doubt": ("BROKEN", "MANUAL", "unconfirmed", "insensitive", "fix", "unverified"),
-    "quiet": ("SKIP", "timing", "unprobed"),
+    "good": "PASS ok found elsewhere renamed agree sensitive keep better kept proven adopted",
+    "bad": "FAIL wrong phantom mismatch unchanged hard toothless blind remove worse discarded unadopted",
+    "doubt": "BROKEN MANUAL unconfirmed unverified insensitive fix",
+    "quiet": "SKIP timing unprobed declined",
 }
-TONE_OF = {word: tone for tone, words in _TONES.items() for word in words}
+TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split()}
 
 
 class Row(Struct, frozen=True):

@@ -52,6 +52,8 @@ def append(ledger: Ledger, command: str, draft: Draft) -> Link:
     tables = _measurement_rows(ledger, run, draft.measurements)
     first_entry = _next_id(ledger, "entries")
     tables["entries"] = [(run, first_entry + n, *entry) for n, entry in enumerate(draft.entries)]
+    first_event = _next_id(ledger, "events")
+    tables["events"] = [(run, first_event + n, e.agent, e.moment, e.id, to_json(e)) for n, e in enumerate(draft.events)]
     tables = {table: rows for table, rows in tables.items() if rows}
     for table, rows in tables.items():
         ledger.change(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)

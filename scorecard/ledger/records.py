@@ -1,10 +1,10 @@
 """What a run hands to the ledger."""
 
 import hashlib
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from scorecard.card.model import Criterion
 from scorecard.command.ruler import Ruler
@@ -67,10 +67,36 @@ class Measurement(Struct, frozen=True):
         )
 
 
+class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """One step that an agent took, as a line of `improve events add` gives it."""
+
+    agent: Annotated[str, Meta(min_length=1)]
+    step: Annotated[str, Meta(min_length=1)]
+    ok: bool
+    time: float | str | None = None
+    id: str | int | None = None
+    expected: float | None = None
+    actual: float | None = None
+    confidence: float | None = None
+    needs: tuple[str, ...] | None = None
+    tools: tuple[str, ...] | None = None
+    error: str | None = None
+    seconds: float | None = None
+    cost: float | None = None
+    intervened: bool | None = None
+
+    @property
+    def moment(self) -> float:
+        """Once it is read, its time is in seconds."""
+        assert isinstance(self.time, float)
+        return self.time
+
+
 class Draft(Struct):
     """All that one run will append, in one transaction."""
 
     measurements: list[Measurement] = []
+    events: list[Event] = []
     # The kind, the key and the JSON of each entry.
     entries: list[tuple[str, str, str]] = []
 

@@ -20,6 +20,12 @@ _VERSION_1 = (
     """CREATE TABLE entries (
         run INTEGER NOT NULL, id INTEGER PRIMARY KEY, kind TEXT NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL)""",
     "CREATE INDEX entries_by_key ON entries (kind, key)",
+    # What agents did. `name` is the id that the agent gave it, if any.
+    """CREATE TABLE events (
+        run INTEGER NOT NULL, id INTEGER PRIMARY KEY, agent TEXT NOT NULL, time REAL NOT NULL, name TEXT,
+        body TEXT NOT NULL)""",
+    "CREATE INDEX events_by_time ON events (agent, time)",
+    "CREATE UNIQUE INDEX events_by_name ON events (name) WHERE name IS NOT NULL",
     # The masked, capped text behind `results.output`, with the last run that gave it. It expires.
     "CREATE TABLE outputs (digest BLOB NOT NULL UNIQUE, run INTEGER NOT NULL, body TEXT NOT NULL)",
     "CREATE INDEX outputs_by_run ON outputs (run)",
@@ -28,4 +34,4 @@ _VERSION_1 = (
 MIGRATIONS: tuple[tuple[str, ...], ...] = (_VERSION_1,)
 
 # The tables that the chain covers, with the order of one run's rows. Each starts with the column `run`.
-CHAINED = {"objects": "id", "results": "turn", "entries": "id"}
+CHAINED = {"objects": "id", "results": "turn", "entries": "id", "events": "id"}

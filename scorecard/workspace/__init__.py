@@ -98,6 +98,11 @@ class Workspace(Struct, frozen=True):
         if agent not in known:
             raise UsageError(f"no agent is called `{agent}`; {suggest(agent, known)}")
 
+    def require_listed(self, agent: str | None) -> None:
+        """Where scorecard.yaml lists no agents, any name will do."""
+        if agent and self.config.agents:
+            self.require_agent(agent)
+
     def card_of(self, agent: str) -> Card:
         if agent in self.config.agents:
             [place] = (place for place in self.places() if place.agent == agent)

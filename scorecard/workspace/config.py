@@ -39,6 +39,7 @@ class Agent(Struct, frozen=True, kw_only=True):
     env: Annotated[Env, about("What its runs see. A card's own `env` wins.")] = {}
     launcher: Annotated[Launcher, about("A prefix for what it runs, such as `sudo -u ops`.")] = ""
     max_age: Annotated[Duration | None, about("Its own `max_age`.")] = None
+    tools: Annotated[tuple[str, ...], about("What it can call, for the signals `gap` and `unused`.")] = ()
     workers: Annotated[tuple[str, ...], about("Under --cluster, the Dask workers that its runs go to.")] = ()
 
 
@@ -79,6 +80,11 @@ class Knob(Struct, frozen=True, kw_only=True):
         return bool(self.band and self.step and self.step.value and self.improves)
 
 
+class Leases(Struct, frozen=True, kw_only=True):
+    lease: Annotated[Duration, about("How long a lesson lasts. Default: 30d.")] = 30 * DAY
+    transient_lease: Annotated[Duration, about("For one about a passing fault. Default: 1h.")] = HOUR
+
+
 class Config(Struct, frozen=True, kw_only=True):
     agents: Annotated[dict[AgentName, Agent], about("The agents, in ring order.")] = {}
     max_age: Annotated[Duration, about("A card measured longer ago is stale. Default: 24h.")] = DAY
@@ -91,6 +97,8 @@ class Config(Struct, frozen=True, kw_only=True):
     prune: Pruning = Pruning()
     change: Gate = Gate()
     knobs: Annotated[dict[str, Knob], about("The numbers that `improve tune` may move.")] = {}
+    lessons: Leases = Leases()
+    standards: Annotated[tuple[str, ...], about("Files of criteria that every card must adopt or decline.")] = ()
     cumulative: Annotated[tuple[str, ...], about("Globs for files that grow, whose size and hash prove nothing.")] = (
         "*-index.md",
         "*.log",

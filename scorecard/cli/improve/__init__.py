@@ -10,6 +10,7 @@ from scorecard.cli.groups import LazyGroup
     sections={
         "Close every round with evidence": ("round", "queue", "handoff"),
         "Change only through the gate": ("change", "tune", "knobs"),
+        "Notice, remember and share": ("events", "signals", "lessons", "standards"),
     },
 )
 def command() -> None:

@@ -11,6 +11,7 @@ from scorecard.improve.changes.journal import at_the_gate, write_and_record
 from scorecard.improve.changes.model import IN_FORCE, Change, FileChange, Version, all_changes, find_change
 from scorecard.improve.changes.patch import reverse, stands_at
 from scorecard.improve.changes.proposing import is_approved
+from scorecard.improve.lessons.keeping import renew
 from scorecard.ledger.findings import Scope
 from scorecard.prose import counted
 from scorecard.run import Run
@@ -85,6 +86,7 @@ def roll_back(run: Run, change_id: str, alone: bool = False) -> list[str]:
         if edited := edited + _edited(run, list(net.values())):
             return [f"someone else has edited {name} since; undo that edit first" for name in dict.fromkeys(edited)]
         run.scopes += (Scope(("regressed", "overdue"), each.proposal.agent, frozenset({each.id})) for each in undone)
+        renew(run, (lesson for each in undone for lesson in each.proposal.absorbs))
         if write_and_record(run, list(net.values()), [replace(each, state="rolled-back") for each in undone]):
             run.document.summary.append(f"Rolled back {', '.join(each.id for each in undone)}.")
         return []

@@ -14,7 +14,7 @@ from scorecard.workspace.config import CONFIG
 def violations(workspace: Workspace, patch: list[FileChange], changed: Path) -> list[str]:
     """`changed` is the folder with the patch in it, where a new file may have become a card or a check's module."""
     root, cards = workspace.root, workspace.read_cards()[0]
-    guarded = {CONFIG: "the owner's settings"}
+    guarded = {CONFIG: "the owner's settings"} | dict.fromkeys(workspace.config.standards, "a standard")
     for folder in (root, changed):
         scripts = Scripts(folder)
         used = (script for card in cards for each in card.criteria.values() for script in scripts_of(each, scripts))

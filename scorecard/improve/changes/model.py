@@ -20,6 +20,8 @@ class Proposal(Struct, frozen=True, kw_only=True):
     risks: str
     run: str
     improves: Annotated[tuple[str, ...], Meta(min_length=1)]
+    # The lessons that it makes needless.
+    absorbs: tuple[str, ...] = ()
 
 
 class Version(Struct, frozen=True):

@@ -16,7 +16,9 @@ from scorecard.improve.changes.model import CHANGES, IN_FORCE, Change, Proposal,
 from scorecard.improve.changes.patch import Store, diff_of
 from scorecard.improve.changes.trial import by_command, try_change
 from scorecard.improve.evidence import criteria_named
+from scorecard.improve.lessons.model import find_lesson
 from scorecard.improve.rounds.model import ROUNDS
+from scorecard.improve.signals import signals
 from scorecard.ledger.findings import STATES
 from scorecard.ledger.records import digest_of
 from scorecard.ledger.store import Ledger
@@ -45,6 +47,8 @@ def propose(run: Run, proposal: Proposal, name: str) -> Change:
             f"{name}: prompted_by `{proposal.prompted_by}` does not exist; name a round's problem, "
             "the key of a finding or a signal, or a criterion"
         )
+    for lesson_id in proposal.absorbs:
+        find_lesson(run.ledger, lesson_id)
     digest = Store(run.workspace.root).keep(proposal.run.encode())
     change = replace(new_change(replace(proposal, improves=improves)), run_digest=digest)
     CHANGES.add(run.draft, change.id, change)
@@ -59,6 +63,7 @@ def _exists(run: Run, card: Card, prompt: str) -> bool:
         or (agent in run.workspace.agent_names() and criterion_id in run.workspace.card_of(agent).criteria)
         or STATES.last(run.ledger, prompt) is not None
         or any(entry.record.round.problem == prompt for entry in ROUNDS.all(run.ledger))
+        or any(signal.key == prompt for signal in signals(run.workspace, run.ledger, run.started))
     )
 
 

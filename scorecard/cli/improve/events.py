@@ -1,0 +1,23 @@
+import click
+
+from scorecard.cli import options
+from scorecard.document import Document
+from scorecard.files import decode, read_argument
+from scorecard.improve.events import add_events
+from scorecard.run import Run
+from scorecard.workspace import open_workspace
+
+
+@click.group("events")
+def command() -> None:
+    """Record what agents did, for signals and lessons."""
+
+
+@command.command()
+@options.file
+@options.prints_document
+def add(file: str) -> Document:
+    """Add events from JSON Lines, all or none. `-` reads standard input."""
+    run, (content, name) = Run(open_workspace(), "improve events add"), read_argument(file)
+    add_events(run, decode(content), name)
+    return run.document

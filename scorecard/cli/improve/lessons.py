@@ -1,0 +1,97 @@
+import json
+from collections.abc import Callable
+
+import click
+
+from scorecard import files
+from scorecard.cli import options
+from scorecard.cli.output import emit
+from scorecard.document import Document, listing
+from scorecard.improve.lessons import keeping
+from scorecard.improve.lessons.model import Lesson
+from scorecard.improve.lessons.recalling import Memory
+from scorecard.ledger.store import Ledger
+from scorecard.run import Run
+from scorecard.workspace import open_workspace
+
+_agent = click.option("--agent", required=True, metavar="NAME", help="Whose memory.")
+_any_agent = click.option("--agent", metavar="NAME", help="Only this agent's.")
+_lesson_id = click.argument("lesson_id", metavar="ID")
+
+
+def _memory(agent: str | None) -> Memory:
+    workspace = open_workspace()
+    workspace.require_listed(agent)
+    return Memory(Ledger(workspace.root))
+
+
+def _record(step: str, change: Callable[[Run], Lesson], agent: str | None = None) -> Document:
+    run = Run(open_workspace(), f"improve lessons {step}")
+    run.workspace.require_listed(agent)
+    with files.locked(run.workspace.root, "lessons"):
+        lesson = change(run)
+        if run.commit():
+            run.document.lists["lessons"] = [Memory(run.ledger).row(lesson)]
+    return run.document
+
+
+@click.group("lessons")
+def command() -> None:
+    """Remember what was learnt, and forget what no longer holds."""
+
+
+@command.command()
+@click.argument("text")
+@_agent
+@click.option("--tool", default="", metavar="NAME", help="The tool that it is about.")
+@options.prints_document
+def add(text: str, agent: str, tool: str) -> Document:
+    """Add a lesson, or renew the same one."""
+    return _record("add", lambda run: keeping.add_lesson(run, agent, text, tool), agent)
+
+
+@command.command()
+@click.argument("query")
+@_agent
+@click.option("--top", type=click.IntRange(1), default=5, metavar="N", help="At most this many. Default: 5.")
+@options.prints_document
+def recall(query: str, agent: str, top: int) -> Document:
+    """The lessons that match any word and still hold, the most relevant first."""
+    return listing("improve lessons recall", "lessons", _memory(agent).recall(agent, query, top), "No lesson matches.")
+
+
+@command.command("list")
+@_any_agent
+@click.option("--all", "everything", is_flag=True, help="Also those that are no longer recalled, with the reason.")
+@options.prints_document
+def list_(agent: str | None, everything: bool) -> Document:
+    """List the lessons that still hold."""
+    memory = _memory(agent)
+    rows = [row for row in map(memory.row, memory.every(agent)) if everything or not row.reason]
+    return listing("improve lessons list", "lessons", rows, "No lesson holds.")
+
+
+@command.command()
+@_lesson_id
+@click.option("--helped/--hurt", default=None, help="Helping renews it; three hurts in a row retire it.")
+@options.prints_document
+def feedback(lesson_id: str, helped: bool | None) -> Document:
+    """Say whether a lesson helped or hurt."""
+    if helped is None:
+        raise click.UsageError("say --helped or --hurt")
+    return _record("feedback", lambda run: keeping.give_feedback(run, lesson_id, helped))
+
+
+@command.command()
+@_lesson_id
+@options.prints_document
+def retire(lesson_id: str) -> Document:
+    """Stop recalling a lesson."""
+    return _record("retire", lambda run: keeping.retire(run, lesson_id))
+
+
+@command.command()
+@_any_agent
+def export(agent: str | None) -> None:
+    """Print the durable lessons as JSON Lines for fine-tuning."""
+    emit("".join(f"{json.dumps(each, ensure_ascii=False)}\n" for each in _memory(agent).conversations(agent)))

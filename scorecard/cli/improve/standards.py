@@ -1,0 +1,23 @@
+import click
+
+from scorecard.cli import options
+from scorecard.document import Document
+from scorecard.errors import InvalidFile
+from scorecard.improve.standards import check_standards
+from scorecard.run import Run
+from scorecard.workspace import open_workspace
+from scorecard.workspace.standards import read_standards
+
+
+@click.command("standards")
+@options.prints_document
+def command() -> Document:
+    """Show who adopts which standard, and who ignores one."""
+    run = Run(open_workspace(), "improve standards")
+    standards, problems = read_standards(run.workspace)
+    if problems:
+        raise InvalidFile(problems)
+    run.document.lists["standards"] = check_standards(run, run.workspace.cards(), standards)
+    run.document.summary += [] if standards else ["scorecard.yaml names no `standards`."]
+    run.commit()
+    return run.document

@@ -1,0 +1,80 @@
+"""`events add`: takes JSON Lines, all or none."""
+
+import math
+
+import msgspec
+from msgspec.structs import replace
+
+from scorecard import files
+from scorecard.clock import parse_time
+from scorecard.errors import InvalidFile, Problem
+from scorecard.improve.lessons.keeping import learn_from_failures
+from scorecard.ledger.events import known_ids
+from scorecard.ledger.records import Event
+from scorecard.ledger.search import update_index
+from scorecard.masking import mask
+from scorecard.prose import clip, counted, suggest
+from scorecard.run import Run
+
+_MOST_PROBLEMS = 20
+_YEAR_5000 = 1e11
+
+
+def add_events(run: Run, text: str, name: str) -> None:
+    events = _read(text, name, run.started)
+    with files.locked(run.workspace.root, "lessons"):
+        seen: set[object] = set(known_ids(run.ledger, [str(each.id) for each in events if each.id is not None]))
+        for event in events:
+            if event.id is None or event.id not in seen:
+                run.draft.events.append(event)
+                seen.add(event.id)
+        lessons = learn_from_failures(run, run.draft.events)
+        if not run.commit():
+            return
+    if lessons:
+        update_index(run.ledger)
+    repeated = len(events) - len(run.draft.events)
+    run.document.summary += [f"Added {counted(len(run.draft.events), 'event')}."]
+    run.document.summary += [f"{counted(repeated, 'event')} had an id that was already stored."] * bool(repeated)
+    run.document.summary += [f"Learnt {counted(lessons, 'lesson')} from repeated failures."] * bool(lessons)
+
+
+def _read(text: str, name: str, now: float) -> list[Event]:
+    decode, events, problems = msgspec.json.Decoder(Event).decode, [], []
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            if line.strip():
+                events.append(_stored_form(decode(line), now))
+        except (ValueError, RecursionError) as error:
+            problems.append(Problem(name, number, f"{_advice(str(error))}; nothing was added"))
+            if len(problems) == _MOST_PROBLEMS:
+                break
+    if problems:
+        raise InvalidFile(problems)
+    return events
+
+
+def _advice(error: str) -> str:
+    _, unknown, field = error.partition("unknown field ")
+    if unknown:
+        return f"unknown key {clip(field)}; {suggest(field.strip('`'), Event.__struct_fields__)}"
+    return f"{clip(error, 200)}; a line is one JSON object with at least `agent`, `step` and `ok`"
+
+
+def _stored_form(event: Event, now: float) -> Event:
+    """With its time in seconds, its id as text, and no secret."""
+    try:
+        time = now if event.time is None else parse_time(event.time) if isinstance(event.time, str) else event.time
+    except ValueError as error:
+        raise ValueError(f"time `{event.time}` {error}") from None
+    if not math.isfinite(time) or abs(time) > _YEAR_5000:
+        raise ValueError(f"time {time:g} is not in seconds since 1970")
+    return replace(
+        event,
+        time=float(time),
+        id=None if event.id is None else str(event.id),
+        step=mask(event.step),
+        error=event.error and mask(event.error),
+        tools=event.tools and tuple(map(mask, event.tools)),
+        needs=event.needs and tuple(map(mask, event.needs)),
+    )

@@ -1,0 +1,108 @@
+"""Adding, renewing and retiring lessons."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from scorecard.errors import UsageError
+from scorecard.improve.lessons.model import LESSONS, PASSING_FAULTS, Lesson, find_lesson, id_of, recovered_subject
+from scorecard.ledger.events import Failure, events_of, failure_of
+from scorecard.ledger.records import Event
+from scorecard.ledger.search import FINDABLE, Findable
+from scorecard.masking import mask
+from scorecard.run import Run
+
+_FIRST_CONFIDENCE, _MOST_FOR_A_FAULT, _HELPED, _HURT = 0.7, 0.5, 0.1, -0.2
+_HURTS_TO_RETIRE = _FAILURES_TO_LEARN = 3
+_RECOVERED = "it works again"
+
+
+def _leased(run: Run, lesson: Lesson, confidence: float) -> Lesson:
+    leases, passing = run.workspace.config.lessons, lesson.is_passing_fault
+    confidence = round(min(confidence, _MOST_FOR_A_FAULT if passing else 1.0), 2)
+    return replace(
+        lesson, confidence=confidence, expires=run.started + (leases.transient_lease if passing else leases.lease)
+    )
+
+
+def _store(run: Run, new: Lesson, old: Lesson | None) -> Lesson:
+    """The same lesson is stored once: to add it again renews it."""
+    if old:
+        new = replace(
+            old,
+            observed=new.observed,
+            tool=new.tool or old.tool,
+            retired="",
+            hurts_in_a_row=0 if old.retired else old.hurts_in_a_row,
+        )
+    else:
+        FINDABLE.add(run.draft, new.id, Findable(new.agent, new.text))
+        if new.is_passing_fault:
+            PASSING_FAULTS.add(run.draft, new.agent, new.id)
+    lesson = _leased(run, new, old.confidence if old and not old.retired else _FIRST_CONFIDENCE)
+    LESSONS.add(run.draft, lesson.id, lesson)
+    return lesson
+
+
+def add_lesson(run: Run, agent: str, text: str, tool: str) -> Lesson:
+    if not text.strip():
+        raise UsageError("the lesson is empty; say what was learnt")
+    text = mask(text.strip())
+    new = Lesson(id_of(agent, text), agent, text, run.started, 0.0, 0.0, mask(tool))
+    if (subject := recovered_subject(text)) is not None:
+        faults = LESSONS.latest(run.ledger, (entry.record for entry in PASSING_FAULTS.all(run.ledger, agent)))
+        for fault in (entry.record for entry in faults.values() if not entry.record.retired):
+            if tool.casefold() == fault.tool.casefold() if tool and fault.tool else fault.names(subject):
+                LESSONS.add(run.draft, fault.id, replace(fault, retired=_RECOVERED))
+    old = LESSONS.last(run.ledger, new.id)
+    return _store(run, new, old.record if old else None)
+
+
+def learn_from_failures(run: Run, added: list[Event]) -> int:
+    """The same failure in three events becomes a lesson. Returns how many are new."""
+    failures: dict[tuple[str, Failure], list[float]] = {}
+    for event in added:
+        if not event.ok and event.error:
+            failures.setdefault((event.agent, failure_of(event)), []).append(event.moment)
+    for agent in {agent for agent, _ in failures}:
+        for event in events_of(run.ledger, agent):
+            if not event.ok and (times := failures.get((agent, failure_of(event)))):
+                times.append(event.moment)
+    lessons = {}
+    for (agent, failure), times in failures.items():
+        if len(times) >= _FAILURES_TO_LEARN:
+            text = f"{failure.tool or 'A step'} keeps failing with: {failure.error}"
+            lesson = Lesson(id_of(agent, text), agent, text, max(times), 0.0, 0.0, failure.tool, failure.error)
+            lessons[lesson.id] = lesson
+    known = {key: entry.record for key, entry in LESSONS.latest(run.ledger, lessons).items()}
+    for key, lesson in lessons.items():
+        # One that a person retired, or that kept hurting, does not come back by itself.
+        if key not in known or known[key].retired in ("", _RECOVERED):
+            _store(run, lesson, known.get(key))
+    return len(lessons.keys() - known.keys())
+
+
+def give_feedback(run: Run, lesson_id: str, helped: bool) -> Lesson:
+    lesson = find_lesson(run.ledger, lesson_id)
+    if helped:
+        lesson = _leased(run, replace(lesson, hurts_in_a_row=0), lesson.confidence + _HELPED)
+    else:
+        hurts = lesson.hurts_in_a_row + 1
+        retired = lesson.retired or f"it hurt {hurts} times in a row" * (hurts >= _HURTS_TO_RETIRE)
+        lesson = replace(
+            lesson, hurts_in_a_row=hurts, retired=retired, confidence=round(max(lesson.confidence + _HURT, 0.0), 2)
+        )
+    LESSONS.add(run.draft, lesson.id, lesson)
+    return lesson
+
+
+def retire(run: Run, lesson_id: str) -> Lesson:
+    lesson = replace(find_lesson(run.ledger, lesson_id), retired="it was retired by hand")
+    LESSONS.add(run.draft, lesson.id, lesson)
+    return lesson
+
+
+def renew(run: Run, lesson_ids: Iterable[str]) -> None:
+    """For lessons that a rolled-back change had absorbed, whose leases ran on meanwhile."""
+    for entry in LESSONS.latest(run.ledger, lesson_ids).values():
+        LESSONS.add(run.draft, entry.key, _leased(run, entry.record, entry.record.confidence))

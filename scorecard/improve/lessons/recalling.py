@@ -1,0 +1,126 @@
+"""Which lessons still hold, and the three ways to read them: recall, list and export."""
+
+import time
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+
+from msgspec import Struct
+
+from scorecard.clock import format_time
+from scorecard.improve.changes.model import IN_FORCE, all_changes
+from scorecard.improve.lessons.model import LESSONS, Lesson, names_in
+from scorecard.ledger.events import Failure, events_of, failure_of
+from scorecard.ledger.search import search
+from scorecard.ledger.store import Ledger
+from scorecard.masking import mask
+
+_BATCH = 200
+
+
+class LessonRow(Struct, frozen=True):
+    id: str
+    agent: str
+    tool: str
+    confidence: str
+    expires: str
+    text: str
+    # Why it is not recalled.
+    reason: str
+
+
+class _Aftermath(Struct):
+    """What an agent's events show from some time on: when each tool last worked, and each failure last came."""
+
+    since: float
+    successes: dict[str, float] = {}
+    failures: dict[Failure, float] = {}
+
+
+class Memory:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, self._now = ledger, time.time()
+        self._aftermaths: dict[str, _Aftermath] = {}
+
+    @cached_property
+    def _absorbed_at(self) -> dict[str, float]:
+        in_force = (change for change in all_changes(self._ledger) if change.state in IN_FORCE)
+        return {lesson: change.applications[-1] for change in in_force for lesson in change.proposal.absorbs}
+
+    def _aftermath(self, agent: str, since: float) -> _Aftermath:
+        known = self._aftermaths.get(agent)
+        if not known or known.since > since:
+            # Twice as far back as asked, so that many lessons do not each read the events again.
+            known = self._aftermaths[agent] = _Aftermath(since - abs(self._now - since))
+            for event in events_of(self._ledger, agent, known.since):
+                if event.ok:
+                    known.successes |= dict.fromkeys(event.tools or (), event.moment)
+                else:
+                    known.failures[failure_of(event)] = event.moment
+        return known
+
+    def why_silent(self, lesson: Lesson) -> str:
+        """Empty for a lesson that still holds."""
+        if lesson.retired or lesson.expires <= self._now:
+            return lesson.retired or "its lease ran out"
+        if lesson.is_passing_fault and self._has_worked_since(lesson):
+            return "its tool has succeeded since"
+        absorbed = self._absorbed_at.get(lesson.id)
+        return "an applied change has absorbed it" if absorbed and not self._has_recurred(lesson, absorbed) else ""
+
+    def _has_worked_since(self, lesson: Lesson) -> bool:
+        worked = (
+            tool
+            for tool, when in self._aftermath(lesson.agent, lesson.observed).successes.items()
+            if when > lesson.observed
+        )
+        return any(
+            tool.casefold() == lesson.tool.casefold() if lesson.tool else lesson.names(names_in(tool))
+            for tool in worked
+        )
+
+    def _has_recurred(self, lesson: Lesson, since: float) -> bool:
+        later = [failure for failure, when in self._aftermath(lesson.agent, since).failures.items() if when > since]
+        if lesson.error:
+            return Failure(lesson.tool, lesson.error) in later
+        # A lesson that was added in words has no error of its own: it quotes one, or names the tool.
+        return any(
+            (each.error and each.error.casefold() in lesson.text.casefold()) or each.tool == lesson.tool != ""
+            for each in later
+        )
+
+    def row(self, lesson: Lesson) -> LessonRow:
+        expires = format_time(lesson.expires)
+        return LessonRow(
+            lesson.id,
+            lesson.agent,
+            lesson.tool,
+            f"{lesson.confidence:g}",
+            expires,
+            lesson.text,
+            self.why_silent(lesson),
+        )
+
+    def recall(self, agent: str, query: str, top: int) -> list[LessonRow]:
+        return list(islice((row for row in map(self.row, self._ranked(agent, query)) if not row.reason), top))
+
+    def _ranked(self, agent: str, query: str) -> Iterator[Lesson]:
+        ids = search(self._ledger, agent, query)
+        while batch := list(islice(ids, _BATCH)):
+            entries = LESSONS.latest(self._ledger, batch)
+            yield from (entries[each].record for each in batch if each in entries)
+
+    def every(self, agent: str | None) -> list[Lesson]:
+        return [entry.record for entry in LESSONS.latest(self._ledger).values() if agent in (None, entry.record.agent)]
+
+    def conversations(self, agent: str | None) -> Iterator[dict[str, object]]:
+        """The durable lessons, in the shape that fine-tuning takes."""
+        for lesson in self.every(agent):
+            if not lesson.is_passing_fault and not self.why_silent(lesson):
+                question = f"What have you learnt about {lesson.tool or 'your work'}?"
+                yield {
+                    "messages": [
+                        {"role": "user", "content": mask(question)},
+                        {"role": "assistant", "content": mask(lesson.text)},
+                    ]
+                }

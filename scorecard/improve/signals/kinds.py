@@ -1,0 +1,92 @@
+"""Each kind of signal. A rule gives its evidence if the signal stands for that subject at that moment."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Iterator
+
+from scorecard.clock import DAY, HOUR, WEEK
+from scorecard.improve.signals.chance import SIGNIFICANCE, chance_of_so_few
+from scorecard.improve.signals.timeline import Timeline, Times, between
+from scorecard.prose import clip
+
+_MONTH, _DELETABLE = 30 * DAY, 90 * DAY
+_OFTEN = 5
+_FEWEST_PREDICTIONS, _MOST_SURPRISES = 10, 15
+
+Rule = Callable[[Timeline, str, float], str]
+
+
+def candidates(timeline: Timeline, agent: str, tools: Collection[str]) -> Iterator[tuple[str, Rule, Collection[str]]]:
+    """Each kind, its rule, and the subjects that it could stand for."""
+    yield "surprise", _surprise, timeline.surprises
+    yield "gap", _gap, [capability for capability in timeline.needs if capability not in tools]
+    yield "decline", _decline, timeline.steps
+    yield "drift", _drift, timeline.calls
+    yield "gaming", _gaming, [agent]
+    yield "skill", _skill, timeline.sequences
+    yield "unused", _unused, tools
+
+
+def _windows(times: Times, now: float) -> tuple[int, int]:
+    """How many in the last 7 days, and in the 30 days before."""
+    return between(times, now - WEEK, now), between(times, now - WEEK - _MONTH, now - WEEK)
+
+
+def _surprise(timeline: Timeline, step: str, now: float) -> str:
+    missed, predicted = (
+        between(times[step], now - 72 * HOUR, now) for times in (timeline.surprises, timeline.predictions)
+    )
+    stands = predicted >= _FEWEST_PREDICTIONS and missed * 100 > predicted * _MOST_SURPRISES
+    return f"in 72 h, {missed} of {predicted} events missed what was expected by over 30%" * stands
+
+
+def _gap(timeline: Timeline, capability: str, now: float) -> str:
+    needed = between(timeline.needs[capability], now - _MONTH, now)
+    return f"it was needed {needed} times in 30 days, and is not among the agent's `tools`" * (needed >= _OFTEN)
+
+
+def _decline(timeline: Timeline, step: str, now: float) -> str:
+    (good, good_before), (total, total_before) = (
+        _windows(timeline.step_successes[step], now),
+        _windows(timeline.steps[step], now),
+    )
+    chance = chance_of_so_few(good, total, good_before, total_before)
+    evidence = (
+        f"{good} of {total} succeeded in 7 days, against {good_before} of {total_before} before (p = {chance:.1g})"
+    )
+    return evidence * (chance < SIGNIFICANCE)
+
+
+def _drift(timeline: Timeline, tool: str, now: float) -> str:
+    errors = timeline.errors[tool][: bisect_right(timeline.calls[tool], now)]
+    last = set(errors[-_OFTEN:])
+    stands = None in errors and len(last) == 1 and None not in last
+    return (
+        f"it used to work, and its last {_OFTEN} calls failed with: {clip(last.pop() or 'no message', 200)}"
+        if stands
+        else ""
+    )
+
+
+def _gaming(timeline: Timeline, agent: str, now: float) -> str:
+    (good, good_before), (total, total_before) = _windows(timeline.successes, now), _windows(timeline.all, now)
+    if chance_of_so_few(good_before, total_before, good, total) >= SIGNIFICANCE:
+        return ""
+    counts = [_windows(times, now) for times in timeline.steps.values()]
+    kinds, kinds_before = (sum(bool(pair[window]) for pair in counts) for window in (0, 1))
+    helped, helped_before = _windows(timeline.interventions, now)
+    signs = [f"the kinds of task fell from {kinds_before} to {kinds}"] * (kinds * 2 <= kinds_before)
+    signs += [f"interventions rose from {helped_before} to {helped}"] * (helped >= 2 * helped_before >= 2)
+    rise = f"success rose from {good_before} of {total_before} to {good} of {total}"
+    return f"{rise}, while {' and '.join(signs)}" * bool(signs)
+
+
+def _skill(timeline: Timeline, sequence: str, now: float) -> str:
+    count = bisect_right(timeline.sequences[sequence], now)
+    return f"these tools in this order succeeded {count} times: worth making one skill" * (count >= _OFTEN)
+
+
+def _unused(timeline: Timeline, tool: str, now: float) -> str:
+    calls = timeline.calls.get(tool, [])
+    idle = now - max([timeline.all[0], *calls[: bisect_right(calls, now)][-1:]])
+    deletable = ", so it is deletable" * (idle > _DELETABLE)
+    return f"it is listed in `tools`, and was not called for {idle / DAY:.0f} days{deletable}" * (idle > _MONTH)

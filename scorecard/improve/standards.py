@@ -1,0 +1,55 @@
+"""A standard is adopted or declined, never ignored."""
+
+from msgspec import Struct
+
+from scorecard.card.model import Card
+from scorecard.ledger.findings import Scope
+from scorecard.run import Run
+from scorecard.workspace.standards import Clause, Standard
+
+
+class Adoption(Struct, frozen=True):
+    status: str
+    agent: str
+    standard: str
+    # The card's own criterion, and its target.
+    id: str | None
+    target: str | None
+    reason: str
+
+
+def check_standards(run: Run, cards: list[Card], standards: list[Standard], complete: bool = True) -> list[Adoption]:
+    """Unless the standards are `complete`, no finding closes."""
+    adoptions = []
+    for card in cards:
+        run.scopes += [Scope(("unadopted",), card.agent)] * complete
+        for standard in standards:
+            for clause in standard.criteria:
+                adoptions.append(adoption := _adoption(card, standard, clause))
+                if adoption.status == "unadopted":
+                    run.accuse("unadopted", card.agent, f"{standard.name}/{clause.id}", adoption.reason)
+    return adoptions
+
+
+def _adoption(card: Card, standard: Standard, clause: Clause) -> Adoption:
+    name, reference = f"{standard.name}/{clause.id}", f"{standard.name}@{standard.version}/{clause.id}"
+    naming = [
+        each
+        for each in card.criteria.values()
+        if each.standard.startswith(f"{standard.name}@") and each.standard.endswith(f"/{clause.id}")
+    ]
+    for each in sorted(naming, key=lambda each: each.standard != reference)[:1]:
+        objection = ""
+        if each.standard != reference:
+            objection = f"{card.place(each.id)} adopts {each.standard}; bring it up to {reference}"
+        elif each.command.strip() != clause.command.strip():
+            objection = f"{card.place(each.id)} has another command than {reference}; use `{clause.command.strip()}`"
+        return Adoption(
+            "unadopted" if objection else "adopted", card.agent, reference, each.id, each.target.text, objection
+        )
+    if why := card.head.not_applicable.get(name):
+        return Adoption("declined", card.agent, reference, None, None, why)
+    fix = f"add a criterion with `standard: {reference}`, or say why not under `not_applicable: {{{name}: …}}`"
+    return Adoption(
+        "unadopted", card.agent, reference, None, None, f"{card.name} is silent on “{clause.criterion}”; {fix}"
+    )

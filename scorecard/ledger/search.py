@@ -1,0 +1,67 @@
+"""Full-text search over lessons. The index is made from the entries, and is no part of the chain or the format."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+from msgspec import Struct
+
+from scorecard.ledger.entries import Book
+from scorecard.ledger.records import digest_of
+from scorecard.ledger.store import Ledger
+
+_CJK = "\u3040-\u30ff\u3400-\u9fff"
+_PIECES = re.compile(f"([{_CJK}]+)|[^\\W_{_CJK}]+")
+_MOST_TERMS = 200
+
+
+class Findable(Struct, frozen=True):
+    agent: str
+    text: str
+
+
+# Written once for each lesson, under its id.
+FINDABLE = Book("findable", Findable)
+
+
+def _terms(text: str, with_single_characters: bool) -> list[str]:
+    """No tokenizer of FTS5 finds a Chinese word inside a sentence, so Chinese goes in as pairs of characters."""
+    terms = []
+    for piece in _PIECES.finditer(text):
+        if run := piece[1]:
+            terms += [run[at : at + 2] for at in range(len(run) - 1)] + list(run) * (
+                with_single_characters or len(run) == 1
+            )
+        else:
+            terms.append(piece[0])
+    return terms
+
+
+def update_index(ledger: Ledger) -> None:
+    with ledger.transaction():
+        ledger.first(
+            "CREATE VIRTUAL TABLE IF NOT EXISTS search "
+            "USING fts5(agent, terms, content = '', tokenize = 'porter unicode61')"
+        )
+        indexed = ledger.first("SELECT coalesce(max(id), 0) FROM search_docsize")[0]
+        new = ledger.rows("SELECT id, body FROM entries NOT INDEXED WHERE id > ? AND kind = ?", indexed, FINDABLE.kind)
+        lessons = [(number, msgspec.json.decode(body, type=Findable)) for number, body in new]
+        rows = ((number, _token(each.agent), " ".join(_terms(each.text, True))) for number, each in lessons)
+        ledger.change("INSERT INTO search (rowid, agent, terms) VALUES (?, ?, ?)", rows)
+
+
+def _token(agent: str) -> str:
+    """Only digits, which no stemmer touches."""
+    return str(int(digest_of(agent), 16))
+
+
+def search(ledger: Ledger, agent: str, query: str) -> Iterator[str]:
+    """The ids of an agent's lessons that have any word of the query, the most relevant first."""
+    terms = list(dict.fromkeys(_terms(query, False)))[:_MOST_TERMS]
+    if not terms or not ledger.first("SELECT 1 FROM entries WHERE kind = ?", FINDABLE.kind):
+        return
+    update_index(ledger)
+    any_term = " OR ".join(f'"{term}"' for term in terms)
+    ranked = "SELECT rowid FROM search WHERE search MATCH ? ORDER BY bm25(search, 0, 1), rowid DESC"
+    for (number,) in ledger.rows(ranked, f"agent: {_token(agent)} AND terms: ({any_term})"):
+        yield ledger.first("SELECT key FROM entries WHERE id = ?", number)[0]
