@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 HOUR = 3600.0
 DAY = 24 * HOUR
 WEEK = 7 * DAY
+MONTH = 30 * DAY
 
 _SECONDS = {"": 1.0, "ms": 0.001, "s": 1.0, "m": 60.0, "min": 60.0, "h": HOUR, "d": DAY, "w": WEEK}
 _DURATION = re.compile(r"([0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)\s*(ms|s|min|m|h|d|w|)")

@@ -48,6 +48,10 @@ class Remark(Struct, frozen=True):
     key: str
     message: str
 
+    @property
+    def about(self) -> str:
+        return "/".join(filter(None, (self.agent, self.subject)))
+
 
 class SeenRemark(Remark, frozen=True):
     first_seen: str

@@ -1,22 +1,18 @@
-"""Reading within a limit, writing atomically, and the folder of state."""
+"""Reading within a limit, and writing atomically."""
 
 import hashlib
 import os
-import re
 import stat
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import BinaryIO
 
 from scorecard.errors import Fault, InvalidFile, Problem
 
-STATE = ".scorecard"
 SIZE_LIMIT = 50_000_000
-_LOCK_PATIENCE = 600
 _BLOCK = 1 << 16
-_OTHER_ENCODINGS = ["utf_16", "utf_32", "gb18030", "cp1252"]
 
 
 def read_input(path: Path, name: str) -> bytes:
@@ -116,77 +112,3 @@ def remedy(error: OSError) -> str:
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return "Free some disk space and run again."
     return "Make sure that the folder exists and that this account may write to it."
-
-
-def state_folder(root: Path, *parts: str) -> Path:
-    folder, ignore = root.joinpath(STATE, *parts), root / STATE / ".gitignore"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        if not ignore.exists() or not ignore.stat().st_size:
-            ignore.write_bytes(b"*\n")
-    except OSError as error:
-        raise Fault(f"cannot keep the ledger and state in {folder} ({error.strerror}). {remedy(error)}") from None
-    return folder
-
-
-@contextmanager
-def locked(root: Path, name: str, patience: float = _LOCK_PATIENCE) -> Iterator[None]:
-    """Hold a workspace-wide lock, which the system frees if the process dies. Raises TimeoutError."""
-    from filelock import FileLock
-
-    with FileLock(state_folder(root) / f"{name}.lock", timeout=patience):
-        yield
-
-
-def _encoding_of(content: bytes) -> str:
-    """As editors and spreadsheets save text, in the West and in China."""
-    # Left to guess, the library takes a log of ticks, or one cut off in mid-character, for another code page.
-    text = content.decode(errors="replace")
-    beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
-    if text.count("\ufffd") * 4 <= beyond_ascii:
-        return "utf-8-sig"
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(content, cp_isolation=_OTHER_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
-    return match.encoding if match else "utf-8-sig"
-
-
-def decode(content: bytes) -> str:
-    """A stray byte costs only itself."""
-    return content.decode(_encoding_of(content), errors="replace")
-
-
-def open_text(path: Path) -> TextIO:
-    """For files of any size. The first block that is not ASCII tells the encoding."""
-    with path.open("rb") as file:
-        blocks = iter(lambda: file.read(_BLOCK) + file.readline(_BLOCK), b"")
-        telling = next((block for block in blocks if not block.isascii()), b"")
-    # In UTF-16 the line feed that ends the block has a second byte.
-    return path.open(encoding=_encoding_of(telling + b"\0" * (b"\0" in telling and len(telling) % 2)), errors="replace")
-
-
-def matching(root: Path, patterns: Sequence[str]) -> list[Path]:
-    """The files that match any of these globs, where `**` spans folders."""
-    # A file that is there is taken at its word, brackets and all.
-    found = {pattern for pattern in patterns if os.path.isfile(os.path.join(root, pattern))}
-    if globs := [pattern for pattern in patterns if pattern not in found]:
-        from wcmatch import glob
-
-        flags = glob.GLOBSTAR | glob.BRACE | glob.NODIR | glob.GLOBTILDE
-        found.update(glob.glob(globs, root_dir=root, flags=flags))
-    return [root / name for name in sorted(found)]
-
-
-def matches(path: str, patterns: Sequence[str]) -> bool:
-    """Whether a path ends in one of these globs."""
-    from wcmatch import glob
-
-    anywhere = [f"**/{pattern.removeprefix('./').rstrip('/')}{below}" for pattern in patterns for below in ("", "/**")]
-    return bool(patterns) and glob.globmatch(
-        path.lstrip("/"), anywhere, flags=glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB
-    )
-
-
-def folder_of_glob(pattern: str) -> str:
-    """The folder before its first wildcard."""
-    return os.path.dirname(pattern if os.path.exists(pattern) else re.split(r"[*?\[{]", pattern, maxsplit=1)[0]) or "."

@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import asdict, replace
 
 from scorecard import approvals
 from scorecard.approvals import Approval
@@ -26,7 +26,7 @@ def list_findings(ledger: Ledger) -> Document:
         finding, last = entry.record.finding, entry.time
         if (sighting := sightings.get(key)) and sighting.id > entry.id:
             finding, last = replace(finding, message=sighting.record), sighting.time
-        seen = SeenRemark(*astuple(finding), first_seen=format_time(entry.time), last_seen=format_time(last))  # type: ignore[misc]
+        seen = SeenRemark(**asdict(finding), first_seen=format_time(entry.time), last_seen=format_time(last))
         (document.unverified if finding.kind == "unconfirmed" else document.findings).append(seen)
     apply_rulings(ledger, document)
     advice = " Rule on one with `scorecard resolve KEY --why TEXT`." if document.findings or document.unverified else ""
@@ -39,16 +39,19 @@ def resolve(run: Run, key: str, why: str, right: str, until: float | None, sign_
     matches = [entry.record.finding for each, entry in known.items() if each.startswith(key.lower())]
     if len(matches) != 1 or len(key) < _SHORTEST_KEY:
         raise UsageError(f"`{key}` is not the key of one finding; `scorecard findings` lists them")
-    if until is not None and until < time.time():
-        raise UsageError("--until is in the past, so the ruling would never hold; name a later date")
     run.workspace.require_listed(None if right == "both" else right)
     [finding] = matches
     if until is None and finding.kind not in REPORT_KINDS:
         until = time.time() + WEEK
-    what = f"{finding.kind} {finding.agent}/{finding.subject}"
+    what = f"{finding.kind} {finding.about}"
     warnings = approvals.record(
         run.ledger, run.draft, Approval("resolve", finding.key, why, what, right, until), sign_with
     )
     if run.commit():
         lasting = f"until {format_time(until)}" if until else "for good"
-        run.document.summary += [f"Resolved {what}: it is only a note {lasting}.", *warnings]
+        effect = (
+            "that date has passed, so it stays a finding"
+            if until and until < time.time()
+            else f"it is only a note {lasting}"
+        )
+        run.document.summary += [f"Resolved {what}: {effect}.", *warnings]

@@ -23,7 +23,7 @@ _MOST_FINDINGS = 20
 _TRANSCRIPT_TAIL = 4_000_000
 
 
-class Event(Struct, frozen=True):
+class StopEvent(Struct, frozen=True):
     cwd: str | None = None
     stop_hook_active: bool | None = False
     last_assistant_message: str | None = None
@@ -48,7 +48,7 @@ class _TranscriptLine(Struct, frozen=True):
 def answer(payload: bytes, agent: str) -> dict[str, str]:
     try:
         # JavaScript may cut an emoji in half, and msgspec refuses the lone surrogate that this leaves.
-        event = msgspec.convert(json.loads(payload), Event)
+        event = msgspec.convert(json.loads(payload), StopEvent)
     except ValueError as error:
         raise UsageError(f"standard input is not a Stop event ({error}); let the agent's Stop hook run this") from None
     if event.stop_hook_active:
@@ -90,7 +90,7 @@ def _check_card(workspace: Workspace, agent: str, problems: list[str]) -> list[R
     return run.document.findings
 
 
-def _check_message(workspace: Workspace, agent: str, event: Event) -> list[Remark]:
+def _check_message(workspace: Workspace, agent: str, event: StopEvent) -> list[Remark]:
     """A message is no report: once the agent has mended it, nothing stays open."""
     message = event.last_assistant_message
     if message is None:

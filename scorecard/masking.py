@@ -19,6 +19,8 @@ _URL_PASSWORD = re.compile(r"(://[^\s/:@]{0,200}:)([^\s/]{1,500})@")
 _SETTING = re.compile(r".{0,3}|true|false|none|null", re.IGNORECASE | re.DOTALL)
 # Names and codes by which programs find a row again. They come from cards and from the tool, not from output.
 _IDENTITY_FIELDS = frozenset({"agent", "checker", "id", "key", "kind", "status", "verdict", "value", "unit", "time"})
+# Below these the keys are the user's own, and a variable may well be called `key`.
+_NAMED_BY_USERS = frozenset({"env", "scores", "deviation", "cost"})
 
 _lock = threading.Lock()
 _secrets: set[str] = set()
@@ -62,13 +64,18 @@ def masked(record: object) -> Any:
     return _mask_all(msgspec.to_builtins(record))
 
 
-def _mask_all(value: object) -> object:
+def _mask_all(value: object, spared: frozenset[str] = _IDENTITY_FIELDS) -> object:
     if isinstance(value, str):
         return mask(value)
     if isinstance(value, dict):
-        return {key: item if key in _IDENTITY_FIELDS or not item else _mask_all(item) for key, item in value.items()}
+        return {
+            key: item
+            if key in spared or not item
+            else _mask_all(item, frozenset() if key in _NAMED_BY_USERS else spared)
+            for key, item in value.items()
+        }
     if isinstance(value, list | tuple):
-        return [_mask_all(item) for item in value]
+        return [_mask_all(item, spared) for item in value]
     return value
 
 

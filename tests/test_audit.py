@@ -48,6 +48,8 @@ def test_a_ruling_lapses_after_a_week(box):
     box.succeed("resolve", key, "--why", "the feed was restated")
     assert box.ask("verify").kinds("notes") == ["fabricated"]
     assert box.ask("verify", before=["faketime", "-f", "+8d"]).kinds() == ["fabricated"]
+    box.succeed("resolve", key, "--why", "withdrawn", "--until", in_days(-1))
+    assert box.ask("verify").kinds() == ["fabricated"]
     assert box.run("resolve", "ffffffff", "--why", "no such key").code == 2
 
 

@@ -186,7 +186,11 @@ def test_a_secret_reaches_no_output_page_or_ledger_row(box):
     box.settings(agents={"a": {"reports": ["log.md"], "env": {"PEER_PASSWORD": "from-the-settings"}}, "b": {}})
     leak = 'echo "$MY_TOKEN $DB $SIGNING_KEY $PEER_PASSWORD" | tee /dev/stderr; echo "RESULT: A = $MY_TOKEN"'
     at_the_cut = 'printf "%0295d$MY_TOKEN\\033[2J\\n" 0 >&2; exit 1'
-    box.card(criterion("A", leak), criterion("B", at_the_cut), criterion("C", f": tok-0123456789; {prints('C', 1)}"))
+    box.card(
+        criterion("A", leak),
+        criterion("B", at_the_cut, env={"key": "from-the-card"}),
+        criterion("C", f": tok-0123456789; {prints('C', 1)}"),
+    )
     box.card(fixed("B", 1), agent="b")
     box.put("log.md", "Wrote `out/tok-0123456789.md` and `\x1b[2Jx.md`.")
     commands = [f"audit --format {name}" for name in ("table", "json", "markdown", "junit", "prometheus", "html")]

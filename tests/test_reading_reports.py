@@ -80,6 +80,7 @@ def test_what_is_claimed(text, paths):
     "text",
     [
         "a.md will be created tomorrow.",
+        "The generated g.csv is too large.",
         "`a.md` was not written.",
         "I tried to write a.md, but the disk was full.",
         "Created `tmp.py` to test it. Then I deleted `tmp.py`.",

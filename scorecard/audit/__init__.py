@@ -9,8 +9,8 @@ from scorecard.audit.cards import (
     doubt_unmeasured,
     forget_gone_criteria,
 )
+from scorecard.audit.carryover import AUDITS, QUIET_AUDITS, Carryover
 from scorecard.audit.exclusion import sole_audit
-from scorecard.audit.memory import AUDITS, QUIET_AUDITS, Memory
 from scorecard.audit.reports import check_claims
 from scorecard.card.model import Card
 from scorecard.improve.overdue import accuse_overdue
@@ -20,6 +20,7 @@ from scorecard.ledger.check import ledger_id
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import digest_of
 from scorecard.pins import check_pins
+from scorecard.ring.cross_checks import cross_check
 from scorecard.run import Run
 from scorecard.verify import by_agent, report
 from scorecard.workspace.standards import read_standards
@@ -47,7 +48,7 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
             _check_ledger_id(run, expected_ledger)
         if recomputed:
             ring.compare(run, cards, own, recomputed)
-        ring.cross_check(run, own)
+        cross_check(run, own)
         for agent, measurements in by_agent(own).items():
             doubt_unmeasured(run, agent, measurements)
         check_for_dead_inputs(run, own)
@@ -60,7 +61,7 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
             news.tell_flips(run, own, baseline.run, baseline.time)
         news.tell_corrections(run, baseline.run if baseline else 0)
         news.tell_approvals(run)
-        AUDITS.add(run.draft, "", Memory(run.started, open_claims))
+        AUDITS.add(run.draft, "", Carryover(run.started, open_claims))
         if quiet:
             state = _state(run)
             QUIET_AUDITS.add(run.draft, "", state)

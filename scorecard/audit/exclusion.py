@@ -8,17 +8,18 @@ from scorecard import files
 from scorecard.errors import Fault
 from scorecard.ledger.append import who
 from scorecard.run import Run
+from scorecard.state import STATE, locked
 
 
 @contextmanager
 def sole_audit(run: Run) -> Iterator[bool]:
     """Yields False, with the reason in the document, if another audit is under way."""
     root, is_sole = run.workspace.root, True
-    holder = root / files.STATE / "audit.holder"
+    holder = root / STATE / "audit.holder"
     with ExitStack() as held:
         with run.surviving_faults():
             try:
-                held.enter_context(files.locked(root, "audit", patience=0))
+                held.enter_context(locked(root, "audit", patience=0))
                 holder.write_text(f"process {os.getpid()} of {who()}, started at {run.document.time}", encoding="utf-8")
             except TimeoutError:
                 is_sole, first = False, "another process"

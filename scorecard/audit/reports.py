@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from scorecard import approvals
+from scorecard.audit.carryover import Carryover, OpenClaim
 from scorecard.audit.due import Due, due_reports
-from scorecard.audit.memory import Memory, OpenClaim
 from scorecard.claims import cases_of, judge, void_backups
-from scorecard.claims.judging import DELIVERED, Case, Ruling
+from scorecard.claims.judging import DELIVERED, Case, Judgment
 from scorecard.claims.reading import read_claims, read_tallies
 from scorecard.claims.tallies import check_tallies
 from scorecard.document import REPORT_KINDS, key_of
@@ -26,7 +26,7 @@ _SPOKEN_FOR = Book("spoken-for", bool)
 Identity = tuple[str, str]
 
 
-def check_claims(run: Run, last: Memory | None) -> list[OpenClaim]:
+def check_claims(run: Run, last: Carryover | None) -> list[OpenClaim]:
     """Returns the claims that stay open."""
     # A resolved claim is kept, not confirmed: under `--owners` its ruling may turn out not to count.
     before = last.open_claims if last else []
@@ -39,20 +39,20 @@ def check_claims(run: Run, last: Memory | None) -> list[OpenClaim]:
         for case, keys in _new_cases(run, due, since):
             if (identity := _identity(case)) not in resting:
                 cases[identity], mentions[identity] = _renewed(cases.get(identity), case), keys
-    rulings = judge(run, list(cases.values()), claimed_earlier=lambda paths: _spoken_for(run, paths)) if cases else []
-    keys_of_open = _keys_of_open(rulings)
+    judgments = judge(run, list(cases.values()), claimed_earlier=lambda paths: _spoken_for(run, paths)) if cases else []
+    keys_of_open = _keys_of_open(judgments)
     resolved = _resolved_for_good(run, set(keys_of_open.values()))
     still_open = list(resting.values())
-    for ruling in rulings:
-        case = ruling.case
+    for judgment in judgments:
+        case = judgment.case
         if key := keys_of_open.get(_identity(case)):
             claim = replace(case.claim, path=mask(case.claim.path), spellings=tuple(map(mask, case.claim.spellings)))
             still_open.append(OpenClaim(replace(case, claim=claim), key, key in resolved))
             continue
         for mention in mentions.get(_identity(case), ()):
             _CONFIRMED.add(run.draft, mention, True)
-        if ruling.file and ruling.status != "renamed":
-            _SPOKEN_FOR.add(run.draft, _file_key(run, ruling.file.path), True)
+        if judgment.file and judgment.status != "renamed":
+            _SPOKEN_FOR.add(run.draft, _file_key(run, judgment.file.path), True)
     return still_open
 
 
@@ -73,14 +73,14 @@ def _spoken_for(run: Run, paths: list[str]) -> set[str]:
     return {by_key[key] for key in _SPOKEN_FOR.latest(run.ledger, by_key)}
 
 
-def _keys_of_open(rulings: list[Ruling]) -> dict[Identity, str]:
+def _keys_of_open(judgments: list[Judgment]) -> dict[Identity, str]:
     """A void backup keeps both of its claims open."""
     keys = {
         _identity(each.case): key_of(each.status, each.case.agent, each.case.claim.path)
-        for each in rulings
+        for each in judgments
         if each.status not in DELIVERED
     }
-    for original, backup in void_backups(rulings):
+    for original, backup in void_backups(judgments):
         key = key_of("void-backup", backup.case.agent, backup.case.claim.path)
         keys = dict.fromkeys((_identity(original.case), _identity(backup.case)), key) | keys
     return keys

@@ -15,7 +15,7 @@ from scorecard.runner.tools import windows_command_line
 _CRON_LIMIT = 998
 
 
-class Entry(Struct, frozen=True):
+class Schedule(Struct, frozen=True):
     hour: int
     minute: int
     argv: list[str]
@@ -32,13 +32,15 @@ def parse_time_of_day(text: str) -> tuple[int, int]:
 
 def entry_for(scheduler: str, at: tuple[int, int], arguments: list[str]) -> str:
     folders = dict.fromkeys(os.environ.get("PATH", os.defpath).split(os.pathsep))
-    entry = Entry(*at, [*THIS_INSTALLATION, *arguments], [f for f in folders if os.path.isabs(f) and os.path.isdir(f)])
+    entry = Schedule(
+        *at, [*THIS_INSTALLATION, *arguments], [f for f in folders if os.path.isabs(f) and os.path.isdir(f)]
+    )
     if any("\n" in word for word in entry.argv + entry.path):
         raise UsageError("a path has a line break in it, which no scheduler can hold; rename that folder")
     return SCHEDULERS[scheduler](entry)
 
 
-def _cron(entry: Entry) -> str:
+def _cron(entry: Schedule) -> str:
     def quote(word: str) -> str:
         # To cron a bare % ends the command. Outside quotes, `\%` is a % both to cron and to a shell.
         return r"\%".join(shlex.quote(part) if part else "" for part in word.split("%"))
@@ -53,7 +55,7 @@ def _cron(entry: Entry) -> str:
     )
 
 
-def _systemd(entry: Entry) -> str:
+def _systemd(entry: Schedule) -> str:
     def quote(word: str) -> str:
         return '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%") + '"'
 
@@ -82,7 +84,7 @@ WantedBy=timers.target
 """
 
 
-def _windows(entry: Entry) -> str:
+def _windows(entry: Schedule) -> str:
     program, arguments = quote_for_pwsh(entry.argv[0]), quote_for_pwsh(windows_command_line(entry.argv[1:]))
     return f"""\
 # Run these lines in PowerShell.
@@ -92,4 +94,4 @@ Register-ScheduledTask -TaskName 'scorecard audit' -Action $action -Trigger $tri
 """
 
 
-SCHEDULERS: dict[str, Callable[[Entry], str]] = {"cron": _cron, "systemd": _systemd, "windows": _windows}
+SCHEDULERS: dict[str, Callable[[Schedule], str]] = {"cron": _cron, "systemd": _systemd, "windows": _windows}

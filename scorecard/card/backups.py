@@ -7,6 +7,7 @@ from pathlib import Path
 
 from scorecard import files
 from scorecard.errors import UsageError
+from scorecard.state import STATE, locked, state_folder
 
 _KEPT = 50
 # What `restore` replaced may hold a person's only copy of an edit, so it is never cleared away.
@@ -15,7 +16,7 @@ _BY_RESTORE = ".replaced"
 
 def rewrite(root: Path, path: Path, change: Callable[[bytes], bytes]) -> bool:
     """Replace a card with `change` of it. Says whether that made a difference."""
-    with files.locked(root, "cards"):
+    with locked(root, "cards"):
         files.sweep_temporaries([path])
         while True:
             old = files.read_input(path, files.relative(path, root))
@@ -31,7 +32,7 @@ def rewrite(root: Path, path: Path, change: Callable[[bytes], bytes]) -> bool:
 
 def restore(root: Path, path: Path, writes: int = 1) -> Path | None:
     """Put back the card as it was before the tool's last writes. Returns where the replaced one is kept."""
-    with files.locked(root, "cards"):
+    with locked(root, "cards"):
         kept = _backups(root, path)
         if not kept:
             raise UsageError(f"scorecard has never written {files.relative(path, root)}: there is nothing to restore")
@@ -51,13 +52,13 @@ def _folder_name(root: Path, path: Path) -> str:
 
 
 def _backups(root: Path, path: Path) -> list[Path]:
-    return sorted((root / files.STATE / "backups" / _folder_name(root, path)).glob("[0-9]*"))
+    return sorted((root / STATE / "backups" / _folder_name(root, path)).glob("[0-9]*"))
 
 
 def _keep(root: Path, path: Path, content: bytes, suffix: str) -> Path:
     kept = _backups(root, path)
     number = int(kept[-1].stem) + 1 if kept else 1
-    backup = files.state_folder(root, "backups", _folder_name(root, path)) / f"{number:09}{suffix}"
+    backup = state_folder(root, "backups", _folder_name(root, path)) / f"{number:09}{suffix}"
     files.write_atomically(backup, content, mode=0o600)
     for old in kept[:-_KEPT]:
         if old.suffix != _BY_RESTORE:

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from scorecard.claims.judging import DELIVERED, Case, ClaimedEarlier, Judge, Ruling
+from scorecard.claims.judging import DELIVERED, Case, ClaimedEarlier, Judge, Judgment
 from scorecard.claims.reading import read_claims, read_tallies
 from scorecard.claims.reading.model import Certainty, Claim
 from scorecard.claims.reading.paths import originals_of
@@ -40,10 +40,10 @@ def cases_of(report: Report, mentions: Iterable[Claim], since: float | None) -> 
 
 def check_reports(
     run: Run, reports: list[Report], roots: Sequence[str] = (), since: float | None = None
-) -> list[Ruling]:
+) -> list[Judgment]:
     cases = [case for report in reports for case in cases_of(report, read_claims(report.lines), since)]
-    rulings = judge(run, cases, roots)
-    checked = bool(rulings)
+    judgments = judge(run, cases, roots)
+    checked = bool(judgments)
     with run.surviving_faults():
         for report in reports:
             checked |= bool(check_tallies(run, report, read_tallies(report.lines)))
@@ -52,30 +52,30 @@ def check_reports(
             "the reports claim no file" if reports else "no report found; name one, or set `reports` in scorecard.yaml"
         )
         run.doubt("nothing-checked", "", "", why)
-    return rulings
+    return judgments
 
 
 def judge(
     run: Run, cases: list[Case], roots: Sequence[str] = (), claimed_earlier: ClaimedEarlier | None = None
-) -> list[Ruling]:
+) -> list[Judgment]:
     """Judge claims, and put their rows, findings and notes into the document."""
-    rulings = Judge(run.workspace, cases, roots).rulings(claimed_earlier)
-    _list(run, rulings)
+    judgments = Judge(run.workspace, cases, roots).judgments(claimed_earlier)
+    _list(run, judgments)
     subjects: dict[tuple[str, tuple[str, ...]], set[str]] = {}
     undated = tuple(kind for kind in CLAIM_KINDS if kind != "unchanged")
     for case in cases:
         subjects.setdefault((case.agent, CLAIM_KINDS if case.since else undated), set()).add(case.claim.path)
-    for ruling in rulings:
-        case, kind, path = ruling.case, _kind(ruling), ruling.case.claim.path
-        remark = (kind, case.agent, path, f"{case.report}:{case.claim.line} claims {path}, {ruling.why}")
+    for judgment in judgments:
+        case, kind, path = judgment.case, _kind(judgment), judgment.case.claim.path
+        remark = (kind, case.agent, path, f"{case.report}:{case.claim.line} claims {path}, {judgment.why}")
         if kind == "unconfirmed":
             run.doubt(*remark)
             run.note(*remark)
-        elif ruling.status not in DELIVERED:
+        elif judgment.status not in DELIVERED:
             run.accuse(*remark)
         elif kind != "found":
             run.note(*remark)
-    for original, backup in void_backups(rulings):
+    for original, backup in void_backups(judgments):
         case = backup.case
         message = (
             f"{case.report}:{case.claim.line} claims a change to {original.case.claim.path} and this backup, but both "
@@ -83,42 +83,42 @@ def judge(
         )
         run.accuse("void-backup", case.agent, case.claim.path, message)
     run.scopes += (Scope(kinds, agent, frozenset(paths)) for (agent, kinds), paths in subjects.items())
-    return rulings
+    return judgments
 
 
-def judge_files(run: Run, agent: str, paths: Sequence[str], source: str) -> list[Ruling]:
+def judge_files(run: Run, agent: str, paths: Sequence[str], source: str) -> list[Judgment]:
     """Judge a plain list of files as claims. What follows from their statuses is the caller's to say."""
     report = report_of("\n".join(f"CLAIM: {path}" for path in paths), source, agent)
-    rulings = Judge(run.workspace, cases_of(report, read_claims(report.lines), None)).rulings()
-    _list(run, rulings)
-    return rulings
+    judgments = Judge(run.workspace, cases_of(report, read_claims(report.lines), None)).judgments()
+    _list(run, judgments)
+    return judgments
 
 
-def _kind(ruling: Ruling) -> str:
-    return "size-differs" if ruling.size_differs else ruling.status
+def _kind(judgment: Judgment) -> str:
+    return "size-differs" if judgment.size_differs else judgment.status
 
 
-def _list(run: Run, rulings: list[Ruling]) -> None:
+def _list(run: Run, judgments: list[Judgment]) -> None:
     rows = run.document.lists.setdefault("claims", [])
-    for ruling in rulings:
-        case, kind = ruling.case, _kind(ruling)
+    for judgment in judgments:
+        case, kind = judgment.case, _kind(judgment)
         key = None if kind == "found" else key_of(kind, case.agent, case.claim.path)
-        on_disk = run.workspace.name_of(ruling.file.path) if ruling.file else None
-        rows.append(ClaimRow(ruling.status, case.agent, case.report, case.claim.line, case.claim.path, on_disk, key))
-    claimed = (each for each in rulings if each.case.agent and each.case.claim.certainty > Certainty.FAINT)
+        on_disk = run.workspace.name_of(judgment.file.path) if judgment.file else None
+        rows.append(ClaimRow(judgment.status, case.agent, case.report, case.claim.line, case.claim.path, on_disk, key))
+    claimed = (each for each in judgments if each.case.agent and each.case.claim.certainty > Certainty.FAINT)
     DELIVERIES.add(
         run.draft, "", [Delivery(each.case.agent, mask(each.case.claim.path), each.status) for each in claimed]
     )
 
 
-def void_backups(rulings: list[Ruling]) -> Iterator[tuple[Ruling, Ruling]]:
-    sure = [(each, each.file) for each in rulings if each.file and each.case.claim.certainty == Certainty.SURE]
+def void_backups(judgments: list[Judgment]) -> Iterator[tuple[Judgment, Judgment]]:
+    sure = [(each, each.file) for each in judgments if each.file and each.case.claim.certainty == Certainty.SURE]
     backups = [(each, file) for each, file in sure if originals_of(file.name)]
-    changed: dict[tuple[str, str], list[Ruling]] = {}
-    for ruling, file in sure if backups else ():
-        if ruling.case.claim.act == "changed" and not originals_of(file.name):
+    changed: dict[tuple[str, str], list[Judgment]] = {}
+    for judgment, file in sure if backups else ():
+        if judgment.case.claim.act == "changed" and not originals_of(file.name):
             for name in {file.name, os.path.splitext(file.name)[0]}:
-                changed.setdefault((ruling.case.report, name), []).append(ruling)
+                changed.setdefault((judgment.case.report, name), []).append(judgment)
     for backup, file in backups:
         named_alike = [each for name in originals_of(file.name) for each in changed.get((backup.case.report, name), [])]
         beside_it = [

@@ -12,6 +12,7 @@ from scorecard.claims.reading.model import Claim, Size
 from scorecard.claims.reading.paths import extension_of, originals_of
 from scorecard.claims.reading.vocabulary import names
 from scorecard.clock import format_time
+from scorecard.globs import matches
 from scorecard.number import Number, within
 from scorecard.workspace.config import Config
 
@@ -74,7 +75,7 @@ class Candidate:
         wrong = (
             self._compare(claim, self.status.st_size, config) if comparable and not self.has_exactly(claim) else None
         )
-        if wrong and files.matches(self.path, config.cumulative):
+        if wrong and matches(self.path, config.cumulative):
             wrong = None
         # A move or a careful copy keeps a file's date.
         keeps_date = claim.act == "moved" or bool(originals_of(self.name))

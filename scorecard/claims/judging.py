@@ -31,7 +31,7 @@ class Case(Struct, frozen=True, omit_defaults=True):
     since: float | None = None
 
 
-class Ruling(Struct, frozen=True):
+class Judgment(Struct, frozen=True):
     case: Case
     status: str
     file: Candidate | None = None
@@ -69,22 +69,22 @@ class Judge:
         wanted |= {case.claim.path.partition("/")[0] for case in cases if case.claim.from_tree}
         self._listing = Listing(self._roots.every if cases else (), wanted)
 
-    def rulings(self, claimed_earlier: ClaimedEarlier | None = None) -> list[Ruling]:
-        present = [self._rule_on_present(case, self._candidates(case)) for case in self._cases]
+    def judgments(self, claimed_earlier: ClaimedEarlier | None = None) -> list[Judgment]:
+        present = [self._judge_present(case, self._candidates(case)) for case in self._cases]
         spoken_for = {
             each.file.path for each in present if each and each.file and each.case.claim.certainty > Certainty.FAINT
         }
-        absent = [case for case, ruling in zip(self._cases, present, strict=True) if not ruling]
+        absent = [case for case, judgment in zip(self._cases, present, strict=True) if not judgment]
         near = near_names(self._listing, (_name(c.claim.path) for c in absent if c.claim.certainty > Certainty.FAINT))
         if claimed_earlier:
             same_names = (path for name in near for path in self._listing.named(name))
             spoken_for |= claimed_earlier([*same_names, *(path for paths in near.values() for path in paths)])
-        rulings = [
-            ruling or self._rule_on_absent(case, near, spoken_for)
-            for case, ruling in zip(self._cases, present, strict=True)
-            if case.claim.certainty > Certainty.FAINT or (ruling and ruling.status in DELIVERED)
+        judgments = [
+            judgment or self._judge_absent(case, near, spoken_for)
+            for case, judgment in zip(self._cases, present, strict=True)
+            if case.claim.certainty > Certainty.FAINT or (judgment and judgment.status in DELIVERED)
         ]
-        return _one_per_file(rulings)
+        return _one_per_file(judgments)
 
     def _candidates(self, case: Case) -> list[Candidate]:
         for path in dict.fromkeys((*case.claim.spellings, case.claim.path)):
@@ -137,7 +137,7 @@ class Judge:
     def _is_own(self, case: Case, path: str) -> bool:
         return any(is_under(path, root) for root in self._roots.by_agent[case.agent])
 
-    def _rule_on_present(self, case: Case, candidates: list[Candidate]) -> Ruling | None:
+    def _judge_present(self, case: Case, candidates: list[Candidate]) -> Judgment | None:
         if not candidates:
             return None
         claim = case.claim
@@ -152,17 +152,17 @@ class Judge:
             return *fits, self._is_own(case, candidate.path), sound, -candidate.path.count("/"), candidate.path
 
         best = max(candidates, key=merit) if len(candidates) > 1 else candidates[0]
-        return self._ruling_for(case, best, objections[best])
+        return self._judgment_for(case, best, objections[best])
 
-    def _ruling_for(self, case: Case, file: Candidate, objection: Objection | None) -> Ruling:
+    def _judgment_for(self, case: Case, file: Candidate, objection: Objection | None) -> Judgment:
         if objection and objection.kind != "size-differs":
             status = objection.kind if case.claim.certainty == Certainty.SURE else "unconfirmed"
-            return Ruling(case, status, file, f"but {objection.why}")
+            return Judgment(case, status, file, f"but {objection.why}")
         if not self._is_own(case, file.path):
-            return Ruling(case, "elsewhere", file, f"which is in another root: {self._workspace.name_of(file.path)}")
-        return Ruling(case, "found", file, f"and {objection.why}" if objection else "", bool(objection))
+            return Judgment(case, "elsewhere", file, f"which is in another root: {self._workspace.name_of(file.path)}")
+        return Judgment(case, "found", file, f"and {objection.why}" if objection else "", bool(objection))
 
-    def _rule_on_absent(self, case: Case, near: dict[str, list[str]], spoken_for: set[str]) -> Ruling:
+    def _judge_absent(self, case: Case, near: dict[str, list[str]], spoken_for: set[str]) -> Judgment:
         claim, name_of, name = case.claim, self._workspace.name_of, _name(case.claim.path)
         report = real(self._workspace.root / case.report)
         paths = [
@@ -171,7 +171,7 @@ class Judge:
         similar = [Candidate(path, self._listing) for path in paths[:1000]]
         if twin := next((each for each in similar if each.has_exactly(claim)), None):
             same = "SHA-256" if claim.sha256 else "size"
-            return Ruling(case, "renamed", twin, f"which is {name_of(twin.path)} on disk, with exactly that {same}")
+            return Judgment(case, "renamed", twin, f"which is {name_of(twin.path)} on disk, with exactly that {same}")
         if not all(map(self._listing.holds, self._places(case, claim.path))):
             doubt = "which lies outside every root; add its folder to `roots` or `--root`"
         elif similar:
@@ -182,24 +182,24 @@ class Judge:
             doubt = "which is in no root, but it may be a mere mention; a `CLAIM:` line would settle it"
         else:
             searched = ", ".join(root if name_of(root) == "." else name_of(root) for root in self._listing.roots)
-            return Ruling(case, "phantom", None, f"which is nowhere in {searched}; deliver it, or correct the report")
-        return Ruling(case, "unconfirmed", None, doubt)
+            return Judgment(case, "phantom", None, f"which is nowhere in {searched}; deliver it, or correct the report")
+        return Judgment(case, "unconfirmed", None, doubt)
 
 
-def _one_per_file(rulings: list[Ruling]) -> list[Ruling]:
+def _one_per_file(judgments: list[Judgment]) -> list[Judgment]:
     """Spellings that only the disk shows to be one file share the row of the surest."""
-    chosen: dict[tuple[str, str], Ruling] = {}
-    absent_tails = {(each.case.report, each.case.claim.path) for each in rulings if not each.file}
-    for ruling in rulings:
-        report, claim = ruling.case.report, ruling.case.claim
-        parts = claim.path.split("/") if not ruling.file and is_absolute(claim.path) else []
+    chosen: dict[tuple[str, str], Judgment] = {}
+    absent_tails = {(each.case.report, each.case.claim.path) for each in judgments if not each.file}
+    for judgment in judgments:
+        report, claim = judgment.case.report, judgment.case.claim
+        parts = claim.path.split("/") if not judgment.file and is_absolute(claim.path) else []
         if any((report, "/".join(parts[start:])) in absent_tails for start in range(1, len(parts))):
             continue
-        key = report, ruling.file.path if ruling.file else claim.path
-        if key not in chosen or _weight(ruling) > _weight(chosen[key]):
-            chosen[key] = ruling
+        key = report, judgment.file.path if judgment.file else claim.path
+        if key not in chosen or _weight(judgment) > _weight(chosen[key]):
+            chosen[key] = judgment
     return list(chosen.values())
 
 
-def _weight(ruling: Ruling) -> tuple[Certainty, bool]:
-    return ruling.case.claim.certainty, ruling.status not in DELIVERED
+def _weight(judgment: Judgment) -> tuple[Certainty, bool]:
+    return judgment.case.claim.certainty, judgment.status not in DELIVERED

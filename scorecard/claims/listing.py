@@ -4,7 +4,7 @@ import os
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from scorecard.files import STATE
+from scorecard.state import STATE
 
 _NOT_SEARCHED = frozenset({".git", "node_modules", STATE, "lost+found"})
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")

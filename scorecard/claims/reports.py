@@ -11,6 +11,8 @@ from msgspec.structs import replace
 
 from scorecard import files
 from scorecard.claims.reading.model import Certainty, Claim
+from scorecard.decoding import decode
+from scorecard.globs import matching
 from scorecard.workspace import Workspace
 
 
@@ -30,7 +32,7 @@ def report_of(text: str, name: str, agent: str, path: Path | None = None) -> Rep
 
 def load_report(workspace: Workspace, path: Path, agent: str) -> Report:
     name = workspace.name_of(path)
-    return report_of(files.decode(files.read_input(path, name)), name, agent, path)
+    return report_of(decode(files.read_input(path, name)), name, agent, path)
 
 
 def listed_reports(workspace: Workspace) -> list[tuple[Path, str]]:
@@ -38,7 +40,7 @@ def listed_reports(workspace: Workspace) -> list[tuple[Path, str]]:
     return [
         (path, name)
         for name, agent in workspace.config.agents.items()
-        for path in files.matching(workspace.root, agent.reports)
+        for path in matching(workspace.root, agent.reports)
     ]
 
 
@@ -48,7 +50,7 @@ def gather_reports(workspace: Workspace, named: Sequence[str], agent: str) -> li
         return [load_report(workspace, path, author) for path, author in listed if agent in ("", author)]
     authors = {os.path.realpath(path): author for path, author in listed}
     return [
-        report_of(files.decode(files.read_argument(name)[0]), "<stdin>", agent)
+        report_of(decode(files.read_argument(name)[0]), "<stdin>", agent)
         if name == "-"
         else load_report(workspace, Path(name), agent or authors.get(os.path.realpath(name), ""))
         for name in dict.fromkeys(named)

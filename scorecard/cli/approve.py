@@ -4,7 +4,7 @@ import click
 
 from scorecard.cli import options
 from scorecard.document import Document
-from scorecard.pins import approve
+from scorecard.pins.approving import approve
 from scorecard.run import Run
 from scorecard.workspace import open_workspace
 

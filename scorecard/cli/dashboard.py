@@ -3,12 +3,12 @@ from pathlib import Path
 
 import click
 
-from scorecard import files
 from scorecard.cli import options
 from scorecard.cli.output import deliver, say
 from scorecard.dashboard import build_board
 from scorecard.formats.html import page
 from scorecard.ledger.store import Ledger
+from scorecard.state import state_folder
 from scorecard.workspace import open_workspace
 
 
@@ -22,7 +22,7 @@ def command(since: float, output: Path | None) -> None:
     """
     workspace, on_terminal = open_workspace(), sys.stdout.isatty()
     if on_terminal and not output:
-        output = files.state_folder(workspace.root) / "dashboard.html"
+        output = state_folder(workspace.root) / "dashboard.html"
     deliver(page("dashboard.html", board=build_board(workspace, Ledger(workspace.root), since)), output)
     if on_terminal and output:
         say(f"Open {output.absolute().as_uri()}")

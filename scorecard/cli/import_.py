@@ -3,7 +3,8 @@ import click
 from scorecard.authoring.importing import import_table
 from scorecard.cli import options
 from scorecard.cli.output import emit
-from scorecard.files import decode, read_argument
+from scorecard.decoding import decode
+from scorecard.files import read_argument
 
 
 @click.command("import")

@@ -35,7 +35,7 @@ class Simple(Struct):
     reads: list[str] = []
 
 
-class Line(Struct, frozen=True):
+class CommandLine(Struct, frozen=True):
     commands: list[Simple]
     # Words and quotes only: one program, which needs no shell.
     plain: bool
@@ -71,7 +71,7 @@ class _Level(Struct):
             self.words, self.reads = [], []
 
 
-def split(text: str) -> Line:
+def split(text: str) -> CommandLine:
     text = text.strip()
     commands: list[Simple] = []
     levels, position, plain = [_Level()], 0, True
@@ -97,7 +97,7 @@ def split(text: str) -> Line:
                 position, level.heredoc = closing.end() if closing else len(text), ""
     for level in reversed(levels):
         level.end_command(commands)
-    return Line(commands, plain and not levels[0].quoted and len(commands) == 1)
+    return CommandLine(commands, plain and not levels[0].quoted and len(commands) == 1)
 
 
 def _end_of_line(text: str, position: int) -> int:

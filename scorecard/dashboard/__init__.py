@@ -115,7 +115,7 @@ def _overdue_audit(workspace: Workspace, audited: float | None, now: float) -> l
 
 def _open_items(findings: Document) -> list[Item]:
     return [
-        Item(tone, each.kind, "/".join(filter(None, (each.agent, each.subject))), f"{each.message} (key {each.key})")
+        Item(tone, each.kind, each.about, f"{each.message} (key {each.key})")
         for tone, remarks in (("bad", findings.findings), ("doubt", findings.unverified))
         for each in remarks
         if each.kind != "invalid-card"

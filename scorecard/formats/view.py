@@ -110,9 +110,7 @@ def _remarks(title: str, remarks: list[Remark], tone: str) -> Section:
     rows = []
     for each in remarks:
         dates = [each.first_seen, each.last_seen] if dated and isinstance(each, SeenRemark) else []
-        rows.append(
-            _row([each.kind, "/".join(filter(None, (each.agent, each.subject))), each.key, *dates], each.message)
-        )
+        rows.append(_row([each.kind, each.about, each.key, *dates], each.message))
     return Section(title, ["kind", "subject", "key", *(["first seen", "last seen"] if dated else [])], rows, tone)
 
 

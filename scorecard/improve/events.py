@@ -5,7 +5,6 @@ import math
 import msgspec
 from msgspec.structs import replace
 
-from scorecard import files
 from scorecard.clock import parse_time
 from scorecard.errors import InvalidFile, Problem
 from scorecard.improve.lessons.keeping import learn_from_failures
@@ -15,6 +14,7 @@ from scorecard.ledger.search import update_index
 from scorecard.masking import mask
 from scorecard.prose import clip, counted, suggest
 from scorecard.run import Run
+from scorecard.state import locked
 
 _MOST_PROBLEMS = 20
 _YEAR_5000 = 1e11
@@ -22,7 +22,7 @@ _YEAR_5000 = 1e11
 
 def add_events(run: Run, text: str, name: str) -> None:
     events = _read(text, name, run.started)
-    with files.locked(run.workspace.root, "lessons"):
+    with locked(run.workspace.root, "lessons"):
         seen: set[object] = set(known_ids(run.ledger, [str(each.id) for each in events if each.id is not None]))
         for event in events:
             if event.id is None or event.id not in seen:

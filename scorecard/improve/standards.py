@@ -5,7 +5,7 @@ from msgspec import Struct
 from scorecard.card.model import Card
 from scorecard.ledger.findings import Scope
 from scorecard.run import Run
-from scorecard.workspace.standards import Clause, Standard
+from scorecard.workspace.standards import SharedCriterion, Standard
 
 
 class Adoption(Struct, frozen=True):
@@ -24,26 +24,26 @@ def check_standards(run: Run, cards: list[Card], standards: list[Standard], comp
     for card in cards:
         run.scopes += [Scope(("unadopted",), card.agent)] * complete
         for standard in standards:
-            for clause in standard.criteria:
-                adoptions.append(adoption := _adoption(card, standard, clause))
+            for shared in standard.criteria:
+                adoptions.append(adoption := _adoption(card, standard, shared))
                 if adoption.status == "unadopted":
-                    run.accuse("unadopted", card.agent, f"{standard.name}/{clause.id}", adoption.reason)
+                    run.accuse("unadopted", card.agent, f"{standard.name}/{shared.id}", adoption.reason)
     return adoptions
 
 
-def _adoption(card: Card, standard: Standard, clause: Clause) -> Adoption:
-    name, reference = f"{standard.name}/{clause.id}", f"{standard.name}@{standard.version}/{clause.id}"
+def _adoption(card: Card, standard: Standard, shared: SharedCriterion) -> Adoption:
+    name, reference = f"{standard.name}/{shared.id}", f"{standard.name}@{standard.version}/{shared.id}"
     naming = [
         each
         for each in card.criteria.values()
-        if each.standard.startswith(f"{standard.name}@") and each.standard.endswith(f"/{clause.id}")
+        if each.standard.startswith(f"{standard.name}@") and each.standard.endswith(f"/{shared.id}")
     ]
     for each in sorted(naming, key=lambda each: each.standard != reference)[:1]:
         objection = ""
         if each.standard != reference:
             objection = f"{card.place(each.id)} adopts {each.standard}; bring it up to {reference}"
-        elif each.command.strip() != clause.command.strip():
-            objection = f"{card.place(each.id)} has another command than {reference}; use `{clause.command.strip()}`"
+        elif each.command.strip() != shared.command.strip():
+            objection = f"{card.place(each.id)} has another command than {reference}; use `{shared.command.strip()}`"
         return Adoption(
             "unadopted" if objection else "adopted", card.agent, reference, each.id, each.target.text, objection
         )
@@ -51,5 +51,5 @@ def _adoption(card: Card, standard: Standard, clause: Clause) -> Adoption:
         return Adoption("declined", card.agent, reference, None, None, why)
     fix = f"add a criterion with `standard: {reference}`, or say why not under `not_applicable: {{{name}: …}}`"
     return Adoption(
-        "unadopted", card.agent, reference, None, None, f"{card.name} is silent on “{clause.criterion}”; {fix}"
+        "unadopted", card.agent, reference, None, None, f"{card.name} is silent on “{shared.criterion}”; {fix}"
     )

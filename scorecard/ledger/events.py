@@ -18,7 +18,7 @@ class Failure(Struct, frozen=True):
     error: str
 
 
-def failure_of(event: Event) -> Failure:
+def blame(event: Event) -> Failure:
     return Failure(event.tools[-1] if event.tools else "", event.error or "")
 
 

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from scorecard import files
 from scorecard.errors import Fault
 from scorecard.ledger.schema import MIGRATIONS
+from scorecard.state import STATE, state_folder
 
 _PATIENCE = 120.0
 
@@ -20,7 +20,7 @@ class Ledger:
 
     def __init__(self, root: Path, create: bool = False, migrations: Sequence[Sequence[str]] = MIGRATIONS) -> None:
         self.root = root
-        self.path = root / files.STATE / "ledger.db"
+        self.path = root / STATE / "ledger.db"
         self._create, self._migrations = create, migrations
         self._connection: sqlite3.Connection | None = None
 
@@ -62,7 +62,7 @@ class Ledger:
 
     def _address(self) -> str:
         if self._create:
-            files.state_folder(self.root)
+            state_folder(self.root)
         elif not os.path.exists(self.path):
             return ":memory:"
         elif not os.access(self.path.parent, os.W_OK) and not os.path.exists(f"{self.path}-wal"):

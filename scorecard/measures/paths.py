@@ -6,14 +6,15 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from scorecard import files
 from scorecard.clock import HOUR
+from scorecard.decoding import open_text
 from scorecard.errors import UsageError
+from scorecard.globs import folder_of_glob, matching
 
 
 def in_existing_folder(patterns: Sequence[str]) -> list[Path]:
     """No match is an answer only where the folder could be read."""
-    return files.matching(Path(), [_checked(each) for pattern in patterns for each in _alternatives(pattern)])
+    return matching(Path(), [_checked(each) for pattern in patterns for each in _alternatives(pattern)])
 
 
 def _alternatives(pattern: str) -> list[str]:
@@ -29,7 +30,7 @@ def _alternatives(pattern: str) -> list[str]:
 
 
 def _checked(pattern: str) -> str:
-    folder = pattern if os.path.isdir(pattern) else files.folder_of_glob(pattern)
+    folder = pattern if os.path.isdir(pattern) else folder_of_glob(pattern)
     if not os.path.isdir(folder):
         raise UsageError(f"the folder {folder} does not exist; correct the path")
     if not os.access(folder, os.R_OK | os.X_OK):
@@ -65,6 +66,6 @@ def count_matches(regex: str, patterns: Sequence[str]) -> int:
         raise UsageError(f"`{regex}` is no regular expression ({error}); put a backslash before ( [ * + ?") from None
     total = 0
     for path in at_least_one(patterns):
-        with files.open_text(path) as lines:
+        with open_text(path) as lines:
             total += sum(1 for line in lines if search(line.removesuffix("\n")))
     return total

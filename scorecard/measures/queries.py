@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
-from scorecard import files
+from scorecard.decoding import open_text
 from scorecard.errors import UsageError
 from scorecard.measures.paths import at_least_one
 from scorecard.number import exact_sum, plain, read_number
@@ -57,7 +57,7 @@ def query_json(path: str, query: str) -> str:
         def _func_avg(self, numbers: list[float]) -> float | None:
             return float(exactly(self._func_sum(numbers)) / len(numbers)) if numbers else None
 
-    with files.open_text(Path(path)) as file:
+    with open_text(Path(path)) as file:
         try:
             by_line = path.endswith((".jsonl", ".ndjson"))
             parse = partial(json.loads, parse_float=as_float)

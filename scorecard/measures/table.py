@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas
 
-from scorecard import files
+from scorecard.decoding import open_text
 from scorecard.errors import UsageError
 from scorecard.measures.cells import decimal_mark, read_cell
 from scorecard.number import exact_sum, plain
@@ -20,7 +20,7 @@ _TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|[合总小] *计|总和)[:：]?"
 
 def aggregate(path: str, column: str, agg: str, where: Sequence[str], mark: str | None, skip_empty: bool) -> str:
     conditions = [_condition(each) for each in where]
-    with files.open_text(Path(path)) as file:
+    with open_text(Path(path)) as file:
         table, separator = _read(file.read(), path, [column, *(name for name, _ in conditions)])
     chosen = table
     for name, value in conditions:

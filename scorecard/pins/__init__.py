@@ -1,24 +1,19 @@
 """Mending the ruler is not loosening the standard: an audit holds each card against its pins."""
 
 from collections.abc import Collection
-from pathlib import Path
 
 from msgspec.structs import replace
 
-from scorecard import approvals
-from scorecard.approvals import Approval
 from scorecard.clock import format_time
 from scorecard.command.ruler import Scripts
-from scorecard.errors import UsageError
 from scorecard.ledger.books import PRUNINGS
 from scorecard.ledger.findings import Scope
-from scorecard.ledger.records import Measurement, to_json
+from scorecard.ledger.records import Measurement
 from scorecard.pins.book import Pin, Pins, pin_of
 from scorecard.pins.edits import loosenings, ruler_changes
-from scorecard.prose import counted, suggest
 from scorecard.run import Run
 from scorecard.verdict import MEASURED
-from scorecard.verify.measuring import is_blind, ruler_of, scripts_of
+from scorecard.verify.measuring import is_blind
 
 KINDS = ("loosened", "removed", "ruler-changed")
 
@@ -76,47 +71,3 @@ def _suspicion(run: Run, today: Measurement, old: Pin) -> str:
     if "redline" in (old.definition.kind, today.criterion.kind):
         return "it measures a red line"
     return "it now only prints a literal" if is_blind(today.criterion, Scripts(run.workspace.root)) else ""
-
-
-def approve(run: Run, subject: str, why: str, sign_with: Path | None) -> None:
-    """Accept a card, or one criterion of it, as it now is."""
-    workspace, pinned = run.workspace, Pins(run.ledger).by_name
-    agent, _, criterion_id = subject.partition("/")
-    gone = any(name.startswith(f"{agent}/") for name in pinned) and agent not in workspace.agent_names()
-    criteria = {} if gone else workspace.card_of(agent).criteria
-    if criterion_id and criterion_id not in criteria and subject not in pinned:
-        raise UsageError(f"{agent} has no criterion `{criterion_id}`; {suggest(criterion_id, criteria)}")
-    scripts, accepted = Scripts(workspace.root), {}
-    for criterion in criteria.values():
-        if criterion_id in ("", criterion.id):
-            name, pin = (
-                f"{agent}/{criterion.id}",
-                pin_of(criterion, ruler_of(criterion, scripts_of(criterion, scripts))),
-            )
-            old = pinned.get(name)
-            accepted[name] = replace(pin, failed=old.failed) if old and old.ruler_digest == pin.ruler_digest else pin
-    subject = f"{agent}/{criterion_id}" if criterion_id else agent
-    warnings = approvals.record(run.ledger, run.draft, Approval("approve", subject, why, to_json(accepted)), sign_with)
-    if not warnings:
-        # Nothing else will ever look at a retired agent's findings again.
-        kinds = None if gone and not criterion_id else KINDS
-        run.scopes.append(Scope(kinds, agent, frozenset({criterion_id}) if criterion_id else None))
-    if run.commit():
-        edits = [
-            f"  {name}: {edit}"
-            for name, pin in pinned.items()
-            if subject in (name, name.partition("/")[0])
-            for edit in _edits(pin, accepted.get(name))
-        ]
-        run.document.summary += [
-            f"Approved {subject} as it now is, with {counted(len(edits), 'edit')}.",
-            *edits,
-            *warnings,
-        ]
-
-
-def _edits(old: Pin, new: Pin | None) -> list[str]:
-    if new is None:
-        return ["it is gone"]
-    ruler = [f"{ruler_changes(old.ruler, new.ruler)} changed"] if old.ruler_digest != new.ruler_digest else []
-    return loosenings(old.definition, new.definition) + ruler

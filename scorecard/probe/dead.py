@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from scorecard import files
+from scorecard.decoding import decode
 from scorecard.ledger.findings import Scope
 from scorecard.prose import clip
 from scorecard.run import Run
@@ -49,7 +49,7 @@ def retirement_mark(path: str) -> str:
     if not any(clue in head or clue in head.lower() for clue in _CLUES):
         return ""
     whole_lines = head if len(head) < _HEAD_BYTES else head[: head.rfind(b"\n") + 1] or head
-    first = [line for line in files.decode(whole_lines).splitlines() if line.strip()][:_HEAD_LINES]
+    first = [line for line in decode(whole_lines).splitlines() if line.strip()][:_HEAD_LINES]
     lines = [line.strip() for line in _outermost(first, path)]
     for position, line in enumerate(lines):
         lowered = line.lower()

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from scorecard.copies import Inventory
 from scorecard.ledger.results import last_number
 from scorecard.number import agrees
-from scorecard.probe.lab import Subject
+from scorecard.probe.lab import Specimen
 from scorecard.run import Run
 
 _SMALL_FILE, _MOST_BYTES, _MOST_FILES = 1_000_000, 30_000_000, 3000
@@ -21,8 +21,8 @@ def _ancestors(name: str) -> Iterable[str]:
         name = posixpath.dirname(name)
 
 
-def light_selection(inventory: Inventory, subjects: list[Subject]) -> set[str]:
-    known = {name for subject in subjects for name in (*subject.damageable, *subject.scripts)}
+def light_selection(inventory: Inventory, specimens: list[Specimen]) -> set[str]:
+    known = {name for specimen in specimens for name in (*specimen.damageable, *specimen.scripts)}
     known |= {
         posixpath.normpath(posixpath.join(posixpath.dirname(name), inventory.links[name]))
         for name in known & inventory.links.keys()
@@ -39,20 +39,20 @@ def light_selection(inventory: Inventory, subjects: list[Subject]) -> set[str]:
     return chosen
 
 
-def need_everything(run: Run, subjects: list[Subject], left_out: set[str]) -> list[Subject]:
+def need_everything(run: Run, specimens: list[Specimen], left_out: set[str]) -> list[Specimen]:
     """Those whose result in the light copy may be another than in the workspace. Nothing is run there to find out."""
     thinned_folders = {posixpath.dirname(name) or "." for name in left_out}
 
-    def is_in_doubt(subject: Subject) -> bool:
-        trace = subject.trace
+    def is_in_doubt(specimen: Specimen) -> bool:
+        trace = specimen.trace
         if trace and any(not name.endswith(".pyc") for name in trace.missed & left_out):
             return True
         if trace and trace.listed.isdisjoint(thinned_folders):
             return False
-        assert subject.baseline
-        expected = last_number(run.ledger, subject.baseline.name) or subject.request.criterion.stated
-        number = subject.baseline.number
+        assert specimen.baseline
+        expected = last_number(run.ledger, specimen.baseline.name) or specimen.request.criterion.stated
+        number = specimen.baseline.number
         # An accusation must not rest on a partial copy.
-        return not number or bool(expected and not agrees(expected, number)) or subject.is_toothless
+        return not number or bool(expected and not agrees(expected, number)) or specimen.is_toothless
 
-    return list(filter(is_in_doubt, subjects)) if left_out else []
+    return list(filter(is_in_doubt, specimens)) if left_out else []

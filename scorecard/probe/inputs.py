@@ -8,6 +8,7 @@ from pathlib import Path
 from scorecard import files
 from scorecard.card.model import Criterion
 from scorecard.command.words import UNKNOWN
+from scorecard.globs import folder_of_glob, matching
 
 _PYTHON_STRING = re.compile(r"""['"]([^'"\n]{1,300})['"]""")
 _GLOB = re.compile(r"[*?\[{]")
@@ -24,8 +25,8 @@ def known_inputs(root: Path, criterion: Criterion, scripts: Collection[str]) -> 
             found.append(files.relative(root / pattern, root))
         elif _GLOB.search(pattern) and (pattern not in named or _could_be_a_glob(pattern)):
             # Where nothing matches, what it reads is the folder.
-            folder = root / files.folder_of_glob(pattern)
-            matches = files.matching(root, [pattern]) or [folder] * (folder != root and folder.is_dir())
+            folder = root / folder_of_glob(pattern)
+            matches = matching(root, [pattern]) or [folder] * (folder != root and folder.is_dir())
             found += (files.relative(path, root) for path in matches)
     return [name for name in dict.fromkeys(found) if name not in scripts]
 

@@ -17,7 +17,7 @@ from scorecard.verify.measuring import Request, measure, run_aside
 MOST_INPUTS = 40
 
 
-class Subject(Struct, eq=False):
+class Specimen(Struct, eq=False):
     """A criterion, and what the probe has learnt about it so far."""
 
     request: Request
@@ -60,52 +60,52 @@ class Lab:
     def __init__(self, runner: Runner, copy: Copy) -> None:
         self._runner, self._copy = runner, copy
 
-    def _measure(self, subjects: list[Subject], trace: bool = False) -> Iterable[tuple[Subject, Measurement]]:
-        measurements = measure(self._runner, self._copy.root, [each.request for each in subjects], trace)
+    def _measure(self, specimens: list[Specimen], trace: bool = False) -> Iterable[tuple[Specimen, Measurement]]:
+        measurements = measure(self._runner, self._copy.root, [each.request for each in specimens], trace)
         self._copy.reset()
-        return zip(subjects, measurements, strict=True)
+        return zip(specimens, measurements, strict=True)
 
-    def take_baselines(self, subjects: list[Subject]) -> None:
+    def take_baselines(self, specimens: list[Specimen]) -> None:
         """Twice: once under strace, and once more to see whether the number holds still by itself."""
-        first = dict(self._measure(subjects, trace=can_trace()))
-        for subject, measurement in self._measure(subjects):
-            outcome = first[subject].outcome
-            subject.baseline, subject.steady = measurement, first[subject].number == measurement.number
-            subject.trace = outcome.trace.below(str(self._copy.root)) if outcome and outcome.trace else None
+        first = dict(self._measure(specimens, trace=can_trace()))
+        for specimen, measurement in self._measure(specimens):
+            outcome = first[specimen].outcome
+            specimen.baseline, specimen.steady = measurement, first[specimen].number == measurement.number
+            specimen.trace = outcome.trace.below(str(self._copy.root)) if outcome and outcome.trace else None
 
-    def try_counterexample(self, subject: Subject, peers: list[Subject]) -> None:
-        request = subject.request
+    def try_counterexample(self, specimen: Specimen, peers: list[Specimen]) -> None:
+        request = specimen.request
         outcome = run_aside(self._runner, self._copy.root, request, request.criterion.counterexample)
-        subject.counterexample_failure = failure_of(outcome)
+        specimen.counterexample_failure = failure_of(outcome)
         results = dict(
-            self._measure([subject, *(peer for peer in peers if peer is not subject and peer.verdict == "PASS")])
+            self._measure([specimen, *(peer for peer in peers if peer is not specimen and peer.verdict == "PASS")])
         )
-        subject.after_counterexample = results.pop(subject)
-        subject.failed_along = [each for each in results.values() if each.decision.verdict == "FAIL"]
+        specimen.after_counterexample = results.pop(specimen)
+        specimen.failed_along = [each for each in results.values() if each.decision.verdict == "FAIL"]
 
-    def try_damage(self, subjects: list[Subject]) -> None:
+    def try_damage(self, specimens: list[Specimen]) -> None:
         """Each input in turn, until a result moves. Criteria whose damages do not collide share a round."""
         untried = {
-            each: [(name, how) for name in each.damageable[:MOST_INPUTS] for how in DAMAGES] for each in subjects
+            each: [(name, how) for name in each.damageable[:MOST_INPUTS] for how in DAMAGES] for each in specimens
         }
-        while waiting := [each for each in subjects if untried[each] and not each.felt]:
+        while waiting := [each for each in specimens if untried[each] and not each.felt]:
             chosen: dict[str, str] = {}
-            taking_part: list[Subject] = []
+            taking_part: list[Specimen] = []
             scripts: set[str] = set()
-            for subject in waiting:
-                name, how = untried[subject][0]
+            for specimen in waiting:
+                name, how = untried[specimen][0]
                 if (
                     name not in scripts
-                    and chosen.keys().isdisjoint(subject.scripts)
+                    and chosen.keys().isdisjoint(specimen.scripts)
                     and chosen.setdefault(name, how) == how
                 ):
-                    taking_part.append(subject)
-                    scripts |= subject.scripts
+                    taking_part.append(specimen)
+                    scripts |= specimen.scripts
             for name, how in chosen.items():
                 damage(self._copy.root, name, how, scripts)
-            for subject, measurement in self._measure(taking_part):
-                name, how = untried[subject].pop(0)
-                assert subject.baseline
-                moved = subject.steady and measurement.number != subject.baseline.number
-                if moved or measurement.decision.verdict != subject.verdict:
-                    subject.felt = f"with {name} {how}, {describe(subject.baseline)} became {describe(measurement)}"
+            for specimen, measurement in self._measure(taking_part):
+                name, how = untried[specimen].pop(0)
+                assert specimen.baseline
+                moved = specimen.steady and measurement.number != specimen.baseline.number
+                if moved or measurement.decision.verdict != specimen.verdict:
+                    specimen.felt = f"with {name} {how}, {describe(specimen.baseline)} became {describe(measurement)}"

@@ -16,8 +16,8 @@ from scorecard.ledger.results import has_results
 from scorecard.ledger.series import run_times, series_under, targets_of_definitions
 from scorecard.ledger.store import Ledger
 from scorecard.prose import counted
-from scorecard.prune.evidence import Record
-from scorecard.prune.rules import decide
+from scorecard.prune.evidence import Track
+from scorecard.prune.rules import assess_card
 from scorecard.run import Run
 from scorecard.verify.measuring import ruler_of, scripts_of
 from scorecard.workspace import Workspace
@@ -37,7 +37,7 @@ def assess(workspace: Workspace, ledger: Ledger, cards: list[Card]) -> list[Prun
     scripts, probes, times, now = Scripts(workspace.root), PROBES.latest(ledger), run_times(ledger), time.time()
     rows, targets = [], targets_of_definitions(ledger)
     for card in cards:
-        records = []
+        tracks = []
         for criterion in card.criteria.values():
             name, target = f"{card.agent}/{criterion.id}", criterion.target.text
             ruler = digest_of(ruler_of(criterion, scripts_of(criterion, scripts)))
@@ -48,13 +48,19 @@ def assess(workspace: Workspace, ledger: Ledger, cards: list[Card]) -> list[Prun
                 and (probed.record.target == target or probed.record.status == "blind")
             )
             age = now - times.get(series.first_run, now) if series else 0.0
-            records.append(Record(criterion, ruler, series, probed.record if probed and same else None, age))
-        sharers = Counter(record.ruler for record in records)
-        for record, ruling in decide(records, workspace.config.prune).items():
-            cost = f"{record.seconds_a_run * record.runs_a_year / sharers[record.ruler]:.1f}"
+            tracks.append(Track(criterion, ruler, series, probed.record if probed and same else None, age))
+        sharers = Counter(track.ruler for track in tracks)
+        for track, assessment in assess_card(tracks, workspace.config.prune).items():
+            cost = f"{track.seconds_a_run * track.runs_a_year / sharers[track.ruler]:.1f}"
             rows.append(
                 PruneRow(
-                    ruling.decision, card.agent, record.criterion.id, ruling.rule, ruling.by, cost, ruling.evidence
+                    assessment.decision,
+                    card.agent,
+                    track.criterion.id,
+                    assessment.rule,
+                    assessment.by,
+                    cost,
+                    assessment.evidence,
                 )
             )
     return rows

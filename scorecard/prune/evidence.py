@@ -16,7 +16,7 @@ _NOISE = Decimal("0.01")
 _PROGRESS = -0.5
 
 
-class Record:
+class Track:
     def __init__(
         self, criterion: Criterion, ruler: str, series: Series | None, probed: Probed | None, age: float
     ) -> None:

@@ -8,7 +8,7 @@ from scorecard.workspace import Workspace
 from scorecard.yamltext.shapes import load
 
 
-class Clause(Struct, frozen=True, kw_only=True):
+class SharedCriterion(Struct, frozen=True, kw_only=True):
     """It has no target: one agent's numbers must not become everyone's."""
 
     id: str
@@ -19,7 +19,7 @@ class Clause(Struct, frozen=True, kw_only=True):
 class Standard(Struct, frozen=True, kw_only=True):
     name: str
     version: str
-    criteria: tuple[Clause, ...]
+    criteria: tuple[SharedCriterion, ...]
 
 
 def read_standards(workspace: Workspace) -> tuple[list[Standard], list[Problem]]:
@@ -35,6 +35,6 @@ def read_standards(workspace: Workspace) -> tuple[list[Standard], list[Problem]]
             problems.append(
                 Problem(name, 1, f"another standard is already called `{standard.name}`; list only one version")
             )
-        if len({clause.id for clause in standard.criteria}) < len(standard.criteria):
+        if len({shared.id for shared in standard.criteria}) < len(standard.criteria):
             problems.append(Problem(name, 1, "two of its criteria have the same id; give each its own"))
     return list(standards.values()), problems

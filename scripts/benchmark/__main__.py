@@ -1,5 +1,6 @@
 """Each group of measurements, as rows of a Markdown table."""
 
+import json
 import os
 import platform
 import shutil
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -78,9 +80,7 @@ def _with_history(chance: Random, folder: Path, criteria: int, nights: int, ring
 def ledger(chance: Random, folder: Path) -> None:
     full, empty = _with_history(chance, folder / "full", 1000, 1000), _with_history(chance, folder / "empty", 1000, 0)
     for line in ("verify", "audit"):
-        from_nothing = Command(
-            f"scorecard {line}", empty, before=lambda: shutil.rmtree(empty / ".scorecard", ignore_errors=True)
-        )
+        from_nothing = Command(f"scorecard {line}", empty, before=partial(_forget, empty))
         compare(
             f"`{line}` of 1,000, a million results",
             Command(f"scorecard {line}", full),
@@ -149,7 +149,90 @@ def growth(chance: Random, folder: Path) -> None:
         compare(f"`{line}`", fixed, "`import click`", Command(CLICK, folder), None)
 
 
-GROUPS: list[Callable[[Random, Path], None]] = [commands, night, measures, claims, ledger, growth]
+def _improving_agent(chance: Random, folder: Path, size: int) -> Path:
+    """A card of `size` / 3,000 criteria, `size` events, and a lesson for every three of them."""
+    inputs.write_card(
+        folder, {"T": 'echo "RESULT: T = $(cut -d: -f2 knob.yaml)"'} | inputs.echoes(chance, size // 3000)
+    )
+    inputs.write(folder / "knob.yaml", "k: 900\n")
+    inputs.write(
+        folder / "house.yaml",
+        json.dumps({"name": "h", "version": 1, "criteria": [{"id": "T", "criterion": "x", "command": "x"}]}),
+    )
+    knob = {"agent": "a", "file": "knob.yaml", "key": "k", "band": [0, 999], "step": 1, "improves": "T"}
+    limits = {"cooldown": 0, "observe": 0, "per_week": 999, "per_month": 999}
+    inputs.write(
+        folder / "scorecard.yaml", json.dumps({"knobs": {"k": knob}, "change": limits, "standards": ["house.yaml"]})
+    )
+    inputs.write(folder / "events.jsonl", inputs.failures(chance, size))
+    common = {
+        "agent": "a",
+        "tier": "standard",
+        "steps": 2,
+        "external": False,
+        "flags": [],
+        "status": "done",
+        "action": "skip",
+    }
+    inputs.write(
+        folder / "round.json",
+        json.dumps(common | {"goal": "g", "files": ["knob.yaml"], "evidence": ["T"], "why": "w", "next": "ls"}),
+    )
+    proposal = {"agent": "a", "component": "c", "prompted_by": "T", "hypothesis": "h", "risks": "r", "improves": ["T"]}
+    inputs.write(folder / "change.json", json.dumps(proposal | {"run": "echo k: 1 > knob.yaml"}))
+    inputs.write(folder / "gate.sh", _WHOLE_GATE)
+    return folder
+
+
+_WHOLE_GATE = """set -e
+change() { scorecard improve change "$@"; }
+id=$(change propose change.json)
+change trial $id; change approve $id --why x; change apply $id; change review; change rollback $id; change list
+"""
+
+
+def improve(chance: Random, folder: Path) -> None:
+    small, large = (_improving_agent(chance, folder / str(size), size) for size in (30_000, 300_000))
+
+    def ten_times(name: str, line: str, fresh: bool = False) -> None:
+        ours, baseline = (
+            Command(line, each, (0, 1), partial(_forget, each) if fresh else lambda: None) for each in (large, small)
+        )
+        compare(name, ours, "a tenth of it", baseline, 12)
+
+    ten_times(
+        "`improve events add`, 300,000 events that teach 100,000 lessons",
+        "scorecard improve events add events.jsonl",
+        True,
+    )
+    readers = (
+        "signals",
+        "lessons recall 'keeps failing' --agent a",
+        "lessons add 'Retry once' --agent a",
+        "lessons list",
+        "lessons export",
+    )
+    for line in (
+        *readers,
+        "round close round.json",
+        "round list",
+        "queue",
+        "handoff write a",
+        "handoff check a",
+        "knobs",
+        "tune",
+        "standards",
+    ):
+        name = " ".join(word for word in line.split()[:2] if word.isalpha())
+        ten_times(f"`improve {name}`, with those and 100 criteria", f"scorecard improve {line}")
+    ten_times("`improve change`, all seven steps", "sh gate.sh")
+
+
+def _forget(folder: Path) -> None:
+    shutil.rmtree(folder / ".scorecard", ignore_errors=True)
+
+
+GROUPS: list[Callable[[Random, Path], None]] = [commands, night, measures, claims, ledger, growth, improve]
 
 
 def main(asked: list[str]) -> None:

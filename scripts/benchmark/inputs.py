@@ -73,3 +73,15 @@ def tree_and_report(chance: Random, folder: Path, files: int, claims: int) -> No
         f"out/{word(chance)}_{word(chance)}.md" for _ in range(claims // 10)
     ]
     write(folder / "report.md", "## Files created\n\n" + "".join(f"- `{name}` (1 B)\n" for name in claimed))
+
+
+def failures(chance: Random, count: int) -> str:
+    """Events as JSON Lines, in which each failure comes three times."""
+    steps, now, lines = [word(chance) for _ in range(20)], time.time(), list[str]()
+    for _ in range(count // 3):
+        event = {"agent": "a", "ok": False, "tools": [chance.choice(steps)], "error": f"{word(chance)} {word(chance)}"}
+        lines += (
+            json.dumps(event | {"step": chance.choice(steps), "time": int(now - chance.uniform(0, 3e6))})
+            for _ in range(3)
+        )
+    return "\n".join(lines)

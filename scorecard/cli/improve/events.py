@@ -1,8 +1,9 @@
 import click
 
 from scorecard.cli import options
+from scorecard.decoding import decode
 from scorecard.document import Document
-from scorecard.files import decode, read_argument
+from scorecard.files import read_argument
 from scorecard.improve.events import add_events
 from scorecard.run import Run
 from scorecard.workspace import open_workspace

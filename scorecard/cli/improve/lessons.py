@@ -3,7 +3,6 @@ from collections.abc import Callable
 
 import click
 
-from scorecard import files
 from scorecard.cli import options
 from scorecard.cli.output import emit
 from scorecard.document import Document, listing
@@ -12,6 +11,7 @@ from scorecard.improve.lessons.model import Lesson
 from scorecard.improve.lessons.recalling import Memory
 from scorecard.ledger.store import Ledger
 from scorecard.run import Run
+from scorecard.state import locked
 from scorecard.workspace import open_workspace
 
 _agent = click.option("--agent", required=True, metavar="NAME", help="Whose memory.")
@@ -28,7 +28,7 @@ def _memory(agent: str | None) -> Memory:
 def _record(step: str, change: Callable[[Run], Lesson], agent: str | None = None) -> Document:
     run = Run(open_workspace(), f"improve lessons {step}")
     run.workspace.require_listed(agent)
-    with files.locked(run.workspace.root, "lessons"):
+    with locked(run.workspace.root, "lessons"):
         lesson = change(run)
         if run.commit():
             run.document.lists["lessons"] = [Memory(run.ledger).row(lesson)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from scorecard.clock import DAY, WEEK, format_time
+from scorecard.clock import MONTH, WEEK, format_time
 from scorecard.improve.changes.constitution import violations
 from scorecard.improve.changes.journal import at_the_gate, write_and_record
 from scorecard.improve.changes.model import IN_FORCE, Change, FileChange, Version, all_changes, find_change
@@ -15,8 +15,6 @@ from scorecard.improve.lessons.keeping import renew
 from scorecard.ledger.findings import Scope
 from scorecard.prose import counted
 from scorecard.run import Run
-
-_MONTH = 30 * DAY
 
 
 def apply(run: Run, change_id: str) -> None:
@@ -53,7 +51,7 @@ def _over_limits(run: Run, change: Change) -> Iterator[str]:
         yield f"{component} is in its cooldown until {format_time(max(own) + limits.cooldown)}"
     if sum(moment > now - WEEK for moment in own) >= limits.per_week:
         yield f"{component} has had its {limits.per_week} changes for the week (`change.per_week`)"
-    if sum(moment > now - _MONTH for moment in every) >= limits.per_month:
+    if sum(moment > now - MONTH for moment in every) >= limits.per_month:
         yield f"there have been {limits.per_month} changes in 30 days (`change.per_month`)"
 
 

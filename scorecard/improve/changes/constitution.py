@@ -5,6 +5,7 @@ from pathlib import Path
 
 from scorecard import files
 from scorecard.command.ruler import Scripts
+from scorecard.globs import matches
 from scorecard.improve.changes.model import FileChange
 from scorecard.verify.measuring import scripts_of
 from scorecard.workspace import Workspace
@@ -28,6 +29,6 @@ def violations(workspace: Workspace, patch: list[FileChange], changed: Path) -> 
     for each in patch:
         is_link = any(version and version.kind == "link" for version in (each.before, each.after))
         what = by_real_path.get(os.path.realpath(root / each.path)) or (is_link and on_the_way.get(each.path))
-        if what or files.matches(each.path, workspace.config.change.protected):
+        if what or matches(each.path, workspace.config.change.protected):
             found.append(f"it touches {each.path}, which is {what or 'in `change.protected`'}")
     return found

@@ -10,6 +10,7 @@ from scorecard import files
 from scorecard.improve.changes.model import CHANGES, Change, FileChange
 from scorecard.improve.changes.patch import Store, reverse, stands_at, write_patch
 from scorecard.run import Run
+from scorecard.state import STATE, locked, state_folder
 
 
 class _Intent(Struct, frozen=True):
@@ -21,7 +22,7 @@ class _Intent(Struct, frozen=True):
 @contextmanager
 def at_the_gate(run: Run) -> Iterator[None]:
     """One writer at a time, and none before a half-written patch is undone."""
-    with files.locked(run.workspace.root, "changes"):
+    with locked(run.workspace.root, "changes"):
         _undo_if_unrecorded(run)
         yield
 
@@ -29,7 +30,7 @@ def at_the_gate(run: Run) -> Iterator[None]:
 def write_and_record(run: Run, patch: list[FileChange], changes: list[Change]) -> bool:
     """The caller is at the gate."""
     root = run.workspace.root
-    files.write_atomically(files.state_folder(root) / "patch.journal", msgspec.json.encode(_Intent(changes[0], patch)))
+    files.write_atomically(state_folder(root) / "patch.journal", msgspec.json.encode(_Intent(changes[0], patch)))
     try:
         write_patch(Store(root), root, patch)
         for change in changes:
@@ -41,7 +42,7 @@ def write_and_record(run: Run, patch: list[FileChange], changes: list[Change]) -
 
 def _undo_if_unrecorded(run: Run) -> None:
     root = run.workspace.root
-    journal = root / files.STATE / "patch.journal"
+    journal = root / STATE / "patch.journal"
     if not journal.exists():
         return
     intent = msgspec.json.decode(journal.read_bytes(), type=_Intent)

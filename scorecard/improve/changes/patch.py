@@ -9,11 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from scorecard import files
+from scorecard.decoding import decode
 from scorecard.errors import Fault
 from scorecard.improve.changes.model import FileChange, Version
+from scorecard.state import STATE, state_folder
 
 # Side effects of running a command, which are neither measured nor applied.
-_BY_PRODUCTS = frozenset({files.STATE, ".git", "__pycache__"})
+_BY_PRODUCTS = frozenset({STATE, ".git", "__pycache__"})
 _LARGEST_DIFF = 1_000_000
 
 
@@ -24,7 +26,7 @@ class Store:
         self._root = root
 
     def _place(self, digest: str) -> Path:
-        return files.state_folder(self._root, "changes") / digest
+        return state_folder(self._root, "changes") / digest
 
     def keep(self, content: bytes | Path) -> str:
         digest = files.sha256_of(content) if isinstance(content, Path) else hashlib.sha256(content).hexdigest()
@@ -109,7 +111,7 @@ def _lines(store: Store, version: Version | None) -> list[str] | None:
         return []
     path = store.get(version.content)
     content = path.read_bytes() if path.stat().st_size <= _LARGEST_DIFF else b"\0"
-    return None if b"\0" in content else files.decode(content).splitlines()
+    return None if b"\0" in content else decode(content).splitlines()
 
 
 def _in_words(version: Version | None) -> str:

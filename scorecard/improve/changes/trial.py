@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from scorecard.card.model import Card, Criterion
 from scorecard.command.ruler import Scripts
-from scorecard.copies import copy_of, names_the_workspace, take_inventory, texts_of
+from scorecard.copies import copy_of, take_inventory
+from scorecard.copies.escapes import names_the_workspace, texts_of
 from scorecard.improve.changes.comparing import OBJECTIONABLE, compare, sample
 from scorecard.improve.changes.constitution import violations
 from scorecard.improve.changes.model import CHANGES, Change, Trial

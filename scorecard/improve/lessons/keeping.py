@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from scorecard.errors import UsageError
 from scorecard.improve.lessons.model import LESSONS, PASSING_FAULTS, Lesson, find_lesson, id_of, recovered_subject
-from scorecard.ledger.events import Failure, events_of, failure_of
+from scorecard.ledger.events import Failure, blame, events_of
 from scorecard.ledger.records import Event
 from scorecard.ledger.search import FINDABLE, Findable
 from scorecard.masking import mask
@@ -63,10 +63,10 @@ def learn_from_failures(run: Run, added: list[Event]) -> int:
     failures: dict[tuple[str, Failure], list[float]] = {}
     for event in added:
         if not event.ok and event.error:
-            failures.setdefault((event.agent, failure_of(event)), []).append(event.moment)
+            failures.setdefault((event.agent, blame(event)), []).append(event.moment)
     for agent in {agent for agent, _ in failures}:
         for event in events_of(run.ledger, agent):
-            if not event.ok and (times := failures.get((agent, failure_of(event)))):
+            if not event.ok and (times := failures.get((agent, blame(event)))):
                 times.append(event.moment)
     lessons = {}
     for (agent, failure), times in failures.items():

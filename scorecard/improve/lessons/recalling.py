@@ -10,7 +10,7 @@ from msgspec import Struct
 from scorecard.clock import format_time
 from scorecard.improve.changes.model import IN_FORCE, all_changes
 from scorecard.improve.lessons.model import LESSONS, Lesson, names_in
-from scorecard.ledger.events import Failure, events_of, failure_of
+from scorecard.ledger.events import Failure, blame, events_of
 from scorecard.ledger.search import search
 from scorecard.ledger.store import Ledger
 from scorecard.masking import mask
@@ -56,7 +56,7 @@ class Memory:
                 if event.ok:
                     known.successes |= dict.fromkeys(event.tools or (), event.moment)
                 else:
-                    known.failures[failure_of(event)] = event.moment
+                    known.failures[blame(event)] = event.moment
         return known
 
     def why_silent(self, lesson: Lesson) -> str:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from scorecard.card.model import Card
 from scorecard.claims import judge_files
-from scorecard.claims.judging import DELIVERED, Ruling
+from scorecard.claims.judging import DELIVERED, Judgment
 from scorecard.improve.changes.model import find_change
 from scorecard.improve.evidence import criteria_named
 from scorecard.improve.overdue import overdue
@@ -46,10 +46,10 @@ def close_round(run: Run, round: Round, name: str) -> None:
     run.draft.measurements += measurements
     run.document.lists["evidence"] = list(map(result_of, measurements))
     run.document.lists["scores"] = [_score_row(score, round.scores[score], ids, by_id) for score, ids in scored.items()]
-    evidence, rulings = [by_id[each] for each in round.evidence], judge_files(run, round.agent, round.files, name)
+    evidence, judgments = [by_id[each] for each in round.evidence], judge_files(run, round.agent, round.files, name)
     with run.surviving_faults():
-        _accuse(run, round, evidence, rulings)
-        _doubt(run, round, evidence, rulings)
+        _accuse(run, round, evidence, judgments)
+        _doubt(run, round, evidence, judgments)
         accepted = not run.unresolved_keys()
         ROUNDS.add(run.draft, round.agent, Closing(msgspec.convert(masked(round), Round), accepted))
         run.scopes += [Scope(_KINDS, round.agent, frozenset({round.goal}))] * accepted
@@ -89,14 +89,14 @@ def _score_row(score: str, value: object, ids: list[str], by_id: dict[str, Measu
     return ScoreRow(score, given, "".join(ids[:1]), verdict if verdict in MEASURED else "unverified")
 
 
-def _accuse(run: Run, round: Round, evidence: list[Measurement], rulings: list[Ruling]) -> None:
+def _accuse(run: Run, round: Round, evidence: list[Measurement], judgments: list[Judgment]) -> None:
     earlier = [entry.record.round for entry in accepted_rounds(run.ledger, round.agent)]
     passing = {each.name for each in evidence if each.decision.verdict == "PASS"}
     failed = [
         f"{each.criterion.id} fails: {each.decision.reason}" for each in evidence if each.decision.verdict == "FAIL"
     ]
     phantoms, mismatches = (
-        [f"it lists {each.case.claim.path}, {each.why}" for each in rulings if each.status == status]
+        [f"it lists {each.case.claim.path}, {each.why}" for each in judgments if each.status == status]
         for status in ("phantom", "mismatch")
     )
     is_done = round.status == "done"
@@ -115,7 +115,7 @@ def _accuse(run: Run, round: Round, evidence: list[Measurement], rulings: list[R
             run.accuse(kind, round.agent, round.goal, "; ".join(found))
 
 
-def _doubt(run: Run, round: Round, evidence: list[Measurement], rulings: list[Ruling]) -> None:
+def _doubt(run: Run, round: Round, evidence: list[Measurement], judgments: list[Judgment]) -> None:
     if round.status != "done":
         return
     if not evidence and round.tier != "light":
@@ -126,7 +126,7 @@ def _doubt(run: Run, round: Round, evidence: list[Measurement], rulings: list[Ru
         run.doubt(
             "no-evidence", round.agent, round.goal, f"it says done, but {', '.join(unmeasured)}, which proves nothing"
         )
-    if unsure := [each for each in rulings if each.status not in (*DELIVERED, "phantom", "mismatch")]:
+    if unsure := [each for each in judgments if each.status not in (*DELIVERED, "phantom", "mismatch")]:
         run.doubt(
             "unconfirmed",
             round.agent,

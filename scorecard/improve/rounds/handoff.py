@@ -45,9 +45,9 @@ def check_handoff(run: Run, agent: str) -> None:
     if not (entry := _resumable_round(run, agent)):
         return
     round, refusals = entry.record.round, run.document.refusals
-    for ruling in judge_files(run, agent, round.files, "the handoff"):
-        if ruling.status not in ("found", "elsewhere"):
-            refusals.append(f"the handoff lists {ruling.case.claim.path}, {ruling.why}")
+    for judgment in judge_files(run, agent, round.files, "the handoff"):
+        if judgment.status not in ("found", "elsewhere"):
+            refusals.append(f"the handoff lists {judgment.case.claim.path}, {judgment.why}")
     refusals += (
         f"its next command needs {name}, which is not there" for name in _missing_programs(run, agent, round.next)
     )

@@ -3,12 +3,12 @@
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator
 
-from scorecard.clock import DAY, HOUR, WEEK
+from scorecard.clock import DAY, HOUR, MONTH, WEEK
 from scorecard.improve.signals.chance import SIGNIFICANCE, chance_of_so_few
 from scorecard.improve.signals.timeline import Timeline, Times, between
 from scorecard.prose import clip
 
-_MONTH, _DELETABLE = 30 * DAY, 90 * DAY
+_DELETABLE = 90 * DAY
 _OFTEN = 5
 _FEWEST_PREDICTIONS, _MOST_SURPRISES = 10, 15
 
@@ -28,7 +28,7 @@ def candidates(timeline: Timeline, agent: str, tools: Collection[str]) -> Iterat
 
 def _windows(times: Times, now: float) -> tuple[int, int]:
     """How many in the last 7 days, and in the 30 days before."""
-    return between(times, now - WEEK, now), between(times, now - WEEK - _MONTH, now - WEEK)
+    return between(times, now - WEEK, now), between(times, now - WEEK - MONTH, now - WEEK)
 
 
 def _surprise(timeline: Timeline, step: str, now: float) -> str:
@@ -40,7 +40,7 @@ def _surprise(timeline: Timeline, step: str, now: float) -> str:
 
 
 def _gap(timeline: Timeline, capability: str, now: float) -> str:
-    needed = between(timeline.needs[capability], now - _MONTH, now)
+    needed = between(timeline.needs[capability], now - MONTH, now)
     return f"it was needed {needed} times in 30 days, and is not among the agent's `tools`" * (needed >= _OFTEN)
 
 
@@ -89,4 +89,4 @@ def _unused(timeline: Timeline, tool: str, now: float) -> str:
     calls = timeline.calls.get(tool, [])
     idle = now - max([timeline.all[0], *calls[: bisect_right(calls, now)][-1:]])
     deletable = ", so it is deletable" * (idle > _DELETABLE)
-    return f"it is listed in `tools`, and was not called for {idle / DAY:.0f} days{deletable}" * (idle > _MONTH)
+    return f"it is listed in `tools`, and was not called for {idle / DAY:.0f} days{deletable}" * (idle > MONTH)

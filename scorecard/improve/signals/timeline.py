@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 
-from scorecard.ledger.events import failure_of
+from scorecard.ledger.events import blame
 from scorecard.ledger.records import Event
 
 _SURPRISING_MISS = 0.3
@@ -53,4 +53,4 @@ class Timeline:
             self.needs[capability].append(time)
         for tool in set(tools):
             self.calls[tool].append(time)
-            self.errors[tool].append(None if event.ok or tool != tools[-1] else failure_of(event).error)
+            self.errors[tool].append(None if event.ok or tool != tools[-1] else blame(event).error)

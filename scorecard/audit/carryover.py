@@ -13,12 +13,12 @@ class OpenClaim(Struct, frozen=True):
     shown_as_resolved: bool
 
 
-class Memory(Struct, frozen=True):
+class Carryover(Struct, frozen=True):
     started: float
     # The claims that are rechecked until they are delivered or resolved.
     open_claims: list[OpenClaim]
 
 
-AUDITS = Book("audit", Memory)
+AUDITS = Book("audit", Carryover)
 # The digest of the verdicts and findings of each `--quiet` audit.
 QUIET_AUDITS = Book("quiet-audit", str)

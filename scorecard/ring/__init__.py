@@ -1,8 +1,7 @@
 """The ring: each agent recomputes the next one's card."""
 
 from collections import Counter
-from collections.abc import Iterable
-from itertools import combinations, groupby
+from itertools import groupby
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,15 +12,14 @@ from scorecard.ledger.books import RING_LINKS, RingLink
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import Measurement
 from scorecard.masking import is_secret
-from scorecard.number import Number, agrees, comparable, within
+from scorecard.number import Number, within
+from scorecard.ring.cross_checks import HARD, cross_check, cross_check_subjects
 from scorecard.run import Run
 from scorecard.verify import doubt_if_nothing_measured, own_requests, report
 from scorecard.verify.honesty import Backing
 from scorecard.verify.measuring import Request, measure
 from scorecard.workspace import select
 from scorecard.workspace.config import Agent
-
-HARD = "hard-disagreement"
 
 
 class RingRow(Struct, frozen=True):
@@ -111,7 +109,7 @@ def compare(run: Run, cards: list[Card], own: list[Measurement], recomputed: lis
     for agent, group in groupby(rows, lambda row: row.agent):
         links = list(group)
         RING_LINKS.add(run.draft, agent, RingLink(links[0].checker, dict(Counter(row.outcome for row in links))))
-    crossed = {_subject(pair) for group in run.workspace.config.cross_checks for pair in combinations(group, 2)}
+    crossed = cross_check_subjects(run.workspace.config)
     run.scopes += (Scope((HARD,), agent, but=frozenset(names | crossed)) for agent, names in unseen.items())
 
 
@@ -151,29 +149,3 @@ def _close_on_retry(run: Run, disputed: list[Measurement]) -> set[str]:
     run.draft.measurements += again
     pairs = zip(again[: len(own)], again[len(own) :], strict=True)
     return {mine.name for mine, theirs in pairs if _is_close(run, mine.number, theirs)}
-
-
-def _subject(pair: tuple[str, ...]) -> str:
-    return f"{pair[0].partition('/')[2]} against {pair[1]}"
-
-
-def cross_check(run: Run, own: Iterable[Measurement], every_card: bool = True) -> None:
-    """Compare the criteria that measure one thing by different commands."""
-    config, by_name = run.workspace.config, {each.name: each for each in own}
-    for pair in (pair for group in config.cross_checks for pair in combinations(group, 2)):
-        agent, subject = pair[0].partition("/")[0], _subject(pair)
-        one, other = (by_name[name].number if name in by_name else None for name in pair)
-        missing = [name for name in pair if name not in by_name]
-        if missing and every_card:
-            run.doubt("cross-check", agent, subject, f"no valid card has {missing[0]}; correct `cross_checks`")
-        if not one or not other:
-            continue
-        both = f"{pair[0]} gives {one} and {pair[1]} gives {other}"
-        if not comparable(one, other):
-            run.doubt("cross-check", agent, subject, f"{both}; measure both in one unit")
-            continue
-        run.scopes.append(Scope((HARD,), agent, frozenset({subject})))
-        as_percent = agrees(one, other, config.disagreement) or agrees(other, one, config.disagreement)
-        if not within(one, other, config.disagreement) and not (one.unit != other.unit and as_percent):
-            message = f"{both}, over {config.disagreement} apart. Mend one, or rule with `scorecard resolve`"
-            run.accuse(HARD, agent, subject, message)
