@@ -67,12 +67,17 @@ def test_a_proposal_needs_something_that_prompted_it(gate):
         ("touch checks/json.py", "a check's script"),
         ("mv checks old; ln -s old checks", "a check's script"),
         ("touch {root}/T.txt", "real workspace"),
+        ("rm -r mount", "leaves the workspace"),
+        ('ln -s "$PWD/T.txt" current', "into the trial's copy"),
+        ("echo > kept.txt", "change.protected"),
         ("sleep 9", "change.timeout"),
     ],
 )
 def test_what_is_discarded_unmeasured(gate, extra, why):
     box = gate.box
-    box.settings(change={"protected": ["rules/"], "timeout": "1s"})
+    box.settings(change={"protected": ["rules/", "link.txt"], "timeout": "1s"})
+    (box / "mount").symlink_to(box.put("../outside/data").parent)
+    (box / "link.txt").symlink_to(box.put("kept.txt"))
     box.put("checks/t.py", "import json\nprint('RESULT: T =', open('T.txt').read())")
     (box / "linked-card").symlink_to(box.card(criterion("T", "python3 checks/t.py")))
     before = box.contents()
@@ -169,9 +174,31 @@ def test_a_tuned_knob_that_regresses_is_rolled_back(gate):
         ("a.yaml", "\ufeffx: !Ref y\r\nrecall:\r\n  top.k:   {}  # how many\r\n"),
         ("a.json", '{{\n\t"名": "😀",\n\t"recall": {{"top.k":{}}}\n}}'),
         ("a.toml", '\ufeff# top\r\n[recall]\r\n"top.k"   =  {}  # how many\r\nother = 1_000\r\n'),
+        ("a.toml", '[[a]]\nx = 2\n[recall]\n"top.k" = {}\n[[a]]\nx = "= 2,"\nday = 2027-01-02\n'),
         ("a.toml", 'recall = {{ "top.k" = {}, x = 1 }}'),
     ],
 )
 def test_a_knob_changes_no_other_byte(box, name, text):
     setting = find_setting(box.put(name, text.format(2)), name, "recall.top.k")
     assert (setting.text, setting.changed_to("10").decode()) == ("2", text.format(10))
+
+
+def test_a_criterion_that_cannot_see_the_copy_lets_nothing_through(gate):
+    gate.box.card(criterion("T"), criterion("G", f'echo "RESULT: G = $(cat {gate.box / "T.txt"})"', ">= 20"))
+    assert "G names the real workspace" in gate.tried("echo 5 > T.txt")[1]["refusals"][0]
+
+
+def test_a_folder_and_a_link_can_swap_places(gate):
+    for name in ("d/f", "e/f"):
+        gate.box.put(name, name)
+    (gate.box / "d").chmod(0o700)
+    (gate.box / "current").symlink_to(gate.box / "d")
+    name = gate.applied("echo 5 > T.txt; rm -r d current; ln -s e d; mkdir current; echo > current/f")
+    assert gate.box.text("d/f") == "e/f" and gate("rollback", name).code == 0
+    assert gate.box.text("current/f") == "d/f" and (gate.box / "d").stat().st_mode & 0o777 == 0o700
+
+
+def test_another_ruler_proves_nothing(gate):
+    name = gate.applied("echo 5 > T.txt")
+    gate.box.card(criterion("T", "echo 'RESULT: T = 1'"))
+    assert (gate("review").kinds("notes"), gate.states()) == (["not-proven"], {name: "applied"})

@@ -17,6 +17,7 @@ from scorecard.command.ruler import Scripts
         ("python3 ./d*.py", {"data.py"}),
         ("cat data.py | wc -l", set()),
         ("python3 top.py", {"top.py"}),
+        ('for f in checks/*.sh; do sh "$f"; done', {"checks/b.sh", "checks/lib.sh"}),
         ("wc -l data.py checks/b.sh", set()),
         ("cat <<END\nsh checks/b.sh\nEND", set()),
     ],

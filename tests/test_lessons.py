@@ -121,3 +121,20 @@ def test_standards(box):
     box.edit("house.yaml", '"id": "A"', '"id": "A", "target": "1"')
     assert box.run("lint").code == box.run("improve", "standards").code == 2
     assert box.ask("audit").kinds("unverified") == ["invalid-standard"]
+
+
+@pytest.mark.parametrize(
+    "text", ["NetBox is down; wait until it works again", "数据库宕机，还没恢复正常", "Redis is back down"]
+)
+def test_a_recovery_that_has_not_come_is_a_fault(box, text):
+    assert learn(box, text)["confidence"] == "0.5"
+
+
+def test_the_latest_news_of_each_thing_holds(box):
+    for text in ("db1 is down", "db2 is down", "db2 works again", "db3 works again", "db3 is down"):
+        learn(box, text, "--tool", "ssh")
+    learn(box, "db4 is down, so use the wiki")
+    happen(box, tools=["wiki"])
+    happen(box, 3, tools=["db5"], error="connection refused", time="2020-01-01")
+    expected = ["db1 is down", "db2 works again", "db3 is down", "db4 is down, so use the wiki"]
+    assert sorted(recall(box, "db1 db2 db3 db4 db5")) == expected

@@ -38,7 +38,8 @@ def test_the_rules(close, fields, findings, code):
 
 
 @pytest.mark.parametrize(
-    "fields", [{"evidence": ["nope"]}, {"agent": "b"}, {"flags": ["big"]}, {"change": "c0"}, {"why": ""}]
+    "fields",
+    [{"evidence": ["nope"]}, {"agent": "b"}, {"flags": ["big"]}, {"change": "c0"}, {"why": ""}, {"files": ["*.md"]}],
 )
 def test_a_wrong_value_is_wrong_usage(close, fields):
     assert close(**fields).code == 2

@@ -32,6 +32,8 @@ _MEASURED_OPERANDS = {
     **dict.fromkeys(("json", "csv", "sql"), slice(1)),
     "matches": slice(1, None),
 }
+# Linux starts no command over 128 KiB, and few scripts are longer.
+_LONGEST_COMMAND = 200_000
 _NESTING_LIMIT = 8
 
 
@@ -50,7 +52,7 @@ class Reading(Struct):
     programs: list[str] = []
     scripts: list[Script] = []
     data: list[str] = []
-    # Scripts put into a variable or a pipe, which count only if an interpreter runs something unknown.
+    # Scripts put into a variable, a loop or a pipe, which count only if an interpreter runs something unknown.
     named: list[str] = []
     runs_unknown: bool = False
     # Python source given on the line itself.
@@ -69,6 +71,8 @@ def is_interpreter(word: str) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def read_command(command: str, shell: str = "sh") -> Reading:
+    if len(command) > _LONGEST_COMMAND:
+        return Reading(computes=True)
     line = split(command.replace("\\", "/") if shell == "pwsh" else command)
     reading = Reading()
     if line.plain and (shell != "pwsh" or "\\" not in command):
@@ -124,7 +128,7 @@ def _read_program(words: list[str], reads: list[str], reading: Reading, folder: 
         reading.computes = True
         if name == "scorecard" and arguments[:1] == ["measure"]:
             arguments = _measured_files(arguments[1:])
-        elif name == "cat":
+        elif name in ("cat", "for"):
             reading.named += (posixpath.join(folder, word) for word in arguments if word.endswith(_SCRIPT_SUFFIXES))
         elif name == "find":
             reading.programs += (word for option, word in pairwise(arguments) if option.startswith("-exec"))

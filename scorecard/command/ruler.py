@@ -43,8 +43,8 @@ class ScriptFile(Struct, frozen=True):
 class Scripts:
     """Finds the scripts that commands run, and those that they run or import in turn. Reads each once."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, every_import: bool = False) -> None:
+        self.root, self._every_import = root, every_import
         self._files: dict[str, ScriptFile | None] = {}
         self._reached: dict[tuple[str, str], list[ScriptFile]] = {}
 
@@ -69,8 +69,9 @@ class Scripts:
     def _used_by(self, script: ScriptFile, folder: str) -> Iterator[ScriptFile]:
         beside = os.path.dirname(script.path)
         # A module beside a check in checks/ is part of the check. One at the top is as likely what is being measured.
-        if script.language == "python" and beside != str(self.root):
-            yield from self._imports(script.text, beside)
+        if script.language == "python" and (beside != str(self.root) or self._every_import):
+            modules = (each for place in dict.fromkeys((beside, folder)) for each in self._imports(script.text, place))
+            yield from (each for each in modules if self._every_import or Path(each.path).is_relative_to(beside))
         elif reading := script.reading:
             for called in reading.scripts:
                 yield from self._find(called, [folder, beside])
@@ -87,13 +88,11 @@ class Scripts:
         # Of `"$(dirname "$0")/lib.sh"` only the tail is known; it is tried in each folder.
         path = script.path.rpartition(UNKNOWN)[2].lstrip("/") if UNKNOWN in script.path else script.path
         for folder in folders:
-            if "*" in path and (matches := sorted(glob.glob(path, root_dir=folder))):
-                path = matches[0]
-            candidate = os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
-            if candidate not in self._files:
-                self._files[candidate] = self._read(candidate, script.by)
-            if found := self._files[candidate]:
-                return [found]
+            names = sorted(glob.glob(path, root_dir=folder)) if "*" in path else [path]
+            candidates = [os.path.normpath(os.path.join(folder, os.path.expanduser(name))) for name in names]
+            self._files.update((each, self._read(each, script.by)) for each in candidates if each not in self._files)
+            if found := [file for each in candidates if (file := self._files[each])]:
+                return found
         return []
 
     def _read(self, path: str, by: str) -> ScriptFile | None:

@@ -24,6 +24,8 @@ class Inventory(Struct):
     sizes: dict[str, int] = {}
     # Links to other places in the workspace, each with its relative target.
     links: dict[str, str] = {}
+    # Links that leave it, which become plain files and folders in a copy.
+    outward: set[str] = set()
 
 
 def take_inventory(root: Path) -> Inventory:
@@ -41,6 +43,7 @@ def take_inventory(root: Path) -> Inventory:
                     continue
                 if any(seen.is_relative_to(target) for seen in followed):
                     continue  # a loop
+                inventory.outward.add(name)
                 followed.update([target] * target.is_dir())
             with suppress(OSError):
                 if entry.is_dir() and name != STATE:
@@ -89,6 +92,8 @@ class Copy:
     def _fill(self, names: Collection[str]) -> None:
         for folder in self._inventory.folders:
             (self.root / folder).mkdir(exist_ok=True)
+            with suppress(OSError):
+                (self.root / folder).chmod((self._inventory.root / folder).stat().st_mode | 0o700)
             _copy_owner(self._inventory.root / folder, self.root / folder)
         _copy_owner(self._inventory.root, self.root)
         for name in names:

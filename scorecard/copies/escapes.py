@@ -12,10 +12,11 @@ from scorecard.command.reading import read_command
 from scorecard.command.ruler import Scripts
 from scorecard.runner.launch import locate
 
+_URL = re.compile(r"[a-z]://\S")
 _ABSOLUTE_PATH = re.compile(r"(?<![\w.$})/~-])/[\w./@+-]{1,500}")
 
 
-def names_the_workspace(root: Path, texts: Sequence[str]) -> bool:
+def _names(root: Path, texts: Sequence[str]) -> bool:
     """By its path, a variable that holds it, or any link to it."""
     absolute = {path for text in texts for path in _ABSOLUTE_PATH.findall(text)}
     real_root = os.path.realpath(root)
@@ -44,7 +45,7 @@ def _spellings_of(root: Path) -> re.Pattern[str]:
     return re.compile(f"(?:{'|'.join(map(re.escape, spellings))})(?:(?<=/)|(?![\\w-]))")
 
 
-def texts_of(criterion: Criterion, scripts: Scripts, agent_env: dict[str, str], also_running: str = "") -> list[str]:
+def _texts_of(criterion: Criterion, scripts: Scripts, agent_env: dict[str, str], also_running: str = "") -> list[str]:
     """All that tells a criterion's command, and another one run in its place, where to look."""
     readings = (criterion.reading, read_command(also_running, criterion.shell_or_default))
     used = [script.text for reading in readings for script in scripts.of(reading, criterion.workdir)]
@@ -54,3 +55,14 @@ def texts_of(criterion: Criterion, scripts: Scripts, agent_env: dict[str, str], 
     programs = [path for path in found if path and not os.path.exists(Path(path).parents[1] / "pyvenv.cfg")]
     values = [value for name, value in env.items() if name != "PATH"]
     return [criterion.command, also_running, criterion.workdir, *values, *programs, *used]
+
+
+class Escapes:
+    def __init__(self, root: Path) -> None:
+        self._root, self._scripts = root, Scripts(root, every_import=True)
+
+    def names_the_workspace(self, criterion: Criterion, agent_env: dict[str, str], also_running: str = "") -> bool:
+        return _names(self._root, _texts_of(criterion, self._scripts, agent_env, also_running))
+
+    def names_a_url(self, criterion: Criterion, agent_env: dict[str, str], also_running: str = "") -> bool:
+        return any(map(_URL.search, _texts_of(criterion, self._scripts, agent_env, also_running)))

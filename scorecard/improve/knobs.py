@@ -49,7 +49,7 @@ def knob_rows(workspace: Workspace, ledger: Ledger) -> list[KnobRow]:
     rows = []
     for name, knob in workspace.config.knobs.items():
         setting = _setting(workspace.root, knob)
-        observed = knob.improves and last_number(ledger, f"{knob.agent}/{knob.improves}")
+        observed = knob.criterion_id and last_number(ledger, f"{knob.agent}/{knob.criterion_id}")
         level = (
             "ghost" if not setting else "registered" if not observed else "adaptive" if knob.is_tunable else "observed"
         )
@@ -118,6 +118,12 @@ def _tune_one(run: Run, name: str, knob: Knob) -> None:
         run.document.lists["evidence"].append(step)
     if not trials.commit():
         return
+    comparisons = (each for change in tried if change.trial for each in change.trial.comparisons)
+    if any(each.id == knob.criterion_id and each.before is None for each in comparisons):
+        run.doubt(
+            "nothing-measured", knob.agent, name, f"{knob.criterion_id} gives no number, so no step can be judged"
+        )
+        return
     if not (kept := [each for each in tried if each.state == "kept"]):
         run.document.summary.append(f"{name} stays at {setting.text}: no step inside its band is better.")
         return
@@ -140,17 +146,17 @@ def _try_step(run: Run, name: str, knob: Knob, setting: Setting, value: str) -> 
     proposal = Proposal(
         agent=knob.agent,
         component=name,
-        prompted_by=knob.improves,
+        prompted_by=knob.criterion_id,
         hypothesis=hypothesis,
         risks="",
         run="",
-        improves=(knob.improves,),
+        improves=(knob.criterion_id,),
     )
     return try_change(run, replace(new_change(proposal), knob=name), make)
 
 
 def _gain_of(run: Run, knob: Knob, change: Change) -> Decimal:
     assert change.trial
-    [row] = (each for each in change.trial.comparisons if each.id == knob.improves)
-    target = run.workspace.card_of(knob.agent).criteria[knob.improves].target
+    [row] = (each for each in change.trial.comparisons if each.id == knob.criterion_id)
+    target = run.workspace.card_of(knob.agent).criteria[knob.criterion_id].target
     return gain(target, Decimal(row.before or 0), Decimal(row.after or 0))

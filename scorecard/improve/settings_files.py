@@ -1,6 +1,9 @@
 """Reads and changes one number in a YAML, JSON or TOML file, and no other byte."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +13,10 @@ from scorecard.errors import InvalidFile, Problem
 from scorecard.files import read_input
 from scorecard.yamltext import nodes, splice
 from scorecard.yamltext.source import parse_source
+
+_TOML_NUMBER = re.compile(
+    r"([=,\[]\s*+)([+-]?[0-9]+(?:_[0-9]+)*(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?)(?=[ \t\r]*+(?:[,\]}#]|$))", re.MULTILINE
+)
 
 
 class Setting(Struct, frozen=True):
@@ -63,32 +70,35 @@ def _in_yaml(content: bytes, name: str, key: str) -> Setting | None:
 
 
 def _in_toml(content: bytes, name: str, key: str) -> Setting | None:
-    import tomlkit
+    """No TOML parser tells positions, and tomlkit moves tables when it writes. So every number in the text is given a
+    serial number, and the one that turns up under the key shows which it is."""
 
     def children(node: object) -> Mapping[str, Any]:
-        if isinstance(node, Mapping):
-            return node
         return (
             {str(n): item for n, item in enumerate(node)}
-            if isinstance(node, Sequence) and not isinstance(node, str)
+            if isinstance(node, list)
+            else node
+            if isinstance(node, dict)
             else {}
         )
 
-    def changed_to(number: str) -> bytes:
-        document = tomlkit.parse(text)
-        parent, last, old = _descend(document, key, children)[-1]
-        parent[last if isinstance(parent, Mapping) else int(last)] = tomlkit.value(
-            number + ".0" * (isinstance(old, float) and "." not in number)
-        )
-        return bom + tomlkit.dumps(document).encode()
+    def value_in(toml: str) -> object:
+        steps = _descend(tomllib.loads(toml.removeprefix("\ufeff")), key, children)
+        return steps[-1][2] if steps else None
 
     try:
-        text = content.decode("utf-8-sig")
-        steps = _descend(tomlkit.parse(text), key, children)
+        text, serials = content.decode(), count()
+        value, serial = value_in(text), value_in(_TOML_NUMBER.sub(lambda match: f"{match[1]}{next(serials)}", text))
     except ValueError as error:
-        raise InvalidFile([Problem(name, getattr(error, "line", 1), f"is not valid TOML ({error}); mend it")]) from None
-    bom = content.removesuffix(text.encode())
-    if not steps:
-        return None
-    value = steps[-1][2]
-    return Setting(str(value), changed_to if isinstance(value, int | float) and not isinstance(value, bool) else None)
+        raise InvalidFile([Problem(name, 1, f"is not valid TOML ({error}); mend it")]) from None
+    if type(value) not in (int, float) or not isinstance(serial, int):
+        return None if value is None else Setting(str(value), None)
+    number = next(islice(_TOML_NUMBER.finditer(text), serial, None), None)
+    if not number or float(number[2]) != value:
+        return Setting(str(value), None)
+
+    def changed_to(digits: str) -> bytes:
+        stays_a_float = ".0" * (isinstance(value, float) and "." not in digits)
+        return (text[: number.start(2)] + digits + stays_a_float + text[number.end(2) :]).encode()
+
+    return Setting(number[2].replace("_", ""), changed_to)

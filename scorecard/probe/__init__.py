@@ -1,15 +1,13 @@
 """Proves that a criterion can fail, by damaging its inputs in a copy of the workspace."""
 
-import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from msgspec import Struct
 
 from scorecard.card.model import Card, Criterion
 from scorecard.command.ruler import Scripts
 from scorecard.copies import Inventory, copy_of, take_inventory
-from scorecard.copies.escapes import names_the_workspace, texts_of
+from scorecard.copies.escapes import Escapes
 from scorecard.ledger.books import PROBES, Probed
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import digest_of
@@ -22,7 +20,6 @@ from scorecard.run import Run
 from scorecard.verify.measuring import Request, is_blind, ruler_of, scripts_of
 from scorecard.workspace import select
 
-_URL = re.compile(r"[a-z]://\S")
 _ACCUSATIONS = ("toothless", "blind")
 
 
@@ -44,7 +41,8 @@ def probe(run: Run, cards: list[Card], ids: Sequence[str]) -> None:
         for card, each in chosen + select(whole_cards.values())
     }
     asked = [specimens[card.agent, criterion.id] for card, criterion in chosen]
-    obstacles = {specimen: _obstacle(root, specimen.request, scripts) for specimen in specimens.values()}
+    escapes = Escapes(root)
+    obstacles = {specimen: _obstacle(specimen.request, escapes) for specimen in specimens.values()}
     if runnable := [specimen for specimen, obstacle in obstacles.items() if not obstacle]:
         inventory = take_inventory(root)
         light = light_selection(inventory, runnable)
@@ -69,14 +67,14 @@ def _specimen(run: Run, card: Card, criterion: Criterion, scripts: Scripts) -> S
     return Specimen(request, known_inputs(run.workspace.root, criterion, used), used)
 
 
-def _obstacle(root: Path, request: Request, scripts: Scripts) -> str:
+def _obstacle(request: Request, escapes: Escapes) -> str:
     criterion = request.criterion
     if criterion.manual or not criterion.probe:
         return "it is manual" if criterion.manual else "it says `probe: false`"
-    texts = texts_of(criterion, scripts, request.settings.env, criterion.counterexample)
-    if names_the_workspace(root, texts):
+    running = criterion, request.settings.env, criterion.counterexample
+    if escapes.names_the_workspace(*running):
         return "it names the real workspace's path, which a copy would not protect; use relative paths"
-    return "it names a URL, and a copy is no sandbox" if any(map(_URL.search, texts)) else ""
+    return "it names a URL, and a copy is no sandbox" if escapes.names_a_url(*running) else ""
 
 
 def _experiment(

@@ -76,6 +76,10 @@ class Knob(Struct, frozen=True, kw_only=True):
     improves: Annotated[str, about("The criterion that a step must make better.")] = ""
 
     @property
+    def criterion_id(self) -> str:
+        return self.improves.removeprefix(f"{self.agent}/")
+
+    @property
     def is_tunable(self) -> bool:
         return bool(self.band and self.step and self.step.value and self.improves)
 

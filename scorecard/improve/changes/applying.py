@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from scorecard.clock import MONTH, WEEK, format_time
 from scorecard.improve.changes.constitution import violations
 from scorecard.improve.changes.journal import at_the_gate, write_and_record
-from scorecard.improve.changes.model import IN_FORCE, Change, FileChange, Version, all_changes, find_change
+from scorecard.improve.changes.model import IN_FORCE, Change, FileChange, all_changes, find_change
 from scorecard.improve.changes.patch import reverse, stands_at
 from scorecard.improve.changes.proposing import is_approved
 from scorecard.improve.lessons.keeping import renew
@@ -58,12 +59,16 @@ def _over_limits(run: Run, change: Change) -> Iterator[str]:
 def _edited(run: Run, patch: list[FileChange]) -> list[str]:
     """The paths that are not as the patch expects. A folder that it would make may be there already."""
     root = run.workspace.root
-    return [
-        each.path
-        for each in patch
-        if not stands_at(root, each.path, each.before)
-        and not (each.after == Version("folder") and (root / each.path).is_dir())
-    ]
+    links = {each.path for each in patch if each.before and each.before.kind == "link"}
+
+    def is_as_expected(change: FileChange) -> bool:
+        behind_a_link_that_goes = any(parent.as_posix() in links for parent in Path(change.path).parents)
+        folder_is_there = (
+            change.after and change.after.kind == "folder" and not change.before and (root / change.path).is_dir()
+        )
+        return bool(behind_a_link_that_goes or folder_is_there or stands_at(root, change.path, change.before))
+
+    return [each.path for each in patch if not is_as_expected(each)]
 
 
 def roll_back(run: Run, change_id: str, alone: bool = False) -> list[str]:

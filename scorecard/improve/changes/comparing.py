@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from scorecard.card.model import Card, Criterion
 from scorecard.improve.changes.model import Comparison
+from scorecard.ledger.records import digest_of
 from scorecard.number import plain
 from scorecard.run import Run
 from scorecard.target import Target
@@ -21,6 +22,7 @@ OBJECTIONABLE = "worse"
 class Sample(Struct):
     values: list[Decimal] = []
     passes: int = 0
+    ruler: str = ""
 
     @property
     def median(self) -> Decimal | None:
@@ -36,6 +38,7 @@ def sample(run: Run, card: Card, criteria: list[Criterion], roots: list[Path]) -
             for measurement in measure(run.runner, root, requests):
                 run.draft.measurements.append(measurement)
                 by_id[measurement.criterion.id].passes += measurement.decision.verdict == "PASS"
+                by_id[measurement.criterion.id].ruler = digest_of(measurement.ruler)
                 if measurement.number:
                     by_id[measurement.criterion.id].values.append(measurement.number.value)
     return samples
@@ -72,4 +75,6 @@ def compare(criterion: Criterion, before: Sample, after: Sample, improves: Colle
     elif "golden" in criterion.tags and -gain(criterion.target, old, new) > abs(old) * _GOLDEN_LOSS:
         status, reason = OBJECTIONABLE, f"is golden and over 5% worse: {plain(old)} became {plain(new)}"
     old_text, new_text, spread_text = (None if each is None else plain(each) for each in (old, new, spread))
-    return Comparison(criterion.id, old_text, new_text, spread_text, status, reason and f"{criterion.id} {reason}")
+    return Comparison(
+        criterion.id, old_text, new_text, spread_text, status, reason and f"{criterion.id} {reason}", before.ruler
+    )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scorecard import files
 from scorecard.command.ruler import Scripts
-from scorecard.globs import matches
+from scorecard.globs import matches, matching
 from scorecard.improve.changes.model import FileChange
 from scorecard.verify.measuring import scripts_of
 from scorecard.workspace import Workspace
@@ -14,7 +14,9 @@ from scorecard.workspace.config import CONFIG
 
 def violations(workspace: Workspace, patch: list[FileChange], changed: Path) -> list[str]:
     """`changed` is the folder with the patch in it, where a new file may have become a card or a check's module."""
-    root, cards = workspace.root, workspace.read_cards()[0]
+    root, (cards, invalid) = workspace.root, workspace.read_cards()
+    if invalid:
+        return [f"the scripts of an invalid card cannot be protected; mend it first: {next(iter(invalid.values()))[0]}"]
     guarded = {CONFIG: "the owner's settings"} | dict.fromkeys(workspace.config.standards, "a standard")
     for folder in (root, changed):
         scripts = Scripts(folder)
@@ -22,6 +24,8 @@ def violations(workspace: Workspace, patch: list[FileChange], changed: Path) -> 
         guarded |= dict.fromkeys((script.name for script in used), "a check's script")
         places = Workspace(folder, workspace.config).places()
         guarded |= dict.fromkeys((files.relative(place.path, folder) for place in places), "a card")
+    protected = matching(root, workspace.config.change.protected)
+    guarded = {workspace.name_of(path): "in `change.protected`" for path in protected} | guarded
     by_real_path = {os.path.realpath(root / name): what for name, what in guarded.items()}
     # To replace a link on the way to such a file is to replace the file.
     on_the_way = {parent.as_posix(): what for name, what in guarded.items() for parent in Path(name).parents}

@@ -1,6 +1,6 @@
 """A change: its proposal, its trial and its state."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
@@ -47,6 +47,9 @@ class Comparison(Struct, frozen=True):
     spread: str | None
     status: str
     reason: str
+    ruler: str
+
+    columns: ClassVar = ("id", "before", "after", "spread", "status", "reason")
 
 
 class Trial(Struct, frozen=True):

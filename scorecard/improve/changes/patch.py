@@ -49,12 +49,18 @@ def version_at(path: Path, follow: bool = False) -> Version | None:
         return Version("link", os.readlink(path))
     if stat.S_ISREG(status.st_mode):
         return Version("file", files.sha256_of(path), stat.S_IMODE(status.st_mode))
-    return Version("folder") if stat.S_ISDIR(status.st_mode) else None
+    return Version("folder", mode=stat.S_IMODE(status.st_mode)) if stat.S_ISDIR(status.st_mode) else None
+
+
+def _in_copy(root: Path, name: str) -> Version | None:
+    """What only a link leads to stands somewhere else."""
+    path = root / name
+    return version_at(path) if os.path.realpath(path.parent) == str(path.parent) else None
 
 
 def patch_between(untouched: Path, changed: Path, touched: Iterable[str]) -> list[FileChange]:
     names = (name for name in touched if _BY_PRODUCTS.isdisjoint(name.split("/")))
-    candidates = (FileChange(name, version_at(untouched / name), version_at(changed / name)) for name in names)
+    candidates = (FileChange(name, _in_copy(untouched, name), _in_copy(changed, name)) for name in names)
     return [each for each in candidates if each.before != each.after]
 
 
@@ -70,8 +76,12 @@ def reverse(patch: Iterable[FileChange]) -> list[FileChange]:
 
 
 def stands_at(root: Path, name: str, version: Version | None) -> bool:
-    # In a copy, a link that leaves the workspace was a plain file or folder.
-    return version_at(root / name, follow=bool(version and version.kind != "link")) == version
+    """In a copy, a link that leaves the workspace was a plain file or folder, and every other link was relative."""
+    path = root / name
+    found = version_at(path, follow=bool(version and version.kind != "link"))
+    if not found or not version or found.kind != version.kind or version.kind == "file":
+        return found == version
+    return version.kind == "folder" or os.path.realpath(path) == os.path.realpath(path.parent / version.content)
 
 
 def write_patch(store: Store, root: Path, patch: list[FileChange]) -> None:
@@ -90,8 +100,11 @@ def write_patch(store: Store, root: Path, patch: list[FileChange]) -> None:
 
 
 def _create(store: Store, path: Path, version: Version) -> None:
-    (path if version.kind == "folder" else path.parent).mkdir(parents=True, exist_ok=True)
-    if version.kind == "link":
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if version.kind == "folder" and not path.is_dir():
+        path.mkdir()
+        path.chmod(version.mode | 0o700)
+    elif version.kind == "link":
         path.symlink_to(version.content)
     elif version.kind == "file":
         files.write_atomically(path, store.get(version.content), version.mode)

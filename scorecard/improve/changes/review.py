@@ -61,7 +61,7 @@ def _remeasure(run: Run, change: Change) -> list[Remeasured]:
             status = "unverified"
             if now is not None and then.before and then.spread:
                 holds = gain(card.criteria[then.id].target, Decimal(then.before), now) > Decimal(then.spread)
-                status = "better" if holds else "worse"
+                status = "worse" if not holds else "better" if samples[then.id].ruler == then.ruler else "ruler-changed"
             rows.append(
                 Remeasured(change.id, then.id, then.before, then.spread, None if now is None else plain(now), status)
             )
@@ -84,7 +84,13 @@ def _conclude(run: Run, change: Change, rows: list[Remeasured]) -> bool:
             "not-reviewed", agent, change.id, f"{', '.join(unmeasured)} gave no number; mend that and review again"
         )
         return False
+    elif remade := [row.id for row in rows if row.status == "ruler-changed"]:
+        message = (
+            f"the ruler of {', '.join(remade)} changed since the trial, so no number can prove it; it stays applied"
+        )
+        run.note("not-proven", agent, change.id, message)
     else:
         run.document.summary.append(f"{change.id} is proven.")
-    CHANGES.add(run.draft, change.id, replace(change, state="applied" if lost else "proven", reviewed=True))
+    is_proven = all(row.status == "better" for row in rows)
+    CHANGES.add(run.draft, change.id, replace(change, state="proven" if is_proven else "applied", reviewed=True))
     return bool(lost)

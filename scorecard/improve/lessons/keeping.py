@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from scorecard.clock import DAY
 from scorecard.errors import UsageError
-from scorecard.improve.lessons.model import LESSONS, PASSING_FAULTS, Lesson, find_lesson, id_of, recovered_subject
+from scorecard.improve.lessons.model import LESSONS, STATUS_NEWS, Lesson, find_lesson, id_of
 from scorecard.ledger.events import Failure, blame, events_of
 from scorecard.ledger.records import Event
 from scorecard.ledger.search import FINDABLE, Findable
@@ -14,15 +15,17 @@ from scorecard.run import Run
 
 _FIRST_CONFIDENCE, _MOST_FOR_A_FAULT, _HELPED, _HURT = 0.7, 0.5, 0.1, -0.2
 _HURTS_TO_RETIRE = _FAILURES_TO_LEARN = 3
-_RECOVERED = "it works again"
+_OVERTAKEN = "later news says otherwise"
+
+
+def _lease(run: Run, lesson: Lesson) -> float:
+    leases = run.workspace.config.lessons
+    return leases.transient_lease if lesson.is_passing_fault else leases.lease
 
 
 def _leased(run: Run, lesson: Lesson, confidence: float) -> Lesson:
-    leases, passing = run.workspace.config.lessons, lesson.is_passing_fault
-    confidence = round(min(confidence, _MOST_FOR_A_FAULT if passing else 1.0), 2)
-    return replace(
-        lesson, confidence=confidence, expires=run.started + (leases.transient_lease if passing else leases.lease)
-    )
+    confidence = round(min(confidence, _MOST_FOR_A_FAULT if lesson.is_passing_fault else 1.0), 2)
+    return replace(lesson, confidence=confidence, expires=run.started + _lease(run, lesson))
 
 
 def _store(run: Run, new: Lesson, old: Lesson | None) -> Lesson:
@@ -37,8 +40,8 @@ def _store(run: Run, new: Lesson, old: Lesson | None) -> Lesson:
         )
     else:
         FINDABLE.add(run.draft, new.id, Findable(new.agent, new.text))
-        if new.is_passing_fault:
-            PASSING_FAULTS.add(run.draft, new.agent, new.id)
+        if new.is_passing_fault or new.is_recovery:
+            STATUS_NEWS.add(run.draft, new.agent, new.id)
     lesson = _leased(run, new, old.confidence if old and not old.retired else _FIRST_CONFIDENCE)
     LESSONS.add(run.draft, lesson.id, lesson)
     return lesson
@@ -49,11 +52,11 @@ def add_lesson(run: Run, agent: str, text: str, tool: str) -> Lesson:
         raise UsageError("the lesson is empty; say what was learnt")
     text = mask(text.strip())
     new = Lesson(id_of(agent, text), agent, text, run.started, 0.0, 0.0, mask(tool))
-    if (subject := recovered_subject(text)) is not None:
-        faults = LESSONS.latest(run.ledger, (entry.record for entry in PASSING_FAULTS.all(run.ledger, agent)))
-        for fault in (entry.record for entry in faults.values() if not entry.record.retired):
-            if tool.casefold() == fault.tool.casefold() if tool and fault.tool else fault.names(subject):
-                LESSONS.add(run.draft, fault.id, replace(fault, retired=_RECOVERED))
+    if new.is_passing_fault or new.is_recovery:
+        news = LESSONS.latest(run.ledger, (entry.record for entry in STATUS_NEWS.all(run.ledger, agent)))
+        for earlier in (entry.record for entry in news.values() if not entry.record.retired):
+            if earlier.is_recovery != new.is_recovery and earlier.is_about(new):
+                LESSONS.add(run.draft, earlier.id, replace(earlier, retired=_OVERTAKEN, observed=run.started))
     old = LESSONS.last(run.ledger, new.id)
     return _store(run, new, old.record if old else None)
 
@@ -73,11 +76,13 @@ def learn_from_failures(run: Run, added: list[Event]) -> int:
         if len(times) >= _FAILURES_TO_LEARN:
             text = f"{failure.tool or 'A step'} keeps failing with: {failure.error}"
             lesson = Lesson(id_of(agent, text), agent, text, max(times), 0.0, 0.0, failure.tool, failure.error)
-            lessons[lesson.id] = lesson
+            # Events often arrive a day late, and a lease counts from then. Older ones are history, not news.
+            if lesson.observed > run.started - max(_lease(run, lesson), DAY):
+                lessons[lesson.id] = lesson
     known = {key: entry.record for key, entry in LESSONS.latest(run.ledger, lessons).items()}
     for key, lesson in lessons.items():
         # One that a person retired, or that kept hurting, does not come back by itself.
-        if key not in known or known[key].retired in ("", _RECOVERED):
+        if key not in known or (known[key].retired in ("", _OVERTAKEN) and lesson.observed > known[key].observed):
             _store(run, lesson, known.get(key))
     return len(lessons.keys() - known.keys())
 

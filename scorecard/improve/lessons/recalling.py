@@ -75,7 +75,9 @@ class Memory:
             if when > lesson.observed
         )
         return any(
-            tool.casefold() == lesson.tool.casefold() if lesson.tool else lesson.names(names_in(tool))
+            tool.casefold() == lesson.tool.casefold()
+            if lesson.tool
+            else set() < names_in(tool) <= (lesson.subject or names_in(lesson.text))
             for tool in worked
         )
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from scorecard.card.model import Card
 from scorecard.claims import judge_files
 from scorecard.claims.judging import DELIVERED, Judgment
+from scorecard.errors import UsageError
 from scorecard.improve.changes.model import find_change
 from scorecard.improve.evidence import criteria_named
 from scorecard.improve.overdue import overdue
@@ -60,6 +61,9 @@ def close_round(run: Run, round: Round, name: str) -> None:
 
 def _with_known_names(run: Run, round: Round, card: Card, name: str) -> Round:
     evidence = tuple(each.id for each in criteria_named(card, round.evidence, f"{name}: evidence"))
+    for path in round.files:
+        if "*" in path and not (run.workspace.root / path).exists():
+            raise UsageError(f"{name}: files: `{path}` is a glob; list the files themselves, or their folder")
     if round.change:
         find_change(run.ledger, round.change)
     item = round.queue

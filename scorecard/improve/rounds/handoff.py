@@ -32,8 +32,13 @@ def write_handoff(run: Run, agent: str) -> None:
     round = entry.record.round
     state = [f"Handoff from {agent}, {format_time(entry.time)}", f"Goal: {round.goal}", f"State: {round.status}"]
     state += [f"Problem: {round.problem} ({round.action}: {round.why})"] * bool(round.problem)
-    ending = [f"Next, in {run.workspace.root}:", "; ".join(filter(str.strip, round.next.splitlines()))]
+    ending = [f"Next, in {run.workspace.root}:", *filter(str.strip, round.next.splitlines())]
     room = _MOST_LINES - len(state) - len(ending)
+    if room < 1:
+        run.document.refusals.append(
+            f"its `next` does not fit in {_MOST_LINES} lines; put it in a script, and name that"
+        )
+        return
     paths = [f"Path: {path}" for path in round.files]
     if len(paths) > room:
         paths[room - 1 :] = [f"And {len(paths) - room + 1} more paths: {', '.join(round.files[room - 1 :])}"]
