@@ -2,6 +2,7 @@
 
 import re
 import time
+import warnings
 from datetime import UTC, datetime
 
 HOUR = 3600.0
@@ -22,16 +23,35 @@ def parse_duration(text: str) -> float:
 
 
 def parse_time(text: str) -> float:
-    """A date or a time, year first. Without a zone it is local."""
+    """A date or a time in any spelling that has one reading. Without a zone it is local."""
     try:
-        if match := _YEAR_FIRST.fullmatch(text.strip()):
-            year, month, day, hour, rest = match.groups()
-            time_of_day = f"{hour or '':0>2}{(rest or '').upper().replace('UTC', 'Z').replace(' ', '')}"
-            if 1970 <= int(year) < 9999:
-                return datetime.fromisoformat(f"{year}-{month:0>2}-{day:0>2}T{time_of_day}").timestamp()
+        readings = [_year_first(match)] if (match := _YEAR_FIRST.fullmatch(text.strip())) else _spelt_otherwise(text)
+        if len(set(readings)) == 1 and 1970 <= readings[0].year < 9999:
+            return readings[0].timestamp()
     except (ValueError, OverflowError, OSError):
         pass
-    raise ValueError("is no date or time; write the year first, as in 2027-01-02 or 2027-01-02T03:00:00Z")
+    raise ValueError("is not plainly one date; write the year first, as in 2027-01-02 or 2027-01-02T03:00:00Z")
+
+
+def _year_first(match: re.Match[str]) -> datetime:
+    year, month, day, hour, rest = match.groups()
+    time_of_day = f"{hour or '':0>2}{(rest or '').upper().replace('UTC', 'Z').replace(' ', '')}"
+    return datetime.fromisoformat(f"{year}-{month:0>2}-{day:0>2}T{time_of_day}")
+
+
+def _spelt_otherwise(text: str) -> list[datetime]:
+    """`2 Jan 2027` has one reading. `01/02/2027` has two, and so has a date that leaves a part to the default."""
+    from dateutil import parser
+
+    if len(text) > 60 or not re.search(r"\b[0-9]{4}\b", text):
+        return []
+    defaults = {True: datetime(2000, 1, 1), False: datetime(2001, 3, 3)}
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")  # an unknown zone would be dropped with only a warning
+        try:
+            return [parser.parse(text, default=default, dayfirst=first) for first, default in defaults.items()]
+        except Warning:
+            return []
 
 
 def format_time(moment: float) -> str:

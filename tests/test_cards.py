@@ -4,6 +4,7 @@ import pytest
 from sandbox import fixed
 
 from scorecard.card.load import read_card
+from scorecard.clock import parse_time
 from scorecard.errors import InvalidFile
 from scorecard.yamltext.source import parse_source
 
@@ -91,3 +92,16 @@ def test_two_cards_cannot_share_an_agent(box):
     box.card(fixed("A", 1))
     box.put("cards/b.yaml", "agent: a\n" + typed())
     assert "already has the card" in box.run("verify").err
+
+
+@pytest.mark.parametrize(
+    "spelling", ["2027/1/25", "2027年1月25日", "25 Jan 2027", "January 25, 2027", "25.01.2027", "1/25/2027"]
+)
+def test_a_date_with_one_reading_is_read(spelling):
+    assert parse_time(spelling) == parse_time("2027-01-25")
+
+
+@pytest.mark.parametrize("spelling", ["01/02/2027", "Jan 2027", "2027", "25 Jan 2027 03:00 XYZ", "2027-02-30"])
+def test_any_other_date_is_refused(spelling):
+    with pytest.raises(ValueError, match="year first"):
+        parse_time(spelling)

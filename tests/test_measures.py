@@ -61,6 +61,7 @@ def test_json(box, measure, encoding):
         'item,Fee \r\na,"1,000.10"\r\n,\r\nb, 0.2\r\n',
         "sep=;\nitem;fee\na;1.000,1\nb;0,2\n",
         "Fees, January\n\nitem\tfee\na\t1 000,1\nb\t0,2\n",
+        "item,fee\na,1000.5\nb,0.2-\n",
         "fee\n1000,1\n0,2\n",
         "Fee\nitem,fee\na,$1000.5\nb,($0.2)\nTotal,$1000.3\n",
     ],
@@ -89,7 +90,7 @@ def test_a_doubtful_table_names_its_row(box, measure, text, message):
 
 
 def test_csv_aggregates(box, measure):
-    box.put("t.csv", "side,fee\nbuy,1\nsell,9\nBuy,2\nbuy,\n")
+    box.put("t.csv", "side,fee\nbuy,1\nsell,9\nＢuy.,2\nbuy,\n")
     buys = ("csv", "t.csv", "--column", "fee", "--skip-empty", "--where", "side=buy", "--agg")
     assert [measure(*buys, agg) for agg in ("sum", "mean", "min", "max", "count")] == ["3", "1.5", "1", "2", "2"]
     assert "no row" in measure("csv", "t.csv", "--column", "fee", "--where", "side=hold", "--agg", "max")

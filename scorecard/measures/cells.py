@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from scorecard.number import half_width, read_number
 
-_SHOWN = re.compile(r"(\()?([+-])?([$€£¥￥])? ?([+-]?[0-9.,' ]*[0-9](?:[eE][+-]?[0-9]+)?) ?([$€£¥%])?(?(1)\))")
+_SHOWN = re.compile(r"(\()?([+-])?([$€£¥￥])? ?([+-]?[0-9.,' ]*[0-9](?:[eE][+-]?[0-9]+)?) ?([$€£¥%])?(?(1)\)|(-)?)")
 _SPACED_THOUSANDS = re.compile(r"(?<=[0-9])[' ](?=[0-9]{3}(?![0-9]))")
 _ODD_SPACES = str.maketrans("\xa0\u202f’", "  '")
 _SWAP_MARKS = str.maketrans(".,", ",.")
@@ -17,12 +17,12 @@ def read_cell(text: str, mark: str) -> tuple[Decimal, str] | None:
     shown = _SHOWN.fullmatch(half_width(text).translate(_ODD_SPACES).removeprefix("'")) if len(text) < 400 else None
     if not shown:
         return None
-    in_brackets, sign, currency, digits, unit = (part or "" for part in shown.groups())
+    in_brackets, sign, currency, digits, unit, minus_behind = (part or "" for part in shown.groups())
     digits = _SPACED_THOUSANDS.sub("", digits)
     number = read_number(sign + (digits.translate(_SWAP_MARKS) if mark == "," else digits))
     if not number or number.unit:
         return None
-    return number.value.copy_negate() if in_brackets else number.value, currency or unit
+    return number.value.copy_negate() if in_brackets or minus_behind else number.value, currency or unit
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

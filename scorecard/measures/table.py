@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 from collections.abc import Hashable, Sequence
 from decimal import Decimal
 from pathlib import Path
@@ -24,7 +25,7 @@ def aggregate(path: str, column: str, agg: str, where: Sequence[str], mark: str 
         table, separator = _read(file.read(), path, [column, *(name for name, _ in conditions)])
     chosen = table
     for name, value in conditions:
-        chosen = chosen[chosen[_fold(name)].str.casefold() == value.strip().casefold()]
+        chosen = chosen[chosen[_fold(name)].map(_fold) == _fold(value)]
     cells, totals = chosen[_fold(column)], [] if conditions else _rows_of_totals(table)
     if agg == "count":
         return str((cells.drop(totals) != "").sum())
@@ -45,7 +46,7 @@ def _condition(text: str) -> tuple[str, str]:
 
 
 def _fold(name: str) -> str:
-    return " ".join(name.casefold().replace("_", " ").split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split()).rstrip(".。")
 
 
 def _read(text: str, path: str, needed: list[str]) -> tuple[pandas.DataFrame, str]:
