@@ -142,3 +142,8 @@ def test_the_example_fleet_end_to_end(box):
         report.write_text(text) if text else report.unlink()
         assert box.ask("-C", "fleet", "verify", "--id", "C2", "--write").verdicts == {"C2": verdict}
     assert "达标: SKIP\n    skip_when: no report found" in box.text("fleet/cards/content.yaml")
+
+
+def test_a_quoted_glob_is_no_missing_report(box):
+    box.put("logs/a.md", "Wrote ghost.md.")
+    assert box.succeed("claims", "logs/*.md", "--result", "C").out.endswith("RESULT: C = 1\n")

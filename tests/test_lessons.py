@@ -138,3 +138,11 @@ def test_the_latest_news_of_each_thing_holds(box):
     happen(box, 3, tools=["db5"], error="connection refused", time="2020-01-01")
     expected = ["db1 is down", "db2 works again", "db3 is down", "db4 is down, so use the wiki"]
     assert sorted(recall(box, "db1 db2 db3 db4 db5")) == expected
+
+
+def test_events_without_a_time_happened_in_their_order(box):
+    failed, worked = (
+        {"agent": "a", "step": "s", "tools": ["db"], "ok": ok, "error": "timed out"} for ok in (False, True)
+    )
+    box.succeed("improve", "events", "add", "-", stdin="\n".join(map(json.dumps, [failed] * 3 + [worked])))
+    assert recall(box, "db") == []

@@ -16,7 +16,13 @@ _EXPLAINED = 20
 
 
 @click.command("claims")
-@click.argument("reports", nargs=-1, metavar="[REPORT]...", type=click.Path(readable=False, allow_dash=True))
+@click.argument(
+    "reports",
+    nargs=-1,
+    metavar="[REPORT]...",
+    type=click.Path(readable=False, allow_dash=True),
+    callback=options.expand_globs,
+)
 @click.option(
     "--root", "roots", multiple=True, metavar="DIR", help="Search here; the first is the agent's own. Repeatable."
 )

@@ -11,8 +11,15 @@ from scorecard.cli.output import show
 from scorecard.clock import parse_when
 from scorecard.document import Document
 from scorecard.formats import FORMATS
+from scorecard.globs import matching
 
-cards = click.argument("cards", nargs=-1, metavar="[CARD]...", type=click.Path(readable=False))
+
+def expand_globs(context: click.Context, parameter: click.Parameter, names: tuple[str, ...]) -> tuple[str, ...]:
+    """Not every shell does it, and a quoted glob must not pass for a file that is missing."""
+    return tuple(str(path) for name in names for path in ("*" in name and matching(Path(), [name])) or [name])
+
+
+cards = click.argument("cards", nargs=-1, metavar="[CARD]...", type=click.Path(readable=False), callback=expand_globs)
 file = click.argument("file", type=click.Path(readable=False, allow_dash=True))
 ids = click.option("--id", "ids", multiple=True, metavar="ID", help="Only this criterion (ID or AGENT/ID). Repeatable.")
 strict = click.option("--strict", is_flag=True, help="Exit 3 on a declared MANUAL or a granted SKIP too.")

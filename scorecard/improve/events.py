@@ -17,6 +17,8 @@ from scorecard.run import Run
 from scorecard.state import locked
 
 _MOST_PROBLEMS = 20
+# Lines without a time happened in their order.
+_BETWEEN_LINES = 1e-6
 _YEAR_5000 = 1e11
 
 
@@ -44,7 +46,7 @@ def _read(text: str, name: str, now: float) -> list[Event]:
     for number, line in enumerate(text.split("\n"), 1):
         try:
             if line.strip():
-                events.append(_stored_form(decode(line), now))
+                events.append(_stored_form(decode(line), now + number * _BETWEEN_LINES))
         except (ValueError, RecursionError) as error:
             problems.append(Problem(name, number, f"{_advice(str(error))}; nothing was added"))
             if len(problems) == _MOST_PROBLEMS:

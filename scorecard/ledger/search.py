@@ -58,9 +58,12 @@ def _token(agent: str) -> str:
 def search(ledger: Ledger, agent: str, query: str) -> Iterator[str]:
     """The ids of an agent's lessons that have any word of the query, the most relevant first."""
     terms = list(dict.fromkeys(_terms(query, False)))[:_MOST_TERMS]
-    if not terms or not ledger.first("SELECT 1 FROM entries WHERE kind = ?", FINDABLE.kind):
+    newest = ledger.first("SELECT max(id) FROM entries WHERE kind = ?", FINDABLE.kind)[0]
+    if not terms or not newest:
         return
-    update_index(ledger)
+    has_index = ledger.first("SELECT 1 FROM sqlite_master WHERE name = 'search'")
+    if not has_index or not ledger.first("SELECT 1 FROM search_docsize WHERE id = ?", newest):
+        update_index(ledger)
     any_term = " OR ".join(f'"{term}"' for term in terms)
     ranked = "SELECT rowid FROM search WHERE search MATCH ? ORDER BY bm25(search, 0, 1), rowid DESC"
     for (number,) in ledger.rows(ranked, f"agent: {_token(agent)} AND terms: ({any_term})"):

@@ -164,7 +164,7 @@ def _improving_agent(chance: Random, folder: Path, size: int) -> Path:
     inputs.write(
         folder / "scorecard.yaml", json.dumps({"knobs": {"k": knob}, "change": limits, "standards": ["house.yaml"]})
     )
-    inputs.write(folder / "events.jsonl", inputs.failures(chance, size))
+    inputs.write_failures(chance, folder / "events.jsonl", size)
     common = {
         "agent": "a",
         "tier": "standard",

@@ -75,13 +75,19 @@ def tree_and_report(chance: Random, folder: Path, files: int, claims: int) -> No
     write(folder / "report.md", "## Files created\n\n" + "".join(f"- `{name}` (1 B)\n" for name in claimed))
 
 
-def failures(chance: Random, count: int) -> str:
-    """Events as JSON Lines, in which each failure comes three times."""
-    steps, now, lines = [word(chance) for _ in range(20)], time.time(), list[str]()
-    for _ in range(count // 3):
-        event = {"agent": "a", "ok": False, "tools": [chance.choice(steps)], "error": f"{word(chance)} {word(chance)}"}
-        lines += (
-            json.dumps(event | {"step": chance.choice(steps), "time": int(now - chance.uniform(0, 3e6))})
-            for _ in range(3)
-        )
-    return "\n".join(lines)
+def write_failures(chance: Random, path: Path, count: int) -> None:
+    """Events in which each failure comes three times. Line by line: a child's peak memory starts from our own."""
+    steps, now = [word(chance) for _ in range(20)], time.time()
+    with path.open("w") as file:
+        for _ in range(count // 3):
+            event = {
+                "agent": "a",
+                "ok": False,
+                "tools": [chance.choice(steps)],
+                "error": f"{word(chance)} {word(chance)}",
+            }
+            for _ in range(3):
+                print(
+                    json.dumps(event | {"step": chance.choice(steps), "time": int(now - chance.uniform(0, 2e6))}),
+                    file=file,
+                )
