@@ -10,7 +10,7 @@ from scorecard.prose import counted, suggest
 from scorecard.workspace import Workspace, find_root, open_workspace
 from scorecard.workspace.config import CONFIG, Config
 from scorecard.workspace.standards import read_standards
-from scorecard.yamltext.source import parse_source
+from scorecard.yamltext.parsing import parse_source
 
 
 def lint(named: Sequence[str], against: str | None = None) -> Document:

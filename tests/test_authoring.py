@@ -14,7 +14,7 @@ from scorecard.authoring.importing import import_table
 from scorecard.card.append import with_criterion
 from scorecard.card.load import read_card
 from scorecard.errors import InvalidFile
-from scorecard.yamltext.source import parse_source
+from scorecard.yamltext.parsing import parse_source
 
 FIRST = "{id: A, criterion: x, command: x, target: 1, current: , met: }"
 CARDS = [

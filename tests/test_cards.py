@@ -6,7 +6,7 @@ from sandbox import fixed
 from scorecard.card.load import read_card
 from scorecard.clock import parse_time
 from scorecard.errors import InvalidFile
-from scorecard.yamltext.source import parse_source
+from scorecard.yamltext.parsing import parse_source
 
 COLUMNS = {"id": "A", "criterion": "x", "command": "'true'", "target": "5", "current": "", "met": ""}
 

@@ -9,7 +9,7 @@ from scorecard.errors import Fault
 from scorecard.run import Run
 from scorecard.verify import verify
 from scorecard.workspace import open_root
-from scorecard.yamltext.source import parse_source
+from scorecard.yamltext.parsing import parse_source
 
 
 def live(box, series, **settings):

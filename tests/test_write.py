@@ -8,7 +8,7 @@ from sandbox import criterion, fixed, prints
 
 from scorecard.card.load import read_card
 from scorecard.card.write import with_measurements
-from scorecard.yamltext.source import parse_source
+from scorecard.yamltext.parsing import parse_source
 
 AT = "2027-01-02T03:00:00Z"
 

@@ -14,7 +14,7 @@ from scorecard.verify import own_requests
 from scorecard.verify.measuring import measure
 from scorecard.verify.recording import columns_of
 from scorecard.workspace import CardPlace
-from scorecard.yamltext.source import parse_source
+from scorecard.yamltext.parsing import parse_source
 
 
 def add(run: Run, place: CardPlace, name: str, columns: Columns) -> None:

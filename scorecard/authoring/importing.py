@@ -14,8 +14,8 @@ from scorecard.card.load import read_card
 from scorecard.card.model import Criterion
 from scorecard.errors import InvalidFile, Problem
 from scorecard.tables import find_header, rows_of
+from scorecard.yamltext.parsing import parse_source
 from scorecard.yamltext.shapes import spellings
-from scorecard.yamltext.source import parse_source
 
 _SIX = ("id", "criterion", "command", "target", "current", "met")
 _OTHER_HEADERS = {

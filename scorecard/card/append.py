@@ -4,9 +4,10 @@ from scorecard.card.load import criteria_list
 from scorecard.card.model import Criterion
 from scorecard.yamltext import splice
 from scorecard.yamltext.nodes import Mapping, Node, Scalar, Sequence, resolve
+from scorecard.yamltext.parsing import parse_source
 from scorecard.yamltext.quoting import quote
 from scorecard.yamltext.shapes import cells
-from scorecard.yamltext.source import Source, parse_source
+from scorecard.yamltext.source import Source
 from scorecard.yamltext.splice import Edit
 
 Columns = dict[str, str | list[str]]

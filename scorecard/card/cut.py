@@ -9,7 +9,8 @@ from scorecard.card.write import confirm
 from scorecard.errors import Fault
 from scorecard.yamltext import splice
 from scorecard.yamltext.nodes import Node, Sequence
-from scorecard.yamltext.source import line_feed, parse_source
+from scorecard.yamltext.parsing import parse_source
+from scorecard.yamltext.source import line_feed
 from scorecard.yamltext.splice import Edit, line_start
 
 _REST_OF_LINE = re.compile(r" *,? *(?:#[^\r\n]*)?(?:\r\n?|\n)")

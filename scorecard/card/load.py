@@ -14,10 +14,12 @@ from scorecard.prose import clip
 from scorecard.yamltext import quoting
 from scorecard.yamltext.nodes import Mapping, Node, Scalar, Sequence, resolve
 from scorecard.yamltext.shapes import cells, convert
-from scorecard.yamltext.source import Source, parse_source
+from scorecard.yamltext.source import Source
 
 
 def load_card(path: Path, name: str, agent: str = "") -> Card:
+    from scorecard.yamltext.parsing import parse_source
+
     return read_card(parse_source(read_input(path, name), name), path, agent)
 
 

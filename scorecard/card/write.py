@@ -10,9 +10,10 @@ from scorecard.card.model import Card, CardFile, Criterion, parse_met
 from scorecard.errors import Fault, InvalidFile
 from scorecard.yamltext import splice
 from scorecard.yamltext.nodes import Alias, Mapping, Node, Scalar, Sequence, resolve
+from scorecard.yamltext.parsing import parse_source
 from scorecard.yamltext.quoting import quote
 from scorecard.yamltext.shapes import cells
-from scorecard.yamltext.source import Source, parse_source
+from scorecard.yamltext.source import Source
 from scorecard.yamltext.splice import Edit
 
 

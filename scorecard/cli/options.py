@@ -16,7 +16,7 @@ from scorecard.globs import matching
 
 def expand_globs(context: click.Context, parameter: click.Parameter, names: tuple[str, ...]) -> tuple[str, ...]:
     """Not every shell does it, and a quoted glob must not pass for a file that is missing."""
-    return tuple(str(path) for name in names for path in ("*" in name and matching(Path(), [name])) or [name])
+    return tuple(str(path) for name in names for path in matching(Path(), [name] * ("*" in name)) or [Path(name)])
 
 
 cards = click.argument("cards", nargs=-1, metavar="[CARD]...", type=click.Path(readable=False), callback=expand_globs)

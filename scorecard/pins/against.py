@@ -12,8 +12,8 @@ from scorecard.pins.edits import loosenings
 from scorecard.runner.tools import run_tool
 from scorecard.workspace import CardPlace, Workspace
 from scorecard.workspace.config import CONFIG, Config
+from scorecard.yamltext.parsing import parse_source
 from scorecard.yamltext.shapes import load
-from scorecard.yamltext.source import parse_source
 
 
 def check_against(document: Document, workspace: Workspace, cards: list[Card], ref: str, every_card: bool) -> None:

@@ -14,7 +14,7 @@ from scorecard.number import Number, parse_margin
 from scorecard.prose import clip, counted, suggest
 from scorecard.target import Target, parse_target
 from scorecard.yamltext.nodes import Mapping, Node, Scalar, Sequence, repeated_key, resolve
-from scorecard.yamltext.source import Source, parse_source
+from scorecard.yamltext.source import Source
 
 Shape = TypeVar("Shape", bound=Struct)
 Report = Callable[[int, str], None]
@@ -42,6 +42,9 @@ TypedTarget = Annotated[Target, parsed_by(parse_target)]
 
 
 def load(content: bytes, name: str, shape: type[Shape]) -> Shape:
+    # The parser is loaded only once there is a file for it.
+    from scorecard.yamltext.parsing import parse_source
+
     record, problems = convert(parse_source(content, name), shape)
     if record is None or problems:
         raise InvalidFile(problems)
