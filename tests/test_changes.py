@@ -202,3 +202,8 @@ def test_another_ruler_proves_nothing(gate):
     name = gate.applied("echo 5 > T.txt")
     gate.box.card(criterion("T", "echo 'RESULT: T = 1'"))
     assert (gate("review").kinds("notes"), gate.states()) == (["not-proven"], {name: "applied"})
+
+
+def test_going_back_a_folder_does_not_leave_the_copy(gate):
+    name = gate.propose("cd -; echo 5 > T.txt").out.strip()
+    assert gate("trial", name, env={"OLDPWD": str(gate.box.root)}).code == 0 and gate.box.text("T.txt") == "20"

@@ -90,7 +90,9 @@ def _execute(job: Job, stop: threading.Event, launch: Callable[[Job, dict[str, s
     capture = Capture(job)
     streams = capture.streams()
     try:
-        process = _start(launch(job, added_env), job, _environment({"PWD": job.folder} | added_env))
+        process = _start(
+            launch(job, added_env), job, _environment({"PWD": job.folder, "OLDPWD": job.folder} | added_env)
+        )
     except (OSError, ValueError) as error:
         return Outcome(failure=_could_not_start(error, job))
 
