@@ -12,7 +12,7 @@ from scorecard.clock import format_time
 from scorecard.document import Document, Remark, remark
 from scorecard.errors import Fault
 from scorecard.ledger.append import Link, append
-from scorecard.ledger.findings import Scope, settle, still_open
+from scorecard.ledger.findings import Scope, open_findings, settle, still_open
 from scorecard.ledger.records import Draft
 from scorecard.ledger.store import Ledger
 from scorecard.runner.pool import Runner
@@ -61,7 +61,7 @@ class Run:
         return [*self.document.findings, *unconfirmed]
 
     def open_after_this(self) -> set[str]:
-        return still_open(self.ledger, self._tracked(), self.scopes)
+        return still_open(open_findings(self.ledger), self._tracked(), self.scopes)
 
     def unresolved_keys(self) -> set[str]:
         keys = {each.key for each in self.document.findings + self.document.unverified}

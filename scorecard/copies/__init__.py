@@ -65,14 +65,14 @@ def _entries(folder: Path) -> list[os.DirEntry[str]]:
 
 class Copy:
     def __init__(self, inventory: Inventory, root: Path, names: Collection[str]) -> None:
-        self.root, self.names, self._inventory = root, set(names), inventory
+        self.root, self._inventory = root, inventory
         self._signatures: dict[str, Signature] = {}
         needed, free = sum(inventory.sizes[name] for name in names), shutil.disk_usage(root).free
         if needed > free:
             raise Fault(
                 f"a copy needs {needed:,} B and {root.parent} has {free:,} free. Point TMPDIR at a larger disk."
             )
-        self._fill(self.names | inventory.links.keys())
+        self._fill([*names, *inventory.links])
 
     def changes(self) -> list[str]:
         """The paths that were touched, added or removed since the copy was made or reset."""

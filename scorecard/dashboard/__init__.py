@@ -78,7 +78,7 @@ def build_board(workspace: Workspace, ledger: Ledger, since: float) -> Board:
         Item("bad", "invalid-card", place.likely_agent, str(problems[0])) for place, problems in invalid.items()
     ]
     links = {agent: entry.record for agent, entry in RING_LINKS.latest(ledger).items() if entry.run >= first_run}
-    order = list(workspace.config.agents) or [card.agent for card in cards]
+    order = workspace.ring_order(cards)
     doomed = (row for row in assess(workspace, ledger, cards) if row.decision != "keep")
     return Board(
         workspace=workspace.root.name,

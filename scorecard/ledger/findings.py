@@ -58,10 +58,10 @@ def _masked(scopes: list[Scope]) -> list[Scope]:
     return [replace(each, subjects=frozenset(map(mask, each.subjects))) if each.subjects else each for each in scopes]
 
 
-def still_open(ledger: Ledger, found: Iterable[Remark], scopes: list[Scope]) -> set[str]:
+def still_open(was_open: dict[str, Entry[State]], found: Iterable[Remark], scopes: list[Scope]) -> set[str]:
     """The keys that will be open once a run that looked for these and found those is recorded."""
     looked_for = _looked_for(_masked(scopes))
-    unlooked = {key for key, entry in open_findings(ledger).items() if not looked_for(entry.record.finding)}
+    unlooked = {key for key, entry in was_open.items() if not looked_for(entry.record.finding)}
     return unlooked | {finding.key for finding in found}
 
 
@@ -70,7 +70,8 @@ def settle(ledger: Ledger, draft: Draft, found: list[Remark], scopes: list[Scope
     if not scopes and not found:
         return
     SCOPES.add(draft, "", _masked(scopes))
-    was_open, stays_open = open_findings(ledger), still_open(ledger, found, scopes)
+    was_open = open_findings(ledger)
+    stays_open = still_open(was_open, found, scopes)
     for finding in found:
         finding = replace(finding, subject=mask(finding.subject), message=mask(finding.message))
         if finding.key in was_open:

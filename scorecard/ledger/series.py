@@ -6,20 +6,23 @@ from scorecard.ledger.records import to_json
 from scorecard.ledger.results import OWN_OF
 from scorecard.ledger.store import Ledger
 
-_COLUMNS = """count(*), sum(ms), group_concat(run), group_concat(substr(verdict, 1, 1), ''),
+_COLUMNS = """sum(ms), group_concat(run), group_concat(substr(verdict, 1, 1), ''),
     group_concat(coalesce(value, '')), group_concat(DISTINCT definition)"""
 
 
 class Series(Struct, frozen=True):
     """A criterion's own results, oldest first."""
 
-    length: int
     milliseconds: int
     run_list: str
     # The first letter of each verdict.
     verdicts: str
     value_list: str
     definition_list: str
+
+    @property
+    def length(self) -> int:
+        return len(self.verdicts)
 
     @property
     def first_run(self) -> int:
@@ -75,4 +78,4 @@ def series_under(ledger: Ledger, name: str, ruler: str, target: str, targets: di
 def _series(ledger: Ledger, where: str, *values: object) -> Series | None:
     # The primary key hands the rows over in the order of their runs, and group_concat keeps that order.
     row = ledger.first(f"SELECT {_COLUMNS} FROM results WHERE {OWN_OF} AND {where}", *values)
-    return Series(*row) if row[0] else None
+    return Series(*row) if row[0] is not None else None

@@ -15,7 +15,7 @@ from scorecard.pins.book import Pin, Pins, pin_of
 from scorecard.pins.edits import loosenings, ruler_changes
 from scorecard.prose import counted, suggest
 from scorecard.run import Run
-from scorecard.verify.measuring import ruler_of, scripts_of
+from scorecard.verify.measuring import ruler_of
 
 
 def approve(run: Run, subject: str, why: str, sign_with: Path | None) -> None:
@@ -28,10 +28,7 @@ def approve(run: Run, subject: str, why: str, sign_with: Path | None) -> None:
     scripts, accepted = Scripts(workspace.root), {}
     for criterion in criteria.values():
         if criterion_id in ("", criterion.id):
-            name, pin = (
-                f"{agent}/{criterion.id}",
-                pin_of(criterion, ruler_of(criterion, scripts_of(criterion, scripts))),
-            )
+            name, pin = f"{agent}/{criterion.id}", pin_of(criterion, ruler_of(criterion, scripts))
             old = pinned.get(name)
             accepted[name] = replace(pin, failed=old.failed) if old and old.ruler_digest == pin.ruler_digest else pin
     subject = f"{agent}/{criterion_id}" if criterion_id else agent

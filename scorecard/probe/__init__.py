@@ -138,7 +138,7 @@ def _report(run: Run, specimen: Specimen, obstacle: str, scripts: Scripts) -> No
         for each in specimen.failed_along
         if specimen.bites
     }
-    ruler, inputs = digest_of(ruler_of(criterion, scripts_of(criterion, scripts))), list(map(mask, specimen.inputs))
+    ruler, inputs = digest_of(ruler_of(criterion, scripts)), list(map(mask, specimen.inputs))
     name, probed = (
         f"{agent}/{criterion.id}",
         Probed(ruler, criterion.target.text, status, inputs, specimen.bites, along),

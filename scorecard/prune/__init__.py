@@ -19,7 +19,7 @@ from scorecard.prose import counted
 from scorecard.prune.evidence import Track
 from scorecard.prune.rules import assess_card
 from scorecard.run import Run
-from scorecard.verify.measuring import ruler_of, scripts_of
+from scorecard.verify.measuring import ruler_of
 from scorecard.workspace import Workspace
 
 
@@ -40,7 +40,7 @@ def assess(workspace: Workspace, ledger: Ledger, cards: list[Card]) -> list[Prun
         tracks = []
         for criterion in card.criteria.values():
             name, target = f"{card.agent}/{criterion.id}", criterion.target.text
-            ruler = digest_of(ruler_of(criterion, scripts_of(criterion, scripts)))
+            ruler = digest_of(ruler_of(criterion, scripts))
             series, probed = series_under(ledger, name, ruler, target, targets), probes.get(name)
             same = (
                 probed

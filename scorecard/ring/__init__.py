@@ -33,7 +33,7 @@ class RingRow(Struct, frozen=True):
 
 def checkers(run: Run, cards: list[Card]) -> dict[str, str]:
     """Each agent's checker: the one before it. Empty with fewer than two agents."""
-    order = list(run.workspace.config.agents) or [card.agent for card in cards]
+    order = run.workspace.ring_order(cards)
     return {agent: order[position - 1] for position, agent in enumerate(order)} if len(order) > 1 else {}
 
 
@@ -57,7 +57,12 @@ def measure_in_ring(
     run: Run, cards: list[Card], checker_of: dict[str, str]
 ) -> tuple[list[Measurement], list[Measurement]]:
     """Each criterion as its own agent measures it, and as its checker does, in one batch."""
-    own = own_requests(run, select(cards))
+    return _measure_as_both(run, own_requests(run, select(cards)), checker_of)
+
+
+def _measure_as_both(
+    run: Run, own: list[Request], checker_of: dict[str, str]
+) -> tuple[list[Measurement], list[Measurement]]:
     measurements = measure(run.runner, run.workspace.root, own + _as_checkers(run, own, checker_of))
     return measurements[: len(own)], measurements[len(own) :]
 
@@ -144,8 +149,7 @@ def _close_on_retry(run: Run, disputed: list[Measurement]) -> set[str]:
     if not disputed:
         return set()
     own = [Request(each.agent, each.criterion, run.workspace.agent(each.agent), "ring") for each in disputed]
-    requests = own + _as_checkers(run, own, {each.agent: each.checker for each in disputed})
-    again = measure(run.runner, run.workspace.root, requests)
-    run.draft.measurements += again
-    pairs = zip(again[: len(own)], again[len(own) :], strict=True)
+    again, recomputed = _measure_as_both(run, own, {each.agent: each.checker for each in disputed})
+    run.draft.measurements += again + recomputed
+    pairs = zip(again, recomputed, strict=True)
     return {mine.name for mine, theirs in pairs if _is_close(run, mine.number, theirs)}

@@ -60,7 +60,11 @@ def is_blind(criterion: Criterion, scripts: Scripts) -> bool:
     return not criterion.manual and only_prints_a_literal(criterion.reading, scripts_of(criterion, scripts))
 
 
-def ruler_of(criterion: Criterion, used: list[ScriptFile]) -> Ruler:
+def ruler_of(criterion: Criterion, scripts: Scripts) -> Ruler:
+    return _ruler(criterion, scripts_of(criterion, scripts))
+
+
+def _ruler(criterion: Criterion, used: list[ScriptFile]) -> Ruler:
     hashes = {script.name: script.sha256 for script in used}
     return Ruler(criterion.command.strip(), criterion.shell_or_default, criterion.workdir, criterion.env, hashes)
 
@@ -68,7 +72,7 @@ def ruler_of(criterion: Criterion, used: list[ScriptFile]) -> Ruler:
 def plan(request: Request, scripts: Scripts) -> tuple[Ruler, Job]:
     criterion, expectation = request.criterion, request.criterion.expectation
     used = scripts_of(criterion, scripts)
-    ruler = ruler_of(criterion, used)
+    ruler = _ruler(criterion, used)
     readings = [criterion.reading, *filter(None, (script.reading for script in used))]
     # A script's own name is left out: `check.py: 3 rows read` on standard error is its progress, not an error.
     silent = PRINTERS.union(os.path.basename(script.path) for script in used)

@@ -87,6 +87,10 @@ class Workspace(Struct, frozen=True):
             raise InvalidFile(problem for problems in invalid.values() for problem in problems)
         return cards
 
+    def ring_order(self, cards: Iterable[Card]) -> list[str]:
+        """A listed agent keeps its place even while its card is invalid."""
+        return list(self.config.agents) or [card.agent for card in cards]
+
     def agent_names(self) -> list[str]:
         if self.config.agents or not self.places():
             return list(self.config.agents)

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from scorecard.card.model import Card, Criterion
 from scorecard.improve.changes.model import Comparison
-from scorecard.ledger.records import digest_of
+from scorecard.ledger.records import Measurement, digest_of
 from scorecard.number import plain
 from scorecard.run import Run
 from scorecard.target import Target
@@ -21,8 +21,20 @@ OBJECTIONABLE = "worse"
 
 class Sample(Struct):
     values: list[Decimal] = []
+    turns: int = 0
     passes: int = 0
     ruler: str = ""
+
+    @property
+    def mostly_passes(self) -> bool:
+        return self.passes > self.turns / 2
+
+    def add(self, measurement: Measurement) -> None:
+        self.turns += 1
+        self.passes += measurement.decision.verdict == "PASS"
+        self.ruler = digest_of(measurement.ruler)
+        if measurement.number:
+            self.values.append(measurement.number.value)
 
     @property
     def median(self) -> Decimal | None:
@@ -37,10 +49,7 @@ def sample(run: Run, card: Card, criteria: list[Criterion], roots: list[Path]) -
         for root, by_id in zip(roots, samples, strict=True):
             for measurement in measure(run.runner, root, requests):
                 run.draft.measurements.append(measurement)
-                by_id[measurement.criterion.id].passes += measurement.decision.verdict == "PASS"
-                by_id[measurement.criterion.id].ruler = digest_of(measurement.ruler)
-                if measurement.number:
-                    by_id[measurement.criterion.id].values.append(measurement.number.value)
+                by_id[measurement.criterion.id].add(measurement)
     return samples
 
 
@@ -53,7 +62,7 @@ def gain(target: Target, before: Decimal, after: Decimal) -> Decimal:
     return after - before if target.low.is_finite() else before - after
 
 
-def compare(criterion: Criterion, before: Sample, after: Sample, improves: Collection[str], repeats: int) -> Comparison:
+def compare(criterion: Criterion, before: Sample, after: Sample, improves: Collection[str]) -> Comparison:
     old, new = before.median, after.median
     spread = max(before.values) - min(before.values) if before.values else None
     status, reason = "held", ""
@@ -62,7 +71,7 @@ def compare(criterion: Criterion, before: Sample, after: Sample, improves: Colle
     elif old is None or new is None or spread is None:
         if criterion.id in improves:
             status, reason = OBJECTIONABLE, "gives no number without the change, so no gain can be shown"
-    elif after.passes <= repeats / 2 < before.passes:
+    elif before.mostly_passes and not after.mostly_passes:
         status, reason = OBJECTIONABLE, f"stops passing: {plain(old)} became {plain(new)}"
     elif criterion.id in improves:
         is_better = gain(criterion.target, old, new) > spread

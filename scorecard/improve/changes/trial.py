@@ -64,16 +64,17 @@ def _trial(run: Run, card: Card, improves: list[str], make: Maker) -> Trial:
         if failure := make(changed.root):
             return Trial(time.time(), objections=[failure])
         patch = patch_between(untouched.root, changed.root, changed.changes())
+        if not patch:
+            return Trial(time.time(), objections=["it changes no file"])
         objections = [*violations(run.workspace, patch, changed.root), *_unwritable(patch, inventory, changed.root)]
-        if objections := objections if patch else ["it changes no file"]:
+        if objections:
             return Trial(time.time(), objections=objections)
         keep_patch(store, patch, untouched.root, changed.root)
         # What is measured is exactly what `apply` would write, with none of the run's by-products.
         changed.reset()
         write_patch(store, changed.root, patch)
         before, after = sample(run, card, criteria, [untouched.root, changed.root])
-    repeats = max(run.workspace.config.change.repeats, 1)
-    comparisons = [compare(each, before[each.id], after[each.id], improves, repeats) for each in criteria]
+    comparisons = [compare(each, before[each.id], after[each.id], improves) for each in criteria]
     return Trial(time.time(), patch, comparisons, [each.reason for each in comparisons if each.status == OBJECTIONABLE])
 
 
