@@ -1,6 +1,7 @@
 import json
 import random
 import time
+from itertools import permutations, product
 
 import pytest
 from sandbox import criterion, needs
@@ -186,6 +187,35 @@ def test_a_knob_changes_no_other_byte(box, name, text):
 def test_a_criterion_that_cannot_see_the_copy_lets_nothing_through(gate):
     gate.box.card(criterion("T"), criterion("G", f'echo "RESULT: G = $(cat {gate.box / "T.txt"})"', ">= 20"))
     assert "G names the real workspace" in gate.tried("echo 5 > T.txt")[1]["refusals"][0]
+
+
+@pytest.mark.parametrize(("read", "written"), list(permutations(["one/G", "two/G", "deep/above/inner/G", "file"], 2)))
+def test_all_links_to_an_outside_file_lead_to_one_file_in_the_copy(gate, read, written):
+    box = gate.box
+    outside = box.put("../far/inner/G", 1)
+    (outside.parent / "itself").symlink_to(outside.parent)
+    (box / "deep").mkdir()
+    links = {"one": outside.parent, "two": outside.parent, "deep/above": outside.parent.parent, "file": outside}
+    for name, target in links.items():
+        (box / name).symlink_to(target)
+    box.card(criterion("T"), criterion("G", f'echo "RESULT: G = $(cat {read})"'))
+    _, trial = gate.tried(f"echo 5 > T.txt; echo 99 > {written}")
+    assert "G stops passing: 1 became 99" in trial["refusals"][0] and outside.read_text() == "1"
+
+
+@pytest.mark.parametrize(
+    ("protected", "written"), list(product(["one/", "two/"], ["one/data", "two/data", "one/new", "two/new"]))
+)
+def test_an_outside_folder_is_protected_under_each_of_its_names(gate, protected, written):
+    gate.box.settings(change={"protected": [protected]})
+    for name in ("one", "two"):
+        (gate.box / name).symlink_to(gate.box.put("../outside/data").parent)
+    assert "change.protected" in gate.tried(f"echo 5 > T.txt; echo 9 > {written}")[1]["refusals"][0]
+
+
+def test_a_criterion_with_no_number_in_either_copy_is_not_said_to_have_held(gate):
+    gate.box.card(criterion("T"), criterion("G", "exit 1"))
+    assert gate.tried("echo 5 > T.txt")[1].column("evidence", "id", "status") == {"T": "better", "G": "unverified"}
 
 
 def test_a_folder_and_a_link_can_swap_places(gate):

@@ -24,35 +24,43 @@ class Inventory(Struct):
     sizes: dict[str, int] = {}
     # Links to other places in the workspace, each with its relative target.
     links: dict[str, str] = {}
-    # Links that leave it, which become plain files and folders in a copy.
+    # Names that lead out of it. In a copy, the first for each place is a plain file or folder, and the rest are links.
     outward: set[str] = set()
 
 
 def take_inventory(root: Path) -> Inventory:
     """What lies behind a link that leaves the workspace counts as the workspace's own, and is copied."""
     inventory, real_root = Inventory(root), Path(os.path.realpath(root))
-    pending, followed = [""], {real_root, Path(os.path.realpath(tempfile.gettempdir()))}
+    temporary, pending = Path(os.path.realpath(tempfile.gettempdir())), [("", real_root)]
+    # Where the copy holds each real path. It holds each once, so a write shows under all of a file's names.
+    placed = {str(real_root): "."}
     while pending:
-        prefix = pending.pop()
-        for entry in _entries(root / prefix):
-            name = prefix + entry.name
-            if entry.is_symlink():
-                target = Path(os.path.realpath(entry.path))
-                if target.is_relative_to(real_root):
-                    inventory.links[name] = os.path.relpath(target, real_root / prefix)
+        prefix, folder = pending.pop()
+        for entry in _entries(folder):
+            name, real = prefix + entry.name, entry.path
+            if entry.is_symlink() or real in placed:
+                real = os.path.realpath(real)
+                if not Path(real).is_relative_to(real_root):
+                    inventory.outward.add(name)
+                if place := _place_of(Path(real), placed):
+                    inventory.links[name] = os.path.relpath(root / place, root / prefix)
                     continue
-                if any(seen.is_relative_to(target) for seen in followed):
-                    continue  # a loop
-                inventory.outward.add(name)
-                followed.update([target] * target.is_dir())
+                if any(each.is_relative_to(real) for each in (real_root, temporary, folder)):
+                    continue  # it leads round to the workspace, the copy or itself
+                placed[real] = name
             with suppress(OSError):
                 if entry.is_dir() and name != STATE:
                     inventory.folders.append(name)
-                    pending.append(f"{name}/")
+                    pending.append((f"{name}/", Path(real)))
                 # A `.git` that is a file points at the real repository.
                 elif entry.is_file() and entry.name != ".git":
                     inventory.sizes[name] = entry.stat().st_size
     return inventory
+
+
+def _place_of(real: Path, placed: dict[str, str]) -> Path | None:
+    holder = next((each for each in (real, *real.parents) if str(each) in placed), None)
+    return holder and Path(placed[str(holder)], real.relative_to(holder))
 
 
 def _entries(folder: Path) -> list[os.DirEntry[str]]:

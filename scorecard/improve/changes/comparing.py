@@ -69,6 +69,7 @@ def compare(criterion: Criterion, before: Sample, after: Sample, improves: Colle
     if len(after.values) < len(before.values):
         status, reason = OBJECTIONABLE, "stops giving a number"
     elif old is None or new is None or spread is None:
+        status = "unverified"
         if criterion.id in improves:
             status, reason = OBJECTIONABLE, "gives no number without the change, so no gain can be shown"
     elif before.mostly_passes and not after.mostly_passes:

@@ -24,15 +24,18 @@ def violations(workspace: Workspace, patch: list[FileChange], changed: Path) -> 
         guarded |= dict.fromkeys((script.name for script in used), "a check's script")
         places = Workspace(folder, workspace.config).places()
         guarded |= dict.fromkeys((files.relative(place.path, folder) for place in places), "a card")
-    protected = matching(root, workspace.config.change.protected)
+    patterns = workspace.config.change.protected
+    protected = [*matching(root, patterns), *filter(os.path.isdir, map(root.joinpath, patterns))]
     guarded = {workspace.name_of(path): "in `change.protected`" for path in protected} | guarded
-    by_real_path = {os.path.realpath(root / name): what for name, what in guarded.items()}
+    by_real_path = {Path(os.path.realpath(root / name)): what for name, what in guarded.items()}
     # To replace a link on the way to such a file is to replace the file.
     on_the_way = {parent.as_posix(): what for name, what in guarded.items() for parent in Path(name).parents}
     found = []
     for each in patch:
         is_link = any(version and version.kind == "link" for version in (each.before, each.after))
-        what = by_real_path.get(os.path.realpath(root / each.path)) or (is_link and on_the_way.get(each.path))
-        if what or matches(each.path, workspace.config.change.protected):
+        real = Path(os.path.realpath(root / each.path))
+        holders = (by_real_path[place] for place in (real, *real.parents) if place in by_real_path)
+        what = next(holders, None) or (is_link and on_the_way.get(each.path))
+        if what or matches(each.path, patterns):
             found.append(f"it touches {each.path}, which is {what or 'in `change.protected`'}")
     return found
