@@ -8,6 +8,8 @@ from typing import Any
 
 import msgspec
 
+from scorecard.prose import encodable
+
 MASK = "***"
 # A shorter secret is masked only as a whole word, or it would eat ordinary text.
 DISTINCTIVE = 8
@@ -55,8 +57,7 @@ def mask(text: str) -> str:
         text = _pattern.sub(MASK, text)
     if "://" in text:
         text = _URL_PASSWORD.sub(rf"\1{MASK}@", text)
-    # A file name that is not UTF-8 arrives with lone surrogates, which nothing downstream can encode.
-    return text if text.isascii() else text.encode(errors="replace").decode()
+    return encodable(text)
 
 
 def masked(record: object) -> Any:

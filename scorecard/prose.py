@@ -19,3 +19,8 @@ def suggest(word: str, choices: Iterable[str]) -> str:
 
 def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def encodable(text: str) -> str:
+    """A file name that is not UTF-8 arrives with lone surrogates, which nothing downstream can encode."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
