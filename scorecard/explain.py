@@ -2,20 +2,24 @@
 
 import shlex
 
+import msgspec
+
 from scorecard.clock import format_time
+from scorecard.command.ruler import Ruler
 from scorecard.document import Document
 from scorecard.errors import UsageError
 from scorecard.history import names_under
-from scorecard.ledger.latest import Latest, last_flip, latest_result
+from scorecard.ledger.latest import Latest, last_flip
+from scorecard.ledger.masked_results import masked_result
 from scorecard.ledger.store import Ledger
-from scorecard.masking import is_secret
+from scorecard.masking import is_secret, mask, masked
 from scorecard.runner.launch import quote_for_pwsh
 from scorecard.verdict import MEANINGS
 from scorecard.workspace import Workspace
 
 
 def explain(workspace: Workspace, ledger: Ledger, name: str) -> Document:
-    if not (result := latest_result(ledger, name)):
+    if not (result := masked_result(ledger, name)):
         known = [each for each in names_under(ledger, name) if each != name]
         fix = f"name one criterion, such as {known[0]}" if known else "run `scorecard verify` first"
         raise UsageError(f"`{name}` has no result of its own; {fix}")
@@ -64,9 +68,10 @@ def _output(result: Latest, printed: list[str]) -> list[str]:
 
 def _ready_to_paste(workspace: Workspace, agent: str, result: Latest) -> str:
     """The agent's `env` and `launcher` are today's. Secrets are left to the reader's own environment."""
-    ruler, settings = result.ruler, workspace.agent(agent)
+    # Masked before it is quoted, which would hide an assignment.
+    ruler, settings = msgspec.convert(masked(result.ruler), Ruler), workspace.agent(agent)
     folder = str(workspace.root / ruler.workdir)
-    env = {name: value for name, value in (settings.env | ruler.env).items() if not is_secret(name, value)}
+    env = {name: mask(value) for name, value in (settings.env | ruler.env).items() if not is_secret(name, value)}
     if ruler.shell == "pwsh":
         assignments = (f"$env:{name} = {quote_for_pwsh(value)}; " for name, value in env.items())
         return f"cd {quote_for_pwsh(folder)}; {''.join(assignments)}{ruler.command}"

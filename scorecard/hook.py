@@ -100,6 +100,7 @@ def _check_message(workspace: Workspace, agent: str, event: StopEvent) -> list[R
         listed = (workspace.root / root for each in workspace.config.agents.values() for root in each.roots)
         roots = [str(root) for root in (workspace.root, Path.cwd(), *listed) if root.is_dir()]
     run = Run(workspace, "hook", recorded=False)
+    run.ledger.make_optional()
     check_reports(run, [report_of(message.encode(errors="replace").decode(), "your last message", agent)], roots)
     run.commit()
     return run.document.findings

@@ -10,9 +10,9 @@ from scorecard.card.model import BLANKS, Card, CardFile, Criterion, is_manual
 from scorecard.errors import InvalidFile, Problem
 from scorecard.files import read_input
 from scorecard.number import parse_number
-from scorecard.prose import clip
 from scorecard.yamltext import quoting
 from scorecard.yamltext.nodes import Mapping, Node, Scalar, Sequence, resolve
+from scorecard.yamltext.secrets import learn_from_tree
 from scorecard.yamltext.shapes import cells, convert
 from scorecard.yamltext.source import Source
 
@@ -30,6 +30,7 @@ def read_card(source: Source, path: Path, agent: str = "") -> Card:
     if head is not None and not head.criteria:
         problems.append(Problem(source.name, 1, "has no criteria; add at least one under `criteria:`"))
     if head is None or problems:
+        learn_from_tree(source.root)
         raise InvalidFile(problems)
     criteria = {criterion.id: _with_head_settings(criterion, head) for criterion in head.criteria}
     for settings in (head, *head.criteria):
@@ -72,7 +73,8 @@ def _mistakes_across_columns(source: Source, rows: list[Node]) -> Iterator[tuple
         if name := columns.get("id"):
             if name.text.strip() in first_lines:
                 taken = first_lines[name.text.strip()]
-                yield row.line, f"id `{clip(name.text)}` is already used on line {taken}; give each criterion its own"
+                used = f"id `{masking.excerpt(name.text)}` is already used on line {taken}"
+                yield row.line, f"{used}; give each criterion its own"
             first_lines.setdefault(name.text.strip(), row.line)
         command, current = columns.get("command"), columns.get("current")
         if command and not command.style and (line := quoting.cut_by_comment(source.text, command.start, command.end)):
@@ -81,4 +83,4 @@ def _mistakes_across_columns(source: Source, rows: list[Node]) -> Iterator[tuple
             try:
                 parse_number(current.text)
             except ValueError as error:
-                yield current.line, f"current `{clip(current.text)}` {error}, or leave it empty"
+                yield current.line, f"current `{masking.excerpt(current.text)}` {error}, or leave it empty"

@@ -12,7 +12,8 @@ from scorecard.document import Document, count_verdicts
 from scorecard.findings import list_findings
 from scorecard.improve.signals import signals
 from scorecard.ledger.books import DELIVERIES, RING_LINKS, STATEMENTS
-from scorecard.ledger.latest import Latest, last_run_time, latest_result
+from scorecard.ledger.latest import Latest, last_run_time
+from scorecard.ledger.masked_results import masked_result
 from scorecard.ledger.results import first_run_since
 from scorecard.ledger.series import run_times, series_from
 from scorecard.ledger.store import Ledger
@@ -71,7 +72,7 @@ def build_board(workspace: Workspace, ledger: Ledger, since: float) -> Board:
         (card.agent, name): found
         for card in cards
         for name in card.criteria
-        if (found := latest_result(ledger, f"{card.agent}/{name}"))
+        if (found := masked_result(ledger, f"{card.agent}/{name}"))
     }
     findings, audited = list_findings(ledger), last_run_time(ledger, "audit")
     unreadable = [

@@ -27,12 +27,12 @@ def render(document: Document, screen: Screen) -> str:
 def _cases(document: Document) -> Iterator[ElementTree.Element]:
     for result in document.results:
         tag = "error" if result.unverified else {"PASS": "", "FAIL": "failure"}.get(result.verdict, "skipped")
-        yield _case(
-            result.agent, f"{result.id}: {result.criterion}", tag, result.verdict, result.reason, result.seconds
-        )
+        # Masked apart, or an id such as API_TOKEN would read as an assignment.
+        name = f"{as_text(result.id)}: {as_text(result.criterion)}"
+        yield _case(result.agent, name, tag, result.verdict, result.reason, result.seconds)
     for tag, remarks in (("failure", document.findings), ("error", document.unverified)):
         for remark in remarks:
-            yield _case(remark.agent, f"{remark.kind} {remark.subject}", tag, remark.kind, remark.message)
+            yield _case(remark.agent, as_text(f"{remark.kind} {remark.subject}"), tag, remark.kind, remark.message)
     others = (
         ("failure", "refused", document.refusals),
         ("error", "invalid", document.errors),
@@ -44,9 +44,7 @@ def _cases(document: Document) -> Iterator[ElementTree.Element]:
 
 
 def _case(agent: str, name: str, tag: str, kind: str, message: str, seconds: float = 0.0) -> ElementTree.Element:
-    case = ElementTree.Element(
-        "testcase", classname=as_text(agent or "scorecard"), name=as_text(name), time=f"{seconds:.3f}"
-    )
+    case = ElementTree.Element("testcase", classname=as_text(agent or "scorecard"), name=name, time=f"{seconds:.3f}")
     if tag:
         # Some readers show the attribute, and some only the text.
         ElementTree.SubElement(case, tag, type=kind, message=as_text(message)).text = as_text(message)

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from scorecard.document import Document, Remark, Result, SeenRemark, key_of, tally
 from scorecard.masking import mask
+from scorecard.masking.texts import spare
 from scorecard.number import with_unit
 
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
@@ -117,6 +118,9 @@ def _remarks(title: str, remarks: list[Remark], tone: str) -> Section:
 def _records(title: str, records: list[Any]) -> Section:
     """Any list of structs: a column for each field that some row fills, or each of its `columns`."""
     fields = [msgspec.structs.asdict(record) for record in records]
+    for each in fields:
+        for number in (each.get("value"), each.get("recomputed"), *each.get("last_values", ())):
+            spare(str(number))
     shown = getattr(records[0], "columns", fields[0]) if records else ()
     names = [name for name in shown if any(_cell(each[name]) for each in fields)]
     columns = [name for name in names if name not in _DETAILS]

@@ -8,11 +8,12 @@ from msgspec.structs import replace
 from scorecard.clock import parse_time
 from scorecard.errors import InvalidFile, Problem
 from scorecard.improve.lessons.keeping import learn_from_failures
+from scorecard.improve.masked_events import masked_events
 from scorecard.ledger.events import known_ids
-from scorecard.ledger.records import Event
+from scorecard.ledger.records import Event, digest_of
 from scorecard.ledger.search import update_index
-from scorecard.masking import mask
-from scorecard.prose import clip, counted, suggest
+from scorecard.masking import excerpt, mask
+from scorecard.prose import counted, suggest
 from scorecard.run import Run
 from scorecard.state import locked
 
@@ -23,13 +24,15 @@ _YEAR_5000 = 1e11
 
 
 def add_events(run: Run, text: str, name: str) -> None:
-    events = _read(text, name, run.started)
+    events = list(masked_events(_read(text, name, run.started)))
     with locked(run.workspace.root, "lessons"):
-        seen: set[object] = set(known_ids(run.ledger, [str(each.id) for each in events if each.id is not None]))
+        ids = [form for each in events for form in _forms_of(each.id)]
+        seen = known_ids(run.ledger, ids)
         for event in events:
-            if event.id is None or event.id not in seen:
-                run.draft.events.append(event)
-                seen.add(event.id)
+            if seen.isdisjoint(forms := _forms_of(event.id)):
+                holds_secret = forms and mask(forms[0]) != forms[0]
+                run.draft.events.append(replace(event, id=forms[1]) if holds_secret else event)
+                seen.update(forms)
         lessons = learn_from_failures(run, run.draft.events)
         if not run.commit():
             return
@@ -39,6 +42,11 @@ def add_events(run: Run, text: str, name: str) -> None:
     run.document.summary += [f"Added {counted(len(run.draft.events), 'event')}."]
     run.document.summary += [f"{counted(repeated, 'event')} had an id that was already stored."] * bool(repeated)
     run.document.summary += [f"Learnt {counted(lessons, 'lesson')} from repeated failures."] * bool(lessons)
+
+
+def _forms_of(event_id: str | int | None) -> tuple[str, ...]:
+    """An id is stored as it is or, if it holds a secret, as its digest: a mask would make two ids one."""
+    return () if event_id is None else (str(event_id), digest_of(event_id))
 
 
 def _read(text: str, name: str, now: float) -> list[Event]:
@@ -59,24 +67,16 @@ def _read(text: str, name: str, now: float) -> list[Event]:
 def _advice(error: str) -> str:
     _, unknown, field = error.partition("unknown field ")
     if unknown:
-        return f"unknown key {clip(field)}; {suggest(field.strip('`'), Event.__struct_fields__)}"
-    return f"{clip(error, 200)}; a line is one JSON object with at least `agent`, `step` and `ok`"
+        return f"unknown key {excerpt(field)}; {suggest(field.strip('`'), Event.__struct_fields__)}"
+    return f"{excerpt(error, 200)}; a line is one JSON object with at least `agent`, `step` and `ok`"
 
 
 def _stored_form(event: Event, now: float) -> Event:
-    """With its time in seconds, its id as text, and no secret."""
+    """With its time in seconds and its id as text."""
     try:
         time = now if event.time is None else parse_time(event.time) if isinstance(event.time, str) else event.time
     except ValueError as error:
         raise ValueError(f"time `{event.time}` {error}") from None
     if not math.isfinite(time) or abs(time) > _YEAR_5000:
         raise ValueError(f"time {time:g} is not in seconds since 1970")
-    return replace(
-        event,
-        time=float(time),
-        id=None if event.id is None else str(event.id),
-        step=mask(event.step),
-        error=event.error and mask(event.error),
-        tools=event.tools and tuple(map(mask, event.tools)),
-        needs=event.needs and tuple(map(mask, event.needs)),
-    )
+    return replace(event, time=float(time), id=None if event.id is None else str(event.id))

@@ -14,6 +14,7 @@ from scorecard.clock import DAY
 from scorecard.ledger.records import Draft, Measurement, definition_of, digest_of, to_json
 from scorecard.ledger.store import Ledger
 from scorecard.masking import mask, masked
+from scorecard.masking.outcomes import masked_outcome
 
 OUTPUT_LIFE = 30 * DAY
 Row = Sequence[object]
@@ -107,7 +108,7 @@ def _store_once(ledger: Ledger, run: int, kind: str, records: Sequence[object], 
 def _store_outputs(ledger: Ledger, run: int, measurements: list[Measurement]) -> dict[int, bytes]:
     outcomes = {id(each.outcome): each.outcome for each in measurements if each.outcome}
     # Without its duration, the same output is the same row night after night.
-    bodies = {key: to_json(replace(outcome, seconds=0.0)) for key, outcome in outcomes.items()}
+    bodies = {key: to_json(replace(masked_outcome(outcome), seconds=0.0)) for key, outcome in outcomes.items()}
     digests = {key: output_digest(body) for key, body in bodies.items()}
     ledger.change(
         "INSERT INTO outputs VALUES (?, ?, ?) ON CONFLICT (digest) DO UPDATE SET run = excluded.run",

@@ -1,11 +1,12 @@
 """Which findings are open. One closes when a run that looked for it no longer finds it."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scorecard.document import Remark
+from scorecard.document import Remark, key_of
 from scorecard.ledger.entries import Book, Entry
 from scorecard.ledger.records import Draft
 from scorecard.ledger.store import Ledger
@@ -24,9 +25,22 @@ class Scope(Struct, frozen=True, omit_defaults=True):
         return (
             (self.kinds is None or finding.kind in self.kinds)
             and self.agent in (None, finding.agent)
-            and (self.subjects is None or finding.subject in self.subjects)
-            and finding.subject not in self.but
+            and (self.subjects is None or _is_about(finding, self.subjects))
+            and not _is_about(finding, self.but)
         )
+
+
+def _is_about(finding: Remark, subjects: frozenset[str]) -> bool:
+    if finding.subject in subjects:
+        return True
+    # The stored subject is masked by what was known then, but the key is that of the real one.
+    is_altered = subjects and finding.key != key_of(finding.kind, finding.agent, finding.subject)
+    return bool(is_altered) and finding.key in _keys(finding.kind, finding.agent, subjects)
+
+
+@lru_cache(maxsize=1024)
+def _keys(kind: str, agent: str, subjects: frozenset[str]) -> set[str]:
+    return {key_of(kind, agent, subject) for subject in subjects}
 
 
 class State(Struct, frozen=True):
@@ -58,9 +72,13 @@ def _masked(scopes: list[Scope]) -> list[Scope]:
     return [replace(each, subjects=frozenset(map(mask, each.subjects))) if each.subjects else each for each in scopes]
 
 
+def _masked_finding(finding: Remark) -> Remark:
+    return replace(finding, subject=mask(finding.subject), message=mask(finding.message))
+
+
 def still_open(was_open: dict[str, Entry[State]], found: Iterable[Remark], scopes: list[Scope]) -> set[str]:
     """The keys that will be open once a run that looked for these and found those is recorded."""
-    looked_for = _looked_for(_masked(scopes))
+    looked_for = _looked_for(scopes)
     unlooked = {key for key, entry in was_open.items() if not looked_for(entry.record.finding)}
     return unlooked | {finding.key for finding in found}
 
@@ -73,11 +91,11 @@ def settle(ledger: Ledger, draft: Draft, found: list[Remark], scopes: list[Scope
     was_open = open_findings(ledger)
     stays_open = still_open(was_open, found, scopes)
     for finding in found:
-        finding = replace(finding, subject=mask(finding.subject), message=mask(finding.message))
+        finding = _masked_finding(finding)
         if finding.key in was_open:
             SIGHTINGS.add(draft, finding.key, finding.message)
         else:
             STATES.add(draft, finding.key, State(finding, open=True))
     for key, entry in was_open.items():
         if key not in stays_open:
-            STATES.add(draft, key, State(entry.record.finding, open=False))
+            STATES.add(draft, key, State(_masked_finding(entry.record.finding), open=False))

@@ -10,7 +10,7 @@ from typing import Any
 
 from scorecard.errors import Fault
 from scorecard.ledger.schema import MIGRATIONS
-from scorecard.state import STATE, state_folder
+from scorecard.state import STATE, create_private, state_folder
 
 _PATIENCE = 120.0
 
@@ -23,6 +23,20 @@ class Ledger:
         self.path = root / STATE / "ledger.db"
         self._create, self._migrations = create, migrations
         self._connection: sqlite3.Connection | None = None
+        self._is_optional = False
+
+    @property
+    def is_private(self) -> bool:
+        """Whether there may be a ledger that this account cannot read."""
+        try:
+            self.path.stat()
+        except OSError as error:
+            return isinstance(error, PermissionError)
+        return not os.access(self.path, os.R_OK)
+
+    def make_optional(self) -> None:
+        """For a check that is sound without a ledger: a private one then reads as empty, and is no fault."""
+        self._is_optional = True
 
     def rows(self, query: str, *values: object) -> Iterator[Any]:
         with self._explaining():
@@ -61,8 +75,17 @@ class Ledger:
         return self._connection
 
     def _address(self) -> str:
+        if self.is_private:
+            if self._is_optional:
+                return ":memory:"
+            raise Fault(
+                f"this account may not read the ledger {self.path}. Run as its owner, or share {self.path.parent} "
+                "and its files with a group that this account is in."
+            )
         if self._create:
             state_folder(self.root)
+            # SQLite gives the -wal and -shm files the rights of this one.
+            create_private(self.path)
         elif not os.path.exists(self.path):
             return ":memory:"
         elif not os.access(self.path.parent, os.W_OK) and not os.path.exists(f"{self.path}-wal"):

@@ -8,8 +8,8 @@ from scorecard.clock import format_time
 from scorecard.command.ruler import Scripts
 from scorecard.ledger.books import PRUNINGS
 from scorecard.ledger.findings import Scope
-from scorecard.ledger.records import Measurement
-from scorecard.pins.book import Pin, Pins, pin_of
+from scorecard.ledger.records import Measurement, definition_of
+from scorecard.pins.book import Pin, Pins, masked_pin, pin_of
 from scorecard.pins.edits import loosenings, ruler_changes
 from scorecard.run import Run
 from scorecard.verdict import MEASURED
@@ -49,12 +49,15 @@ def _next_pin(run: Run, today: Measurement, old: Pin | None) -> Pin:
     new = replace(pin_of(criterion, today.ruler), failed=failed)
     if old is None:
         return new
-    if old.definition != new.definition and (edits := loosenings(old.definition, new.definition)):
+    typed = definition_of(criterion)
+    if old.definition != typed and (edits := loosenings(old.definition_beside(typed), typed)):
         run.accuse("loosened", today.agent, criterion.id, f"{'; '.join(edits)}. {_advice(today.name)}")
-        new = replace(new, definition=old.definition, failed=failed or old.failed)
+        new = masked_pin(
+            replace(new, definition=old.definition, skip_digest=old.skip_digest, failed=failed or old.failed)
+        )
     if new.ruler_digest == old.ruler_digest:
         return new
-    changed = f"{ruler_changes(old.ruler, new.ruler)} changed"
+    changed = f"{ruler_changes(masked_pin(old).ruler, new.ruler)} changed"
     suspicion = _suspicion(run, today, old) if verdict == "PASS" else ""
     if suspicion or old.disputed:
         message = f"{changed}, and {suspicion or 'that has not been approved'}. {_advice(today.name)}"
@@ -62,7 +65,8 @@ def _next_pin(run: Run, today: Measurement, old: Pin | None) -> Pin:
     elif not criterion.manual:
         run.note("ruler-changed", today.agent, criterion.id, f"{changed}; the new ruler is pinned")
         return new
-    return replace(old, definition=new.definition, disputed=old.disputed or bool(suspicion))
+    disputed = old.disputed or bool(suspicion)
+    return masked_pin(replace(old, definition=new.definition, skip_digest=new.skip_digest, disputed=disputed))
 
 
 def _suspicion(run: Run, today: Measurement, old: Pin) -> str:

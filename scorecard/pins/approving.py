@@ -6,12 +6,13 @@ from msgspec.structs import replace
 
 from scorecard import approvals
 from scorecard.approvals import Approval
+from scorecard.card.model import Criterion
 from scorecard.command.ruler import Scripts
 from scorecard.errors import UsageError
 from scorecard.ledger.findings import Scope
-from scorecard.ledger.records import to_json
+from scorecard.ledger.records import definition_of, to_json
 from scorecard.pins import KINDS
-from scorecard.pins.book import Pin, Pins, pin_of
+from scorecard.pins.book import Pin, Pins, masked_pin, pin_of
 from scorecard.pins.edits import loosenings, ruler_changes
 from scorecard.prose import counted, suggest
 from scorecard.run import Run
@@ -42,7 +43,7 @@ def approve(run: Run, subject: str, why: str, sign_with: Path | None) -> None:
             f"  {name}: {edit}"
             for name, pin in pinned.items()
             if subject in (name, name.partition("/")[0])
-            for edit in _edits(pin, accepted.get(name))
+            for edit in _edits(pin, accepted.get(name), criteria.get(name.partition("/")[2]))
         ]
         run.document.summary += [
             f"Approved {subject} as it now is, with {counted(len(edits), 'edit')}.",
@@ -51,8 +52,11 @@ def approve(run: Run, subject: str, why: str, sign_with: Path | None) -> None:
         ]
 
 
-def _edits(old: Pin, new: Pin | None) -> list[str]:
-    if new is None:
+def _edits(old: Pin, new: Pin | None, criterion: Criterion | None) -> list[str]:
+    if new is None or criterion is None:
         return ["it is gone"]
-    ruler = [f"{ruler_changes(old.ruler, new.ruler)} changed"] if old.ruler_digest != new.ruler_digest else []
-    return loosenings(old.definition, new.definition) + ruler
+    typed = definition_of(criterion)
+    edits = loosenings(old.definition_beside(typed), typed)
+    if old.ruler_digest != new.ruler_digest:
+        edits.append(f"{ruler_changes(masked_pin(old).ruler, new.ruler)} changed")
+    return edits

@@ -1,7 +1,11 @@
 """The pins in force: what the latest approval accepted, and what audits have pinned on top of that."""
 
+import glob
+from fnmatch import fnmatchcase
+
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from scorecard import approvals
 from scorecard.card.model import Criterion
@@ -9,7 +13,7 @@ from scorecard.command.ruler import Ruler
 from scorecard.ledger.entries import Book
 from scorecard.ledger.records import Definition, Draft, definition_of, digest_of
 from scorecard.ledger.store import Ledger
-from scorecard.masking import masked
+from scorecard.masking import MASK, masked
 
 
 class Pin(Struct, frozen=True):
@@ -20,13 +24,40 @@ class Pin(Struct, frozen=True):
     failed: bool = False
     # Whether a newer ruler is a finding. It stays one whatever that ruler gives later.
     disputed: bool = False
+    # Of `skip_when` as it was typed, since the definition is masked. Older pins have none.
+    skip_digest: str = ""
+
+    def definition_beside(self, today: Definition) -> Definition:
+        """The pinned definition, with today's words where only masking makes them differ."""
+        old = self.definition
+        if self.skip_digest:
+            skips_alike = self.skip_digest == digest_of(today.skip_when)
+        else:
+            skips_alike = _could_be(old.skip_when, today.skip_when)
+        return replace(
+            old,
+            skip_when=today.skip_when if skips_alike else old.skip_when,
+            # Older pins masked numbers too. One that cannot be read leaves nothing to compare with.
+            target=today.target if MASK in old.target else old.target,
+            tolerance=today.tolerance if MASK in old.tolerance else old.tolerance,
+        )
+
+
+def _could_be(stored: str, typed: str) -> bool:
+    return fnmatchcase(typed, "*".join(map(glob.escape, stored.split(MASK))))
 
 
 _PINS = Book("pin", Pin)
 
 
 def pin_of(criterion: Criterion, ruler: Ruler) -> Pin:
-    return msgspec.convert(masked(Pin(definition_of(criterion), ruler, "")) | {"ruler_digest": digest_of(ruler)}, Pin)
+    definition = definition_of(criterion)
+    skip_digest = digest_of(definition.skip_when) if definition.skip_when else ""
+    return masked_pin(Pin(definition, ruler, digest_of(ruler), skip_digest=skip_digest))
+
+
+def masked_pin(pin: Pin) -> Pin:
+    return msgspec.convert(masked(pin), Pin)
 
 
 class Pins:

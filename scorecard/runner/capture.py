@@ -2,8 +2,9 @@
 
 import re
 
-from scorecard.masking import DISTINCTIVE, mask
-from scorecard.number import read_number
+from scorecard.masking import excerpt
+from scorecard.masking.outcomes import masked_value
+from scorecard.masking.texts import mask_output
 from scorecard.prose import clip
 from scorecard.runner.job import Job
 from scorecard.runner.trouble import first_trouble
@@ -12,7 +13,8 @@ from scorecard.verdict import Outcome
 KEPT_CHARACTERS = 1000
 _LONGEST_LINE = 1 << 16
 _VALUES_PER_ID = 8
-_LONGEST_VALUE = 500
+# Far more than is kept, so that a secret at the cut is masked whole first.
+_TAIL_BYTES = 1 << 14
 
 _DECORATION = re.compile(rb"\x1b\[[0-9;:?]{0,64}[A-Za-z]|\x1b\(B|\x0f|\xef\xbb\xbf")
 _RESULT = re.compile(r"^[^\S\n]*+RESULT[^\S\n]*+[:：]([^=＝\n]*+)[=＝](.*)", re.MULTILINE)
@@ -26,8 +28,7 @@ class Stream:
         self._tail = b""
 
     def feed(self, chunk: bytes) -> None:
-        # Far more than is kept, so that a secret at the cut is masked whole first.
-        self._tail = (self._tail + chunk)[-_LONGEST_LINE // 4 :]
+        self._tail = (self._tail + chunk)[-_TAIL_BYTES:]
         pending = self._partial + chunk
         cut = max(pending.rfind(b"\n"), pending.rfind(b"\r")) + 1
         if cut:
@@ -43,7 +44,9 @@ class Stream:
     def close(self) -> str:
         if self._partial:
             self._scan(self._partial)
-        text = mask(_DECORATION.sub(b"", self._tail).decode(errors="replace")) if self._tail else ""
+        text = _DECORATION.sub(b"", self._tail).decode(errors="replace")
+        # Masking may shrink the tail so far that its own start, which may be the end of a secret, is kept.
+        text = mask_output("…" + text if len(self._tail) == _TAIL_BYTES else text)
         return text if len(text) <= KEPT_CHARACTERS else "…" + text[-KEPT_CHARACTERS:]
 
     def _scan(self, lines: bytes) -> None:
@@ -81,18 +84,13 @@ class Capture:
             if len(value) > _LONGEST_LINE:
                 continue
             if name in self.job.ids:
-                values, value = self._values.setdefault(name, []), _kept_value(value.strip())
+                values, value = self._values.setdefault(name, []), masked_value(value.strip())
                 if value not in values:
                     values[_VALUES_PER_ID:] = [value]
-            elif len(self._other_ids) < 3 and (other := clip(mask(name), 40)) not in self._other_ids:
+            elif len(self._other_ids) < 3 and (other := excerpt(name, 40)) not in self._other_ids:
                 self._other_ids.append(other)
 
     def outcome(self, streams: tuple[Stream, Stream], exit: int, seconds: float, failure: str) -> Outcome:
         stdout, stderr = (stream.close() for stream in streams)
-        trouble = clip(mask(self.trouble), 300) if self.trouble else ""
+        trouble = clip(mask_output(self.trouble), 300)
         return Outcome(exit, seconds, failure, self._values, self._other_ids, self._skip_texts, trouble, stdout, stderr)
-
-
-def _kept_value(value: str) -> str:
-    """A short number is a measurement, even where MAX_TOKENS happens to be the same."""
-    return value if len(value) < DISTINCTIVE and read_number(value) else clip(mask(value), _LONGEST_VALUE)

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,8 +12,12 @@ from scorecard import files, masking
 from scorecard.card.load import load_card
 from scorecard.card.model import Card, Criterion
 from scorecard.errors import InvalidFile, Problem, UsageError
+from scorecard.masking.known import KNOWN
+from scorecard.masking.learning import secrets_in
 from scorecard.prose import suggest
 from scorecard.workspace.config import CONFIG, Agent, Config
+from scorecard.workspace.env_files import start_of
+from scorecard.workspace.secrets import secrets_of
 from scorecard.yamltext.shapes import load
 
 _NO_SETTINGS = Agent()
@@ -63,6 +69,13 @@ class Workspace(Struct, frozen=True):
             places.setdefault((os.path.realpath(place.path), place.agent), place)
         return list(places.values())
 
+    def load(self, place: CardPlace) -> Card:
+        secrets = secrets_of(self.root)
+        secrets.cards.add(place.path)
+        card = load_card(place.path, self.name_of(place.path), place.agent)
+        secrets.learn_card(card)
+        return card
+
     def read_cards(self, named: Sequence[str] = ()) -> tuple[list[Card], dict[CardPlace, list[Problem]]]:
         """The valid cards, and what is wrong with each of the others."""
         places = self.places(named)
@@ -72,7 +85,7 @@ class Workspace(Struct, frozen=True):
         invalid = {}
         for place in places:
             try:
-                card = load_card(place.path, self.name_of(place.path), place.agent)
+                card = self.load(place)
             except InvalidFile as error:
                 invalid[place] = error.problems
                 continue
@@ -110,7 +123,7 @@ class Workspace(Struct, frozen=True):
     def card_of(self, agent: str) -> Card:
         if agent in self.config.agents:
             [place] = (place for place in self.places() if place.agent == agent)
-            return load_card(place.path, self.name_of(place.path), agent)
+            return self.load(place)
         cards = {} if self.config.agents else {card.agent: card for card in self.cards()}
         self.require_agent(agent, cards)
         return cards[agent]
@@ -123,7 +136,9 @@ def find_root(cards: Sequence[str] = (), default: Path | None = None) -> Path:
     if len(roots) > 1:
         listing = " and ".join(sorted(map(str, roots)))
         raise UsageError(f"these cards belong to different workspaces ({listing}); name those of one at a time")
-    return roots.pop()
+    root = roots.pop()
+    KNOWN.add_later(partial(_learn_secrets, root))
+    return root
 
 
 def open_workspace(cards: Sequence[str] = ()) -> Workspace:
@@ -131,11 +146,39 @@ def open_workspace(cards: Sequence[str] = ()) -> Workspace:
 
 
 def open_root(root: Path) -> Workspace:
+    workspace = _read_settings(root)
+    KNOWN.add_later(partial(_learn_secrets, root, workspace))
+    return workspace
+
+
+def _read_settings(root: Path) -> Workspace:
     path = root / CONFIG
     config = load(files.read_input(path, CONFIG), CONFIG, Config) if path.exists() else Config()
     for agent in config.agents.values():
         masking.learn(agent.env)
     return Workspace(root, config)
+
+
+def _learn_secrets(root: Path, workspace: Workspace | None = None) -> None:
+    """Whatever a command shows or stores may quote any secret of the workspace, even if it needs no card itself."""
+    secrets = secrets_of(root)
+    if secrets.is_complete:
+        return
+    secrets.is_complete = True
+    try:
+        workspace = workspace or _read_settings(root)
+    except (InvalidFile, OSError):
+        workspace = Workspace(root, Config())
+    for folder in ("", *(folder for agent in workspace.config.agents.values() for folder in agent.roots)):
+        secrets.learn_folder(folder)
+    # To verify one card of a large fleet must not cost the reading of all.
+    has_own_cards = bool(secrets.cards)
+    for place in workspace.places():
+        if place.path in secrets.cards or not os.path.isfile(place.path):
+            continue
+        if not has_own_cards or any(secrets_in(start_of(str(place.path)))):
+            with suppress(InvalidFile):
+                workspace.load(place)
 
 
 def select(cards: Iterable[Card], ids: Sequence[str] = (), tags: Sequence[str] = ()) -> list[tuple[Card, Criterion]]:

@@ -13,6 +13,7 @@ from ruamel.yaml.reader import Reader, ReaderError
 from scorecard.errors import InvalidFile, Problem
 from scorecard.yamltext import quoting
 from scorecard.yamltext.building import Tree, TreeError, build_tree
+from scorecard.yamltext.secrets import learn_from_lines
 from scorecard.yamltext.source import Source
 
 _BOM = "\ufeff"
@@ -27,12 +28,14 @@ def parse_source(content: bytes, name: str, strict: bool = True) -> Source:
         encoding = str(Reader(io.BytesIO(content), loader=YAML()).encoding)
         text = content.decode(encoding)
     except (ReaderError, UnicodeDecodeError) as error:
+        learn_from_lines(content.decode(errors="replace"))
         raise InvalidFile([_unreadable(content, name, error)]) from None
     bom = _BOM if text.startswith(_BOM) else ""
     text = text.removeprefix(_BOM)
     tree, mistakes = _parse_with_repairs(text) if strict else _parse_as_it_is(text)
     problems = [Problem(name, line, message) for line, message in mistakes]
     if tree is None:
+        learn_from_lines(text)
         raise InvalidFile(problems)
     return Source(name, text, tree.root, encoding, bom, problems)
 

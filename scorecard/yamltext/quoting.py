@@ -3,7 +3,8 @@
 import json
 import re
 
-from scorecard.prose import clip
+from scorecard.masking import excerpt
+from scorecard.yamltext.secrets import learn_from_lines
 
 ADVICE = "YAML does not read this value as it was typed; put it in quotes"
 
@@ -36,7 +37,7 @@ def line_at(text: str, index: int) -> str:
 
 
 def advise(corrected: str) -> str:
-    return f"{ADVICE}: {clip(corrected.strip(), 400)}"
+    return f"{ADVICE}: {excerpt(corrected.strip(), 400)}"
 
 
 def repair(text: str, indexes: list[int], others_too: bool = False) -> tuple[str, list[tuple[int, str]]]:
@@ -60,6 +61,7 @@ def repair(text: str, indexes: list[int], others_too: bool = False) -> tuple[str
         corrected = _corrected(line.rstrip(), entry)
         if corrected != line.rstrip():
             lines[position] = corrected
+            learn_from_lines(line)
             advice.append((position + 1, advise(corrected)))
     return "\n".join(lines), advice
 
@@ -104,6 +106,7 @@ def cut_by_comment(text: str, start: int, end: int) -> str | None:
     entry = _ENTRY.match(line)
     if not entry or "\n" in text[start:end]:
         return None
+    learn_from_lines(line)
     value, comment = _split_comment(entry["value"])
     balanced = value.count("'") % 2 == value.count('"') % 2 == 0
     return entry["head"] + quote(value) + comment if balanced and len(value) > end - start else None

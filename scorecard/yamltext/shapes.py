@@ -10,10 +10,12 @@ from msgspec import Meta, Struct
 
 from scorecard.clock import parse_deadline, parse_duration, parse_time
 from scorecard.errors import InvalidFile, Problem
+from scorecard.masking import excerpt
 from scorecard.number import Number, parse_margin
-from scorecard.prose import clip, counted, suggest
+from scorecard.prose import counted, suggest
 from scorecard.target import Target, parse_target
 from scorecard.yamltext.nodes import Mapping, Node, Scalar, Sequence, repeated_key, resolve
+from scorecard.yamltext.secrets import learn_from_tree
 from scorecard.yamltext.source import Source
 
 Shape = TypeVar("Shape", bound=Struct)
@@ -45,8 +47,10 @@ def load(content: bytes, name: str, shape: type[Shape]) -> Shape:
     # The parser is loaded only once there is a file for it.
     from scorecard.yamltext.parsing import parse_source
 
-    record, problems = convert(parse_source(content, name), shape)
+    source = parse_source(content, name)
+    record, problems = convert(source, shape)
     if record is None or problems:
+        learn_from_tree(source.root)
         raise InvalidFile(problems)
     return record
 
@@ -142,7 +146,7 @@ def _scalar(parse: Callable[[str], object]) -> Convert:
         try:
             return parse(_text(scalar.text))
         except ValueError as error:
-            report(node.line, f"{key} `{clip(scalar.text)}` {error}")
+            report(node.line, f"{key} `{excerpt(scalar.text)}` {error}")
             return INVALID
 
     return read
@@ -210,7 +214,7 @@ def _struct(shape: type[Struct]) -> Convert:
             if field is None:
                 if not name.text.lower().startswith("x-"):
                     fix = "put a space after the colon" if ":" in name.text else suggest(name.text.lower(), known)
-                    report(name.line, f"unknown key `{clip(name.text)}`; {fix}")
+                    report(name.line, f"unknown key `{excerpt(name.text)}`; {fix}")
             elif field not in lines:
                 lines[field] = name.line
                 scalar = resolve(value)

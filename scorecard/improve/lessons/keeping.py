@@ -1,16 +1,17 @@
 """Adding, renewing and retiring lessons."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
 from scorecard.clock import DAY
 from scorecard.errors import UsageError
 from scorecard.improve.lessons.model import LESSONS, STATUS_NEWS, Lesson, find_lesson, id_of
+from scorecard.improve.masked_events import masked_events
 from scorecard.ledger.events import Failure, blame, events_of
 from scorecard.ledger.records import Event
 from scorecard.ledger.search import FINDABLE, Findable
-from scorecard.masking import mask
+from scorecard.masking import MASK, mask
 from scorecard.run import Run
 
 _FIRST_CONFIDENCE, _MOST_FOR_A_FAULT, _HELPED, _HURT = 0.7, 0.5, 0.1, -0.2
@@ -54,11 +55,21 @@ def add_lesson(run: Run, agent: str, text: str, tool: str) -> Lesson:
     new = Lesson(id_of(agent, text), agent, text, run.started, 0.0, 0.0, mask(tool))
     if new.is_passing_fault or new.is_recovery:
         news = LESSONS.latest(run.ledger, (entry.record for entry in STATUS_NEWS.all(run.ledger, agent)))
-        for earlier in (entry.record for entry in news.values() if not entry.record.retired):
+        for earlier in (entry.record.masked() for entry in news.values() if not entry.record.retired):
             if earlier.is_recovery != new.is_recovery and earlier.is_about(new):
                 LESSONS.add(run.draft, earlier.id, replace(earlier, retired=_OVERTAKEN, observed=run.started))
-    old = LESSONS.last(run.ledger, new.id)
-    return _store(run, new, old.record if old else None)
+    return _store(run, new, _already_stored(run, [new]).get(new.id))
+
+
+def _already_stored(run: Run, lessons: Collection[Lesson]) -> dict[str, Lesson]:
+    """By the ids of these. One that was stored before its secret was known has the id of its unmasked words."""
+    ids = {lesson.id for lesson in lessons}
+    known = {key: entry.record.masked() for key, entry in LESSONS.latest(run.ledger, ids).items()}
+    if any(MASK in lesson.text and lesson.id not in known for lesson in lessons):
+        for old in (entry.record.masked() for entry in LESSONS.latest(run.ledger).values()):
+            if (key := id_of(old.agent, old.text)) in ids:
+                known.setdefault(key, old)
+    return known
 
 
 def learn_from_failures(run: Run, added: list[Event]) -> int:
@@ -68,7 +79,7 @@ def learn_from_failures(run: Run, added: list[Event]) -> int:
         if not event.ok and event.error:
             failures.setdefault((event.agent, blame(event)), []).append(event.moment)
     for agent in {agent for agent, _ in failures}:
-        for event in events_of(run.ledger, agent):
+        for event in masked_events(events_of(run.ledger, agent)):
             if not event.ok and (times := failures.get((agent, blame(event)))):
                 times.append(event.moment)
     lessons = {}
@@ -79,7 +90,7 @@ def learn_from_failures(run: Run, added: list[Event]) -> int:
             # Events often arrive a day late, and a lease counts from then. Older ones are history, not news.
             if lesson.observed > run.started - max(_lease(run, lesson), DAY):
                 lessons[lesson.id] = lesson
-    known = {key: entry.record for key, entry in LESSONS.latest(run.ledger, lessons).items()}
+    known = _already_stored(run, lessons.values())
     for key, lesson in lessons.items():
         # One that a person retired, or that kept hurting, does not come back by itself.
         if key not in known or (known[key].retired in ("", _OVERTAKEN) and lesson.observed > known[key].observed):
@@ -110,4 +121,4 @@ def retire(run: Run, lesson_id: str) -> Lesson:
 def renew(run: Run, lesson_ids: Iterable[str]) -> None:
     """For lessons that a rolled-back change had absorbed, whose leases ran on meanwhile."""
     for entry in LESSONS.latest(run.ledger, lesson_ids).values():
-        LESSONS.add(run.draft, entry.key, _leased(run, entry.record, entry.record.confidence))
+        LESSONS.add(run.draft, entry.key, _leased(run, entry.record.masked(), entry.record.confidence))

@@ -3,11 +3,13 @@
 import re
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from scorecard.errors import UsageError
 from scorecard.ledger.entries import Book
 from scorecard.ledger.records import digest_of
 from scorecard.ledger.store import Ledger
+from scorecard.masking import mask
 
 _PASSING_FAULT = re.compile(
     r"connection (?:was )?(?:refused|reset)|permission denied|(?:not|n['’]t) running"
@@ -45,6 +47,10 @@ class Lesson(Struct, frozen=True, omit_defaults=True):
     hurts_in_a_row: int = 0
     # Why it was retired.
     retired: str = ""
+
+    def masked(self) -> "Lesson":
+        """An older lesson may hold a secret that was not known then. It keeps its id."""
+        return replace(self, text=mask(self.text), tool=mask(self.tool), error=mask(self.error))
 
     @property
     def is_recovery(self) -> bool:
@@ -94,4 +100,4 @@ def _last_clause_before(text: str, phrase: re.Match[str]) -> set[str]:
 def find_lesson(ledger: Ledger, lesson_id: str) -> Lesson:
     if not (entry := LESSONS.last(ledger, lesson_id)):
         raise UsageError(f"no lesson has the id `{lesson_id}`; `scorecard improve lessons list` shows them")
-    return entry.record
+    return entry.record.masked()

@@ -10,10 +10,10 @@ from msgspec import Struct
 from scorecard.clock import format_time
 from scorecard.improve.changes.model import IN_FORCE, all_changes
 from scorecard.improve.lessons.model import LESSONS, Lesson, names_in
+from scorecard.improve.masked_events import masked_events
 from scorecard.ledger.events import Failure, blame, events_of
 from scorecard.ledger.search import search
 from scorecard.ledger.store import Ledger
-from scorecard.masking import mask
 
 _BATCH = 200
 
@@ -52,7 +52,7 @@ class Memory:
         if not known or known.since > since:
             # Twice as far back as asked, so that many lessons do not each read the events again.
             known = self._aftermaths[agent] = _Aftermath(since - abs(self._now - since))
-            for event in events_of(self._ledger, agent, known.since):
+            for event in masked_events(events_of(self._ledger, agent, known.since)):
                 if event.ok:
                     known.successes |= dict.fromkeys(event.tools or (), event.moment)
                 else:
@@ -110,10 +110,11 @@ class Memory:
         ids = search(self._ledger, agent, query)
         while batch := list(islice(ids, _BATCH)):
             entries = LESSONS.latest(self._ledger, batch)
-            yield from (entries[each].record for each in batch if each in entries)
+            yield from (entries[each].record.masked() for each in batch if each in entries)
 
     def every(self, agent: str | None) -> list[Lesson]:
-        return [entry.record for entry in LESSONS.latest(self._ledger).values() if agent in (None, entry.record.agent)]
+        lessons = (entry.record for entry in LESSONS.latest(self._ledger).values())
+        return [lesson.masked() for lesson in lessons if agent in (None, lesson.agent)]
 
     def conversations(self, agent: str | None) -> Iterator[dict[str, object]]:
         """The durable lessons, in the shape that fine-tuning takes."""
@@ -122,7 +123,7 @@ class Memory:
                 question = f"What have you learnt about {lesson.tool or 'your work'}?"
                 yield {
                     "messages": [
-                        {"role": "user", "content": mask(question)},
-                        {"role": "assistant", "content": mask(lesson.text)},
+                        {"role": "user", "content": question},
+                        {"role": "assistant", "content": lesson.text},
                     ]
                 }

@@ -4,10 +4,12 @@ from msgspec import Struct
 
 from scorecard.clock import DAY
 from scorecard.document import key_of
+from scorecard.improve.masked_events import masked_events
 from scorecard.improve.signals.kinds import candidates
 from scorecard.improve.signals.timeline import Timeline
 from scorecard.ledger.events import agents_with_events, events_of
 from scorecard.ledger.store import Ledger
+from scorecard.masking import mask
 from scorecard.prose import counted
 from scorecard.workspace import Workspace
 
@@ -30,8 +32,9 @@ class Signal(Struct, frozen=True):
 def signals(workspace: Workspace, ledger: Ledger, now: float) -> list[Signal]:
     found = []
     for agent in agents_with_events(ledger):
-        timeline = Timeline(events_of(ledger, agent))
-        for kind, rule, subjects in candidates(timeline, agent, dict.fromkeys(workspace.agent(agent).tools)):
+        timeline = Timeline(masked_events(events_of(ledger, agent)))
+        tools = dict.fromkeys(map(mask, workspace.agent(agent).tools))
+        for kind, rule, subjects in candidates(timeline, agent, tools):
             for subject in list(subjects):
                 if evidence := rule(timeline, subject, now):
                     # From the events themselves, so it does not depend on anyone having looked on those days.

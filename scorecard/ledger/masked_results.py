@@ -1,0 +1,26 @@
+"""A recorded result as it may be shown: an older ledger may hold secrets that were not known then."""
+
+from msgspec.structs import replace
+
+from scorecard.ledger.latest import Latest, latest_result
+from scorecard.ledger.store import Ledger
+from scorecard.masking import learn, mask
+from scorecard.masking.learning import learn_text
+from scorecard.masking.outcomes import masked_outcome
+from scorecard.masking.texts import spare
+
+
+def masked_result(ledger: Ledger, name: str) -> Latest | None:
+    """Masked before its output is cut into lines or clipped, after which a secret might not be recognised."""
+    if not (result := latest_result(ledger, name)):
+        return None
+    # The card may have lost a secret since, which its output still quotes.
+    learn(result.ruler.env)
+    learn_text(result.ruler.command)
+    if result.number:
+        spare(str(result.number))
+    return replace(
+        result,
+        definition=replace(result.definition, skip_when=mask(result.definition.skip_when)),
+        outcome=result.outcome and masked_outcome(result.outcome),
+    )

@@ -1,0 +1,384 @@
+import json
+import os
+import shutil
+import sqlite3
+import stat
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from sandbox import Sandbox, criterion, fixed, hours_ago, needs, prints
+
+from scorecard.masking import is_secret, mask
+from scorecard.masking.known import Known
+
+FORMATS = ("table", "json", "markdown", "junit", "prometheus", "html")
+RANDOM = "a1B2c3D4e5" * 4
+KEY_LINES = "\n".join(f"MII{n:03}" + "Ab0+/" * 11 for n in range(30)) + "\nZz9="
+BEGIN, END = (f"-----{edge} RSA PRIVATE" + " KEY-----" for edge in ("BEGIN", "END"))
+AS_NOBODY = ("setpriv", "--reuid", "65534", "--regid", "65534", "--clear-groups")
+as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can switch accounts")
+
+
+def stored(box):
+    return b"".join(path.read_bytes() for path in box.root.glob(".scorecard/ledger.db*")).decode(errors="replace")
+
+
+def shown(box, *commands, **options):
+    answers = [box.run(*command.split(), **options) for command in commands]
+    return "".join(answer.out + answer.err for answer in answers)
+
+
+def events(error, count=3, **more):
+    return (json.dumps({"agent": "a", "step": "s", "ok": False, "tools": ["t"], "error": error} | more) + "\n") * count
+
+
+def mode(path):
+    return stat.S_IMODE(path.stat().st_mode) & 0o777
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "API_TOKEN=@ cmd",
+        "export DB_PASS='@'; run",
+        'MYSQL_PWD="@" mysql',
+        "GITHUB_PAT=@",
+        "PGPASS=@&&psql",
+        "${API_TOKEN:-@}",
+        "$env:API_TOKEN = '@'",
+        "password: @",
+        "  db_pass: @  # mine",
+        "password: |\n  @\nuser: app",
+        '{"apiKey": "@", "n": 1}',
+        '{"clientSecret":"@"}',
+        r"{\"access_token\": \"@\"}",
+        "{'password': '@'}",
+        'os.environ["API_TOKEN"] = "@"',
+        "connect(user='a', password='@')",
+        "spring.datasource.password = @",
+        "https://h/v1?access_token=@&page=2",
+        "https://h/v1?page=2&key=@",
+        "Server=h;Uid=sa;Pwd=@;",
+        "login --password @ --verbose",
+        "login --api-key=@",
+        "-H 'X-Api-Key: @'",
+        "-H 'Authorization: Bearer @'",
+        '{"Authorization": "Basic @"}',
+        "curl -s -u app:@ https://h",
+        "mysql -u root -p@ db",
+        "连接失败，DB_PASS=@，请重试",
+        "RESULT: A = $(API_TOKEN=@ count)",
+    ],
+)
+@pytest.mark.parametrize("secret", ["made-up-4711", "swordfish", "48213907"])
+def test_an_assigned_value_is_masked_and_nothing_else(template, secret):
+    expected = template.replace("@", "***")
+    assert mask(template.replace("@", secret)) == expected == mask(expected)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "PASS=11 FAIL=0 BROKEN=0",
+        "PASS=12000 PWD=/srv/app OLDPWD=/srv PATH=/usr/bin:/bin BYPASS=always COMPAT=legacy",
+        "PASS_RATE=0.93 TESTS_PASS=12 TESTS_PASS=12000 FIRST_PASS=true FILE_PAT=*.csv",
+        "pass_count: 3\nmax_tokens: 4096\ntoken_type: bearer\ntokenizer: bert-base",
+        "KeyError: 'x'",
+        "InvalidTokenError: signature-mismatch",
+        "unknown key `foo`; did you mean `for`?",
+        "a change is recommended, with `prompted_by: 3fa4b2c1d0`",
+        '{"key": "3fa4b2c1d0"}',
+        'API_TOKEN=$API_TOKEN DB_PASS="${DB_PASS}" MY_KEY=$(cat key.txt) API_TOKEN= cmd',
+        'curl -H "Authorization: Bearer $API_TOKEN" -u "app:$DB_PASS" pg://app:$DB_PASS@db',
+        "sh: 1: API_TOKEN: parameter not set",
+        "${API_TOKEN:?is-needed}",
+        "invalid token: malformed",
+        "Bearer authentication failed. Authorization: required",
+        "cat: /run/secrets/db_password: No such file",
+        "secrets.py:1234: error",
+        "sorted(rows, key=len); sort_key=date; api_key=api_key; token = get_token(); token=args.token",
+        "usage: login --token TOKEN; --password is required; --password-stdin registry",
+        "PASSWORD_FILE=/run/pw SSH_KEY=~/.ssh/id",
+        "RESULT: API_TOKEN = 12345678",
+        "RESULT: my db_pass = 123456 ms",
+        "printed no line `RESULT: DB_PASS = <number>`",
+        "a/API_TOKEN: 30-day rotation",
+        "task-management-dashboard-configuration sk-learn-compatible-estimators-guide",
+        "https://example.org:8080/a@b",
+        f"grep -c -- '{BEGIN}' id_rsa",
+    ],
+)
+def test_ordinary_text_stays_readable(text):
+    assert mask(text) == text
+
+
+@pytest.mark.parametrize(
+    "token",
+    [
+        *(prefix + RANDOM for prefix in ("ghp_", "github_pat_", "glpat-", "sk-", "sk-ant-api03-", "sk_live_", "xoxb-")),
+        *(prefix + RANDOM for prefix in ("hf_", "npm_", "AIza", "pypi-AgE")),
+        "AKIA" + "ABCDEFGH23456789",
+        "eyJ" + f"{RANDOM}.eyJ{RANDOM}.{RANDOM}",
+    ],
+)
+def test_a_token_shows_by_its_shape(token):
+    assert mask(f"401 for {token}, 令牌{token}。") == "401 for ***, 令牌***。"
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\r\n", "\\n"])
+@pytest.mark.parametrize(
+    "template", [f"a b\n{BEGIN}\n@\n{END}\nc d", f"a b\n{BEGIN}\n@", f"…@\n{END}\nc d"], ids=["whole", "head", "tail"]
+)
+def test_a_private_key_is_masked_even_when_cut(template, line_break):
+    result = mask(template.replace("@", KEY_LINES).replace("\n", line_break))
+    assert "Ab0+/" not in result and "PRIVATE KEY" in result
+    assert all(words in result for words in ("a b", "c d") if words in template)
+
+
+@pytest.mark.parametrize(
+    "piece",
+    [
+        *("a", "token", "key=", "token=$", 'token="', "token: ", "--token ", "key=a,", "token: |\n", " ", "://a:"),
+        *("eyJ", "eyJ-", "sk-", "SG.", "bearer ", "curl ", "mysql ", "RESULT:", "…", BEGIN, END, "authorization:"),
+    ],
+)
+def test_no_text_makes_masking_slow(piece):
+    started = time.process_time()
+    mask("pass " + piece * (200_000 // len(piece)))
+    assert time.process_time() - started < 3
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "secret"),
+    [
+        *((name, "made-up", True) for name in ("DB_PASS", "MYSQL_PWD", "GITHUB_PAT", "SSHPASS", "PASS_DB", "MY_KEY")),
+        *((name, "made-up", False) for name in ("PASS", "PWD", "OLDPWD", "PATH", "BYPASS", "PATTERN", "NODE_ENV")),
+        ("DB_PASS", "123456", True),
+        ("PASS_RATE", "0.93", False),
+        ("TESTS_PASS", "1200", False),
+        ("FILE_PAT", "*.csv", False),
+        ("START_PWD", "/srv/app", False),
+        ("REMOTE", "ghp_" + RANDOM, True),
+    ],
+)
+def test_which_variables_stay_with_their_owner(name, value, secret):
+    assert is_secret(name, value) == secret
+
+
+def test_what_a_clip_left_of_a_known_secret_is_found():
+    known = Known()
+    known.add(["made-up-and-long-secret"])
+    assert known.spans("x made-up-and-l…") == [(2, 15)] and known.spans("…long-secret x") == [(1, 12)]
+
+
+def test_secrets_are_learnt_wherever_a_workspace_keeps_them(box, tmp_path):
+    box.put(".env", 'NODE_ENV=production\nexport A_KEY="made-up 1"\nnonsense here\nPOSTGRES_PASSWORD=postgres\n')
+    box.put(".env.local", "BASE=made-up-2\nB_TOKEN=${BASE}\n".encode("utf-16"))
+    box.put(".env.example", "API_KEY=invoices\n")
+    box.put("sub/.env", b"\xff\xfe\xfd\nDB_PASS=made-up-3\n"[2:])
+    box.put("conf/prod", "C_SECRET='made-up'\\''s-4'\n")
+    box.put("checks/run.sh", '. conf/prod\nD_TOKEN=made-up-5\necho "$C_SECRET $D_TOKEN" >&2; exit 1\n')
+    box.put("checks/run.py", 'import sys\nwords = "words"\ntoken = words\nAPI_KEY = "made-up-6"\nsys.exit(API_KEY)\n')
+    (tmp_path / "keys").write_text("E_TOKEN=made-up-7\n")
+    box.put("all.txt", "production postgres invoices words made-up 1 made-up-2 made-up-3")
+    box.card(
+        criterion("A", "cat ../all.txt; exit 1", workdir="sub"),
+        criterion("B", "sh checks/run.sh"),
+        criterion("C", "python3 checks/run.py"),
+        criterion("D", '. "$HOME/keys"; F_PWD=made-up-8; echo $E_TOKEN $F_PWD; exit 1'),
+    )
+    text = shown(box, "verify", "explain a/D", "dashboard", env={"HOME": str(tmp_path)})
+    assert "production postgres invoices words *** *** ***" in text
+    assert "made-up" not in text + stored(box) and "s-4" not in text
+
+
+def test_an_odd_env_file_stops_nothing(box):
+    os.mkfifo(box / ".env")
+    (box / ".env.d").mkdir()
+    (box / ".env.gone").symlink_to("nowhere")
+    box.put(".env.binary", bytes(range(256)) * 100)
+    with open(box / ".env.huge", "wb") as file:
+        file.truncate(1 << 32)
+    box.card(fixed("A", 1))
+    assert box.succeed("verify").err == ""
+
+
+@pytest.mark.parametrize(
+    "card",
+    [
+        "env: {A_KEY: made-up-card}\ncriteria: [{id: A, criterion: A, command: manual, target: 1, current: , met: }]",
+        "x-shared: &shared made-up-card\nenv: {MY_TOKEN: *shared}\ncriteria: []",
+        "env:\n  MY_TOKEN: made-up-card\ncriteria: [",
+    ],
+    ids=["valid", "invalid", "no YAML"],
+)
+def test_commands_that_need_no_card_know_its_secrets(box, card):
+    box.put("cards/a.yaml", card)
+    box.succeed("improve", "events", "add", "-", stdin=events("bad header made-up-card", id="made-up-card", count=1))
+    box.succeed("improve", "events", "add", "-", stdin=events("bad header made-up-card"))
+    again = box.succeed("improve", "events", "add", "-", stdin=events("x", id="made-up-card", count=1))
+    box.succeed("improve", "lessons", "add", "Send made-up-card in the header", "--agent", "a")
+    stop = json.dumps({"cwd": str(box.root), "last_assistant_message": "I wrote `out/made-up-card.md`."})
+    text = shown(box, "improve lessons export", "dashboard") + shown(box, "hook", stdin=stop)
+    assert "Added 0" in again.out and "Send *** in" in text and "out/***.md" in text
+    assert "made-up" not in text + stored(box)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "API_TOKEN: made-up: made-up",
+        "API_TOKEN: *made-up",
+        "API_TOKEN: @made-up\"it's made-up",
+        "API_TOKEN:made-up",
+        "API_TOKEN=made-up",
+        "A: {API_TOKEN: *made-up}",
+        "A: DB_PASS='made-up it' echo \"a: b\"",
+        f"A: {'x' * 375}: ghp_{'madeup' * 6}",
+    ],
+)
+@pytest.mark.parametrize("file", ["cards/a.yaml", "scorecard.yaml"])
+def test_a_yaml_error_quotes_no_secret(box, file, line):
+    box.card(fixed("A", 1))
+    box.put(file, f"{line}\n" if file == "scorecard.yaml" else f"env:\n  {line}\ncriteria: []\n")
+    text = shown(box, "lint", "audit")
+    assert file in text and "made" not in text + stored(box)
+
+
+def test_a_key_longer_than_the_kept_output_is_masked(box):
+    box.put("id", f"{BEGIN}\n{KEY_LINES}\n{END}\n")
+    box.card(criterion("A", "cat id; exit 1"), criterion("B", "head -20 id; exit 1"))
+    assert "Ab0+/" not in shown(box, "verify", "explain a/A", "explain a/B") + stored(box)
+
+
+def test_a_result_is_never_masked(box):
+    box.put(".env", "DB_PASS=12345678\nOTHER_PASS=users\n")
+    box.card(
+        fixed("API_TOKEN", 12345678, ">= 1"),
+        fixed("DB_PASS", 3),
+        fixed("C", "9123456789.5", ">= 12345678"),
+        fixed("D", "12000 users", ">= 1 users"),
+        criterion("E", ". ./.env; echo denied $DB_PASS; exit 1"),
+    )
+    answer = box.ask("verify")
+    assert list(answer.verdicts.values()) == ["PASS"] * 4 + ["BROKEN"]
+    reasons = answer.column("results", "id", "reason")
+    assert reasons["API_TOKEN"].startswith("12345678 meets") and reasons["C"].startswith("9123456789.5 meets")
+    assert reasons["E"].endswith("denied ***")
+    explained = box.succeed("explain", "a/API_TOKEN").out
+    assert "RESULT: API_TOKEN = 12345678" in explained and "***" not in explained
+    assert "12345678" in box.succeed("history", "a/API_TOKEN").out and "***" not in shown(box, "explain a/DB_PASS")
+    assert box.succeed("explain", "a/C") and box.succeed("dashboard")
+
+
+def test_what_was_stored_before_a_secret_was_known_is_masked_when_shown(box):
+    box.settings(agents={"a": {"reports": ["log.md"]}})
+    box.card(criterion("A", f"echo {'x' * 285} made-up-and-long-secret >&2; exit 1"))
+    box.put("log.md", "Wrote `out/made-up-and-long-secret.md`.")
+    box.run("audit")
+    box.succeed("improve", "events", "add", "-", stdin=events("refused made-up-and-long-secret"))
+    assert "made-up" in stored(box)
+    box.put(".env", "DB_PASS=made-up-and-long-secret\n")
+    every_way = [f"findings --format {name}" for name in FORMATS]
+    every_way += ["explain a/A", "explain a/A --format json", "improve lessons list --format json"]
+    assert "made-up" not in shown(box, *every_way, "dashboard", "improve lessons export")
+
+
+def test_a_newly_known_secret_accuses_nobody(box):
+    box.card(fixed("A", 1, "<= 4821", skip_when="no swordfish today", tolerance="4821"), measured_at=hours_ago(1))
+    box.succeed("audit")
+    box.put(".env", "DB_PASS=swordfish\nPIN_PASS=4821\n")
+    box.succeed("audit")
+    (box / ".env").unlink()
+    box.succeed("audit")
+    box.put(".env", "DB_PASS=swordfish\nOTHER_PASS=mackerel\n")
+    box.succeed("audit")
+    box.edit("cards/a.yaml", "swordfish", "mackerel")
+    assert box.ask("audit").kinds() == ["loosened"]
+
+
+@pytest.mark.parametrize("known_first", [True, False])
+def test_a_finding_closes_however_its_subject_was_masked(box, known_first):
+    box.put("log.md", "Wrote `out/swordfish.md`.")
+    known = {"DB_PASS": "swordfish"}
+    assert box.ask("claims", "log.md", env=known if known_first else {}).kinds() == ["phantom"]
+    box.put("out/swordfish.md")
+    box.succeed("claims", "log.md", env={} if known_first else known)
+    assert box.ask("findings")["findings"] == []
+
+
+def test_a_lesson_stays_one_lesson_once_its_secret_is_known(box):
+    box.succeed("improve", "events", "add", "-", stdin=events("refused swordfish"))
+    [lesson] = box.ask("improve", "lessons", "list")["lessons"]
+    box.succeed("improve", "lessons", "retire", lesson["id"])
+    box.put(".env", "DB_PASS=swordfish\n")
+    box.succeed("improve", "events", "add", "-", stdin=events("refused swordfish"))
+    [same] = box.ask("improve", "lessons", "list", "--all")["lessons"]
+    assert same["id"] == lesson["id"] and "retired" in same["reason"]
+
+
+def test_the_ring_lends_a_pass_rate_and_no_password(box):
+    box.settings(agents={"a": {}, "b": {"env": {"DB_PASS": "made-up", "PASS_RATE": "0.93"}}})
+    box.card(criterion("A", f"env >> seen; {prints('A', 1)}", current="1"))
+    box.card(fixed("B", 1, current="1"), agent="b")
+    box.succeed("ring")
+    assert "PASS_RATE=0.93" in box.text("seen") and "made-up" not in box.text("seen")
+
+
+@pytest.mark.parametrize(
+    ("root", "state", "expected"),
+    [
+        (0o775, None, (0o700, 0o600)),
+        (0o2775, None, (0o770, 0o660)),
+        (0o755, 0o775, (0o775, 0o660)),
+        (0o755, 0o755, (0o755, 0o600)),
+    ],
+)
+def test_a_new_ledger_is_closed_unless_its_group_is_shared(box, root, state, expected):
+    box.root.chmod(root)
+    if state:
+        (box / ".scorecard").mkdir()
+        (box / ".scorecard").chmod(state)
+    box.card(fixed("A", 1))
+    box.succeed("verify", before=("sh", "-c", 'umask 002; exec "$@"', "sh"))
+    assert (mode(box / ".scorecard"), mode(box / ".scorecard/ledger.db")) == expected
+    with closing(sqlite3.connect(box / ".scorecard/ledger.db")) as connection:
+        connection.execute("SELECT * FROM runs")
+        assert {mode(box / f".scorecard/ledger.db-{part}") for part in ("wal", "shm")} == {expected[1]}
+
+
+def test_an_existing_ledger_keeps_its_rights(box):
+    box.card(fixed("A", 1))
+    box.succeed("verify")
+    (box / ".scorecard").chmod(0o755)
+    (box / ".scorecard/ledger.db").chmod(0o644)
+    box.succeed("verify")
+    assert (mode(box / ".scorecard"), mode(box / ".scorecard/ledger.db")) == (0o755, 0o644)
+
+
+@pytest.fixture
+def open_box():
+    """A workspace that another account can enter."""
+    folder = Path(tempfile.mkdtemp())
+    folder.chmod(0o755)
+    yield Sandbox(folder / "workspace")
+    shutil.rmtree(folder)
+
+
+@as_root
+@needs("setpriv")
+def test_a_closed_ledger_is_not_taken_for_none(open_box):
+    box = open_box
+    box.put("A.txt", 1)
+    box.card(criterion("A"))
+    box.succeed("verify", "--write")
+    box.put("A.txt", 2)
+    for command in ("verify", "findings", "history", "prune", "improve handoff check a"):
+        answer = box.run(*command.split(), before=AS_NOBODY)
+        assert answer.code == 4 and "may not read the ledger" in answer.err and "fabricated" not in answer.out, command
+    stop = json.dumps({"cwd": str(box.root), "last_assistant_message": "I wrote `out/ghost.md`."})
+    reply = box.succeed("hook", "--agent", "a", stdin=stop, before=AS_NOBODY)
+    assert "phantom" in reply["reason"] and "fabricated" not in reply["reason"] and "ledger" in reply["systemMessage"]
