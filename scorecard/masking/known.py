@@ -47,7 +47,9 @@ class Known:
         with self._lock:
             while self._put_off:
                 self._put_off.pop()()
-            spans = [span for head in self._heads_in(text) for span in self._whole(text, head)]
+            spans: list[Span] = []
+            for head in self._heads_in(text):
+                spans += self._whole(text, head)
             if "…" in text:
                 spans += self._cut_short(text)
             return spans

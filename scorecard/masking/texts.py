@@ -11,6 +11,8 @@ from scorecard.number import read_number
 from scorecard.prose import clip, encodable
 
 _RESULT = re.compile(r"RESULT[^\S\n]*+[:：][^=＝\n]{0,200}+[=＝]([^\n`'\"]{1,500}+)")
+# Most cells of a table have none of what every shape and assignment needs: a sign, a flag, a long word or "Bearer".
+_MAY_SHOW_A_SECRET = re.compile(r"[:：-]|(?<![<>])=|(?<![\w.])[\w.]{16}|(?i:bearer)")
 _DIGITS = re.compile(r"[0-9.eE+%-]++")
 # The numbers that criteria gave. A reason or a finding that quotes one is readable even if a secret has those digits.
 _measured: set[str] = set()
@@ -45,9 +47,11 @@ def spare(value: str) -> None:
 def _masked(text: str, measured: set[str]) -> str:
     if len(text) < SHORTEST:
         return encodable(text)
-    spans = [span for span in KNOWN.spans(text) if not _lies_in_one_of(measured, text, span)]
-    spans += shape_spans(text)
-    spans += assignment_spans(text)
+    if spans := KNOWN.spans(text):
+        spans = [span for span in spans if not _lies_in_one_of(measured, text, span)]
+    if _MAY_SHOW_A_SECRET.search(text):
+        spans += shape_spans(text)
+        spans += assignment_spans(text)
     return encodable(_replaced(text, spans) if spans else text)
 
 
