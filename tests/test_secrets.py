@@ -3,13 +3,14 @@ import os
 import shutil
 import sqlite3
 import stat
+import subprocess
 import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from sandbox import Sandbox, criterion, fixed, hours_ago, needs, prints
+from sandbox import SCORECARD, Sandbox, criterion, fixed, hours_ago, needs, prints
 
 from scorecard.masking import is_secret, mask
 from scorecard.masking.known import Known
@@ -362,6 +363,8 @@ def test_an_existing_ledger_keeps_its_rights(box):
 @pytest.fixture
 def open_box():
     """A workspace that another account can enter."""
+    if subprocess.run([*AS_NOBODY, SCORECARD, "--help"], capture_output=True).returncode:
+        pytest.skip("another account cannot run this installation")
     folder = Path(tempfile.mkdtemp())
     folder.chmod(0o755)
     yield Sandbox(folder / "workspace")
