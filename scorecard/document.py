@@ -59,7 +59,7 @@ class SeenRemark(Remark, frozen=True):
 
 
 def key_of(kind: str, agent: str, subject: str) -> str:
-    return hashlib.sha256(f"{kind}\0{agent}\0{subject}".encode(errors="replace")).hexdigest()[:10]
+    return hashlib.sha256(f"{kind}\0{agent}\0{subject}".encode(errors="surrogatepass")).hexdigest()[:10]
 
 
 def remark(kind: str, agent: str, subject: str, message: str) -> Remark:

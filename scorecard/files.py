@@ -44,6 +44,24 @@ def sha256_of(path: str | Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def head_of(path: Path, length: int) -> bytes:
+    """The first bytes of a regular file. Nothing for anything else, or for one that cannot be read."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(length)
+    return b""
+
+
+def identity(path: str | Path) -> tuple[int, int] | None:
+    """What all the names of one file share, through symbolic and hard links alike. None where there is no file."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino
+
+
 def relative(path: str | Path, root: Path) -> str:
     """A path as messages and the ledger spell it: from the workspace where it lies inside."""
     absolute, inside = os.path.abspath(path), os.path.join(root, "")

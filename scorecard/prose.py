@@ -1,6 +1,14 @@
 """The small parts of messages."""
 
+import re
+import shlex
 from collections.abc import Iterable
+
+# Python holds each byte of a file name that is not UTF-8 as a lone surrogate, this far above the byte.
+_ODD_BYTE_BASE = 0xDC00
+_ODD_BYTES = re.compile("([\udc80-\udcff]+)")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_SPELT_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
 
 
 def clip(text: str, length: int = 80) -> str:
@@ -22,5 +30,27 @@ def counted(count: int, one: str, many: str = "") -> str:
 
 
 def encodable(text: str) -> str:
-    """A file name that is not UTF-8 arrives with lone surrogates, which nothing downstream can encode."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
+    r"""With each odd byte of a name that is not UTF-8 spelt out, as in `caf\xe9.md`."""
+    return text if text.isascii() else _SURROGATE.sub(lambda match: _spelt(match[0]), text)
+
+
+def _spelt(surrogate: str) -> str:
+    code = ord(surrogate)
+    return f"\\x{code - _ODD_BYTE_BASE:02x}" if _ODD_BYTES.match(surrogate) else f"\\u{code:04x}"
+
+
+def with_odd_bytes(text: str) -> str:
+    """The name that `encodable` spelt this way."""
+    return _SPELT_BYTE.sub(lambda match: chr(_ODD_BYTE_BASE + int(match[1], 16)), text)
+
+
+def quote_for_sh(word: str) -> str:
+    """One word of a command to paste. An odd byte would not survive the clipboard, so `printf` makes it."""
+
+    def quote(part: str) -> str:
+        if not _ODD_BYTES.match(part):
+            return shlex.quote(part)
+        octal = "".join(f"\\{ord(each) - _ODD_BYTE_BASE:o}" for each in part)
+        return f"\"$(printf '{octal}')\""
+
+    return "".join(quote(part) for part in _ODD_BYTES.split(word) if part) or "''"

@@ -9,6 +9,7 @@ from scorecard.ledger.records import Measurement, digest_of
 from scorecard.ledger.results import last_measured_verdict
 from scorecard.probe.dead import check_inputs
 from scorecard.probe.inputs import known_inputs
+from scorecard.prose import with_odd_bytes
 from scorecard.run import Run
 from scorecard.verify import doubt_if_nothing_measured
 from scorecard.workspace import CardPlace
@@ -56,7 +57,7 @@ def check_for_dead_inputs(run: Run, own: list[Measurement]) -> None:
         probed = probes.get(each.name)
         found = probed.record.inputs if probed and probed.record.ruler == digest_of(each.ruler) else []
         known = known_inputs(run.workspace.root, each.criterion, each.ruler.scripts)
-        inputs.append((each.agent, each.criterion.id, known + found))
+        inputs.append((each.agent, each.criterion.id, known + list(map(with_odd_bytes, found))))
     check_inputs(run, inputs)
 
 

@@ -11,6 +11,7 @@ from scorecard.document import REPORT_KINDS, Remark
 from scorecard.errors import InvalidFile
 from scorecard.ledger.entries import Book
 from scorecard.ledger.findings import open_findings
+from scorecard.masking import mask
 from scorecard.run import Run
 
 _REPORT_IN_MESSAGE = re.compile(r"(.*?):[0-9]+ (?:claims|says) ")
@@ -44,8 +45,8 @@ def due_reports(run: Run, last_started: float | None) -> Iterator[Due]:
             status, before = path.stat(), seen[name].record if name in seen else None
             is_old = not before and status.st_mtime < (last_started or run.started) - workspace.max_age(agent)
             now = _Seen(status.st_mtime_ns, status.st_size, before.old_bytes if before else status.st_size * is_old)
-            if name in disputed or (now != before and not is_old):
-                yield Due(load_report(workspace, path, agent), _lines_in(path, now), disputed.get(name, []))
+            if mask(name) in disputed or (now != before and not is_old):
+                yield Due(load_report(workspace, path, agent), _lines_in(path, now), disputed.get(mask(name), []))
             if now != before:
                 _SEEN.add(run.draft, name, now)
         except (InvalidFile, OSError) as error:

@@ -1,6 +1,6 @@
 """The claims of an audit. Logs grow, so a confirmed claim is never judged again, and an open one is never dropped."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
@@ -16,6 +16,7 @@ from scorecard.ledger.entries import Book
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import digest_of
 from scorecard.masking import mask
+from scorecard.prose import with_odd_bytes
 from scorecard.run import Run
 
 # Keyed by a digest of the report, the path or tally, and the text of its line.
@@ -29,7 +30,7 @@ Identity = tuple[str, str]
 def check_claims(run: Run, last: Carryover | None) -> list[OpenClaim]:
     """Returns the claims that stay open."""
     # A resolved claim is kept, not confirmed: under `--owners` its ruling may turn out not to count.
-    before = last.open_claims if last else []
+    before = [replace(each, case=_respelt(each.case, with_odd_bytes)) for each in last.open_claims] if last else []
     settled = _resolved_for_good(run, {each.key for each in before if each.shown_as_resolved})
     resting = {_identity(each.case): each for each in before if each.key in settled}
     cases = {_identity(each.case): each.case for each in before if each.key not in settled}
@@ -46,14 +47,19 @@ def check_claims(run: Run, last: Carryover | None) -> list[OpenClaim]:
     for judgment in judgments:
         case = judgment.case
         if key := keys_of_open.get(_identity(case)):
-            claim = replace(case.claim, path=mask(case.claim.path), spellings=tuple(map(mask, case.claim.spellings)))
-            still_open.append(OpenClaim(replace(case, claim=claim), key, key in resolved))
+            still_open.append(OpenClaim(case, key, key in resolved))
             continue
         for mention in mentions.get(_identity(case), ()):
             _CONFIRMED.add(run.draft, mention, True)
         if judgment.file and judgment.status != "renamed":
             _SPOKEN_FOR.add(run.draft, _file_key(run, judgment.file.path), True)
-    return still_open
+    return [replace(each, case=_respelt(each.case, mask)) for each in still_open]
+
+
+def _respelt(case: Case, spell: Callable[[str], str]) -> Case:
+    """Masking spells a path's odd bytes with a backslash. A claimed path has no other, so that can be undone."""
+    claim = case.claim
+    return replace(case, claim=replace(claim, path=spell(claim.path), spellings=tuple(map(spell, claim.spellings))))
 
 
 def _identity(case: Case) -> Identity:
@@ -101,7 +107,9 @@ def _new_cases(run: Run, due: Due, since: float | None) -> Iterator[tuple[Case, 
 
     def key(subject: str, line: int) -> str:
         if line not in line_digests:
-            line_digests[line] = digest_of(report.lines[line - 1].strip())
+            # Ledgers hold the digests of lines in which a stray byte was read as U+FFFD.
+            text = report.lines[line - 1].strip().encode(errors="surrogateescape").decode(errors="replace")
+            line_digests[line] = digest_of(text)
         return digest_of([mask(report.name), subject, line_digests[line]])
 
     mentions = [(key(claim.path, claim.line), claim) for claim in read_claims(report.lines)]
@@ -110,7 +118,7 @@ def _new_cases(run: Run, due: Due, since: float | None) -> Iterator[tuple[Case, 
     for tally in check_tallies(run, report, [tally for each, tally in tallies.items() if each not in confirmed]):
         _CONFIRMED.add(run.draft, key("", tally.line), True)
     # What `claims` found in between closes if the report no longer says it.
-    unjudged = {claim.path for each, claim in mentions if each in confirmed}
+    unjudged = {mask(claim.path) for each, claim in mentions if each in confirmed}
     run.scopes += (
         Scope(REPORT_KINDS, f.agent, frozenset({f.subject})) for f in due.disputed if f.subject not in unjudged
     )

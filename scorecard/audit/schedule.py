@@ -2,12 +2,12 @@
 
 import os
 import re
-import shlex
 from collections.abc import Callable
 
 from msgspec import Struct
 
 from scorecard.errors import UsageError
+from scorecard.prose import encodable, quote_for_sh
 from scorecard.runner.launch import THIS_INSTALLATION, quote_for_pwsh
 from scorecard.runner.tools import windows_command_line
 
@@ -43,7 +43,7 @@ def entry_for(scheduler: str, at: tuple[int, int], arguments: list[str]) -> str:
 def _cron(entry: Schedule) -> str:
     def quote(word: str) -> str:
         # To cron a bare % ends the command. Outside quotes, `\%` is a % both to cron and to a shell.
-        return r"\%".join(shlex.quote(part) if part else "" for part in word.split("%"))
+        return r"\%".join(quote_for_sh(part) if part else "" for part in word.split("%"))
 
     command = f"PATH={quote(os.pathsep.join(entry.path))} {' '.join(map(quote, entry.argv))}"
     if "\\\\" in "".join(entry.argv + entry.path):
@@ -57,7 +57,8 @@ def _cron(entry: Schedule) -> str:
 
 def _systemd(entry: Schedule) -> str:
     def quote(word: str) -> str:
-        return '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%") + '"'
+        # systemd reads an odd byte just as we show it.
+        return '"' + encodable(word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%")) + '"'
 
     return f"""\
 # ~/.config/systemd/user/scorecard-audit.service

@@ -10,7 +10,7 @@ from scorecard.claims.judging import DELIVERED, Case, ClaimedEarlier, Judge, Jud
 from scorecard.claims.reading import read_claims, read_tallies
 from scorecard.claims.reading.model import Certainty, Claim
 from scorecard.claims.reading.paths import originals_of
-from scorecard.claims.reports import Report, one_per_file, report_of
+from scorecard.claims.reports import Report, one_per_file, report_claiming, with_name_as_saved
 from scorecard.claims.tallies import check_tallies
 from scorecard.document import CLAIM_KINDS, key_of
 from scorecard.ledger.books import DELIVERIES, Delivery
@@ -33,9 +33,8 @@ class ClaimRow(Struct, frozen=True):
 
 
 def cases_of(report: Report, mentions: Iterable[Claim], since: float | None) -> list[Case]:
-    return [
-        Case(claim, report.agent, report.name, report.written, report.folder, since) for claim in one_per_file(mentions)
-    ]
+    claims = (with_name_as_saved(claim, report) for claim in one_per_file(mentions))
+    return [Case(claim, report.agent, report.name, report.written, report.folder, since) for claim in claims]
 
 
 def check_reports(
@@ -88,7 +87,7 @@ def judge(
 
 def judge_files(run: Run, agent: str, paths: Sequence[str], source: str) -> list[Judgment]:
     """Judge a plain list of files as claims. What follows from their statuses is the caller's to say."""
-    report = report_of("\n".join(f"CLAIM: {path}" for path in paths), source, agent)
+    report = report_claiming(paths, source, agent)
     judgments = Judge(run.workspace, cases_of(report, read_claims(report.lines), None)).judgments()
     _list(run, judgments)
     return judgments

@@ -1,5 +1,6 @@
 """Finding and loading reports, and gathering one claim for each file."""
 
+import codecs
 import os
 import re
 import time
@@ -15,6 +16,8 @@ from scorecard.decoding import decode
 from scorecard.globs import matching
 from scorecard.workspace import Workspace
 
+_CODE_PAGES = ("gb18030", "cp1252")
+
 
 class Report(Struct, frozen=True):
     name: str
@@ -23,6 +26,8 @@ class Report(Struct, frozen=True):
     written: float
     folder: str
     lines: list[str]
+    # The code page that it was saved in, if any.
+    code_page: str = ""
 
 
 def report_of(text: str, name: str, agent: str, path: Path | None = None) -> Report:
@@ -30,9 +35,35 @@ def report_of(text: str, name: str, agent: str, path: Path | None = None) -> Rep
     return Report(name, agent, written, str(folder), re.split(r"\r\n|\r|\n", text))
 
 
+def report_claiming(paths: Iterable[str], name: str, agent: str) -> Report:
+    return report_of("\n".join(f"CLAIM: {path}" for path in paths), name, agent)
+
+
 def load_report(workspace: Workspace, path: Path, agent: str) -> Report:
     name = workspace.name_of(path)
-    return report_of(decode(files.read_input(path, name)), name, agent, path)
+    return _decoded_report(files.read_input(path, name), name, agent, path)
+
+
+def _decoded_report(content: bytes, name: str, agent: str, path: Path | None = None) -> Report:
+    """Bytes that are not UTF-8 may be those of a file's name, so none is lost."""
+    text, code_page = decode(content), ""
+    is_utf8 = text == content.decode("utf-8-sig", errors="replace")
+    if not is_utf8:
+        code_page = next((each for each in _CODE_PAGES if content.decode(each, errors="replace") == text), "")
+    # A short text with a stray byte can pass for UTF-16, but real UTF-16 has a BOM, or a zero beside each ASCII letter.
+    may_be_wide = b"\0" in content or content.startswith((codecs.BOM_LE, codecs.BOM_BE))
+    if is_utf8 or not (code_page or may_be_wide):
+        text = content.decode("utf-8-sig", errors="surrogateescape")
+    return replace(report_of(text, name, agent, path), code_page=code_page)
+
+
+def with_name_as_saved(claim: Claim, report: Report) -> Claim:
+    """A report in a code page may be about a file whose name is in that code page too."""
+    if not report.code_page or claim.path.isascii():
+        return claim
+    spellings = (*claim.spellings, claim.path)
+    as_saved = (each.encode(report.code_page, "replace").decode(errors="surrogateescape") for each in spellings)
+    return replace(claim, spellings=tuple(dict.fromkeys((*spellings, *as_saved))))
 
 
 def listed_reports(workspace: Workspace) -> list[tuple[Path, str]]:
@@ -50,7 +81,7 @@ def gather_reports(workspace: Workspace, named: Sequence[str], agent: str) -> li
         return [load_report(workspace, path, author) for path, author in listed if agent in ("", author)]
     authors = {os.path.realpath(path): author for path, author in listed}
     return [
-        report_of(decode(files.read_argument(name)[0]), "<stdin>", agent)
+        _decoded_report(*files.read_argument(name), agent)
         if name == "-"
         else load_report(workspace, Path(name), agent or authors.get(os.path.realpath(name), ""))
         for name in dict.fromkeys(named)

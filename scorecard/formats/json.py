@@ -7,6 +7,7 @@ import msgspec
 from scorecard.document import FORMAT, Document
 from scorecard.formats import Screen
 from scorecard.masking import masked
+from scorecard.prose import encodable
 
 # JSON allows these raw, but a terminal would obey them.
 _CONTROLS = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -18,9 +19,21 @@ def render(document: Document, screen: Screen) -> bytes:
     always: dict[str, list[object]] = {"claims": [], "ring": []}
     whole = {"format": FORMAT, "exit_code": document.exit_code, "counts": document.counts} | body | always | own
     # The history is long, so it is not indented, and holds only names and numbers, so it is not masked.
-    content = msgspec.json.encode({name: part if name == "history" else masked(part) for name, part in whole.items()})
+    shown = {name: part if name == "history" else masked(part) for name, part in whole.items()}
+    try:
+        content = msgspec.json.encode(shown)
+    except UnicodeEncodeError:  # masking spares keys and names, and one of them is from a file name that is not UTF-8
+        content = msgspec.json.encode(_encodable(msgspec.to_builtins(shown)))
     if document.lists.get("history"):
         return content + b"\n"
     return (
         _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", msgspec.json.format(content).decode()).encode() + b"\n"
     )
+
+
+def _encodable(value: object) -> object:
+    if isinstance(value, dict):
+        return {_encodable(key): _encodable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_encodable, value))
+    return encodable(value) if isinstance(value, str) else value

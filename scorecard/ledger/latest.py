@@ -1,15 +1,16 @@
 """A criterion's latest result, with all that was recorded about it."""
 
-import msgspec
 from msgspec import Struct
 
 from scorecard.command.ruler import Ruler
-from scorecard.ledger.records import Definition
+from scorecard.ledger.records import Definition, json_reader
 from scorecard.ledger.results import OWN_OF
 from scorecard.ledger.store import Ledger
 from scorecard.number import Number
 from scorecard.target import parse_target
 from scorecard.verdict import MEANINGS, Expectation, Outcome, Rule, Verdict, decide
+
+_read_definition, _read_ruler, _read_outcome = json_reader(Definition), json_reader(Ruler), json_reader(Outcome)
 
 
 class Latest(Struct, frozen=True):
@@ -44,12 +45,9 @@ def latest_result(ledger: Ledger, name: str) -> Latest | None:
         return None
     run, time, user, command, verdict, rule, value, unit, ms, definition_json, ruler_json, output = row
     try:
-        definition = msgspec.json.decode(definition_json or "", type=Definition)
+        definition = _read_definition(definition_json or "")
         number = Number(value, unit or parse_target(definition.target).unit) if value else None
-        ruler, outcome = (
-            msgspec.json.decode(ruler_json or "", type=Ruler),
-            msgspec.json.decode(output or "null", type=Outcome | None),
-        )
+        ruler, outcome = _read_ruler(ruler_json or ""), _read_outcome(output) if output else None
         return Latest(
             name.partition("/")[2],
             run,

@@ -1,7 +1,9 @@
 """What a run hands to the ledger."""
 
 import hashlib
-from typing import Annotated, Literal
+import json
+from collections.abc import Callable
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
@@ -9,9 +11,11 @@ from msgspec import Meta, Struct
 from scorecard.card.model import Criterion
 from scorecard.command.ruler import Ruler
 from scorecard.number import Number, agrees, comparable
+from scorecard.prose import encodable
 from scorecard.verdict import Decision, Outcome
 
 Purpose = Literal["own", "ring", "probe", "trial"]
+Record = TypeVar("Record")
 
 
 class Definition(Struct, frozen=True, omit_defaults=True):
@@ -102,10 +106,31 @@ class Draft(Struct):
 
     def log(self, kind: str, key: str, record: object) -> None:
         """The caller has masked whatever text in `record` came from outside."""
-        self.entries.append((kind, key, to_json(record)))
+        self.entries.append((kind, encodable(key), to_json(record)))
 
 
-_encode = msgspec.json.Encoder(order="deterministic").encode
+_encoder = msgspec.json.Encoder(order="deterministic")
+
+
+def _encode(record: object) -> bytes:
+    try:
+        return _encoder.encode(record)
+    except UnicodeEncodeError:
+        # A file name that is not UTF-8. The standard library writes its odd byte as `\udce9`, and reads that back.
+        return json.dumps(msgspec.to_builtins(record, order="deterministic"), separators=(",", ":")).encode()
+
+
+def json_reader(shape: type[Record]) -> Callable[[str], Record]:
+    """Reads what `to_json` wrote. It raises ValueError for anything else."""
+    decoder = msgspec.json.Decoder(shape)
+
+    def read(text: str) -> Record:
+        try:
+            return decoder.decode(text)
+        except msgspec.DecodeError:
+            return msgspec.convert(json.loads(text), shape)
+
+    return read
 
 
 def to_json(record: object) -> str:

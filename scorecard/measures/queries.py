@@ -14,7 +14,7 @@ from scorecard.decoding import open_text
 from scorecard.errors import UsageError
 from scorecard.measures.paths import at_least_one
 from scorecard.number import exact_sum, plain, read_number
-from scorecard.prose import clip
+from scorecard.prose import clip, encodable
 
 _FLOAT_DIGITS = 15
 # A string, to be passed over; or a name in double quotes that is compared or aggregated.
@@ -78,6 +78,8 @@ def _in_backticks(match: re.Match[str]) -> str:
 def query_sqlite(path: str, query: str) -> str:
     import sqlite3
 
+    if encodable(query) != query:
+        raise UsageError(f"the query `{clip(query)}` has a byte that is not UTF-8; write it as a blob, such as x'e9'")
     Path(path).open("rb").close()  # says why, where SQLite would only say "unable to open"
     try:
         with closing(sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=ro", uri=True)) as database:

@@ -8,6 +8,7 @@ import click
 
 from scorecard.errors import UsageError
 from scorecard.measures.commands import measure
+from scorecard.prose import encodable
 
 _WRONG_USAGE = 2
 
@@ -32,7 +33,8 @@ def main() -> None:
     # Whatever a library prints must not end up among the answers.
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     for line in sys.stdin.buffer:
-        answers.write(json.dumps(answer(*json.loads(line))).encode() + b"\n")
+        code, *streams = answer(*json.loads(line))
+        answers.write(json.dumps([code, *map(encodable, streams)]).encode() + b"\n")
         answers.flush()
 
 

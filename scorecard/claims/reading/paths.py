@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from scorecard.claims.reading.model import Certainty
 from scorecard.claims.reading.vocabulary import names, pattern
+from scorecard.prose import with_odd_bytes
 
 LONGEST_PATH = 400
 _FIRST_CJK = "\u3400"
@@ -24,6 +25,7 @@ _PIECE = re.compile(
     | (?P<run>(?:
           [A-Za-z]:\\++(?:[\w()-]++(?:\ [\w()-]++){0,2}\\++)++  # the folders of a drive often have spaces
         | [\w./\\@~+%:\#$<>{}\[\]()-]++
+        | (?<=[\w/])[\udc80-\udcff]++ | [\udc80-\udcff]++(?=[\w./])  # the odd bytes of a name that is not UTF-8
         | (?<=\w)（\w{1,20}+）(?=\.[a-zA-Z])
       )++)
     """,
@@ -69,6 +71,12 @@ def normalise(text: str) -> str:
     while text.startswith("./"):
         text = text[2:]
     return text
+
+
+def odd_spellings(text: str) -> tuple[str, ...]:
+    r"""`caf\xe9.md` is how a name that is not UTF-8 is shown, but `bin\x86` is a folder, so both are tried."""
+    odd = with_odd_bytes(text)
+    return (normalise(text), normalise(odd)) if odd != text else ()
 
 
 def extension_of(name: str) -> str:
@@ -144,7 +152,9 @@ def _marked(start: int, end: int, text: str) -> Found:
     ceiling = shape_of(path, marked=True)
     # `pkg\_private.py` is either an escape or a folder.
     spellings = (_SEPARATORS.sub("/", text.strip()),) if "\\_" in text else ()
-    return Found(start, end, path if ceiling else "", ceiling, spellings or _with_extensions(path))
+    return Found(
+        start, end, path if ceiling else "", ceiling, spellings or odd_spellings(text) or _with_extensions(path)
+    )
 
 
 def _with_extensions(path: str) -> tuple[str, ...]:
@@ -188,6 +198,7 @@ def _bare_paths(text: str, offset: int, run: str) -> Iterator[Found]:
             continue
         if ceiling := shape_of(path, marked=False):
             spellings = _other_cuts(text, start, token, path) if ceiling > Certainty.FAINT else ()
+            spellings += odd_spellings(token[cut:])
             yield Found(start + cut, start + len(token), path, ceiling, _with_extensions(path) or spellings)
 
 
