@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from scorecard.clock import MONTH, WEEK, format_time
 from scorecard.improve.changes.constitution import violations
+from scorecard.improve.changes.databases import idle_side_files, lone_journals, obstacles
 from scorecard.improve.changes.journal import at_the_gate, write_and_record
 from scorecard.improve.changes.model import IN_FORCE, Change, FileChange, all_changes, find_change
 from scorecard.improve.changes.patch import reverse, stands_at
@@ -20,13 +21,19 @@ from scorecard.run import Run
 
 def apply(run: Run, change_id: str) -> None:
     """A knob's step needs no approval: the owner granted its band."""
-    with at_the_gate(run):
+    with at_the_gate(run) as is_open:
+        if not is_open:
+            return
         change, workspace = find_change(run.ledger, change_id), run.workspace
         if change.state != "kept":
             objections = [f"it is {change.state}, and only a change that a trial kept can be applied"]
         else:
             objections = [*_over_limits(run, change), *violations(workspace, change.patch, workspace.root)]
-            objections += (f"{name} has changed since its trial; try it again" for name in _edited(run, change.patch))
+            # While a database is live, its bytes say nothing about whether it has changed.
+            objections += obstacles(workspace.root, change.patch) or [
+                *(f"{name} has changed since its trial; try it again" for name in _edited(run, change.patch)),
+                *lone_journals(workspace.root, change.patch),
+            ]
             if not (_is_within_its_band(run, change) or is_approved(run.ledger, change)):
                 objections.append(
                     f"its trial is not approved; run `scorecard improve change approve {change.id} --why TEXT`"
@@ -68,12 +75,15 @@ def _edited(run: Run, patch: list[FileChange]) -> list[str]:
         )
         return bool(behind_a_link_that_goes or folder_is_there or stands_at(root, change.path, change.before))
 
-    return [each.path for each in patch if not is_as_expected(each)]
+    idle = idle_side_files(root, patch)
+    return [each.path for each in patch if each.path not in idle and not is_as_expected(each)]
 
 
 def roll_back(run: Run, change_id: str, alone: bool = False) -> list[str]:
     """Returns why it could not. `alone` leaves it be if a later change touched its files."""
-    with at_the_gate(run):
+    with at_the_gate(run) as is_open:
+        if not is_open:
+            return ["an interrupted change has to be undone first"]
         change = find_change(run.ledger, change_id)
         if change.state not in IN_FORCE:
             return [f"it is {change.state}, so there is nothing to undo"]
@@ -84,13 +94,18 @@ def roll_back(run: Run, change_id: str, alone: bool = False) -> list[str]:
         edited = []
         for step in (each for later in undone for each in reverse(later.patch)):
             first = net.get(step.path, step)
-            edited += [step.path] * (first is not step and first.after != step.before)
+            if first is not step and first.after != step.before:
+                edited.append(step.path)
             net[step.path] = FileChange(step.path, first.before, step.after)
-        if edited := edited + _edited(run, list(net.values())):
+        patch = list(net.values())
+        if reasons := obstacles(run.workspace.root, patch):
+            return reasons
+        idle = idle_side_files(run.workspace.root, patch)
+        if edited := [name for name in edited if name not in idle] + _edited(run, patch):
             return [f"someone else has edited {name} since; undo that edit first" for name in dict.fromkeys(edited)]
         run.scopes += (Scope(("regressed", "overdue"), each.proposal.agent, frozenset({each.id})) for each in undone)
         renew(run, (lesson for each in undone for lesson in each.proposal.absorbs))
-        if write_and_record(run, list(net.values()), [replace(each, state="rolled-back") for each in undone]):
+        if write_and_record(run, patch, [replace(each, state="rolled-back") for each in undone]):
             run.document.summary.append(f"Rolled back {', '.join(each.id for each in undone)}.")
         return []
 

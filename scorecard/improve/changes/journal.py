@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import msgspec
 from msgspec import Struct
 
 from scorecard import files
+from scorecard.improve.changes.databases import obstacles
 from scorecard.improve.changes.model import CHANGES, Change, FileChange
 from scorecard.improve.changes.patch import Store, reverse, stands_at, write_patch
+from scorecard.ledger.records import json_reader, to_json
 from scorecard.run import Run
 from scorecard.state import STATE, locked, state_folder
 
@@ -20,17 +21,16 @@ class _Intent(Struct, frozen=True):
 
 
 @contextmanager
-def at_the_gate(run: Run) -> Iterator[None]:
-    """One writer at a time, and none before a half-written patch is undone."""
+def at_the_gate(run: Run) -> Iterator[bool]:
+    """One writer at a time. Yields False, with the reason in the document, while a half-written patch has to stay."""
     with locked(run.workspace.root, "changes"):
-        _undo_if_unrecorded(run)
-        yield
+        yield _undo_if_unrecorded(run)
 
 
 def write_and_record(run: Run, patch: list[FileChange], changes: list[Change]) -> bool:
     """The caller is at the gate."""
     root = run.workspace.root
-    files.write_atomically(state_folder(root) / "patch.journal", msgspec.json.encode(_Intent(changes[0], patch)))
+    files.write_atomically(state_folder(root) / "patch.journal", to_json(_Intent(changes[0], patch)).encode())
     try:
         write_patch(Store(root), root, patch)
         for change in changes:
@@ -40,16 +40,23 @@ def write_and_record(run: Run, patch: list[FileChange], changes: list[Change]) -
         _undo_if_unrecorded(run)
 
 
-def _undo_if_unrecorded(run: Run) -> None:
+def _undo_if_unrecorded(run: Run) -> bool:
+    """Returns whether the workspace is now free of any half-written patch."""
     root = run.workspace.root
     journal = root / STATE / "patch.journal"
     if not journal.exists():
-        return
-    intent = msgspec.json.decode(journal.read_bytes(), type=_Intent)
+        return True
+    intent = json_reader(_Intent)(journal.read_text("utf-8"))
     recorded = CHANGES.last(run.ledger, intent.change.id)
     if not recorded or recorded.record != intent.change:
         files.sweep_temporaries(root / each.path for each in intent.patch)
         # Only what the patch itself left: an edit that someone made since is theirs.
         ours = [each for each in intent.patch if any(stands_at(root, each.path, left) for left in (each.after, None))]
+        if reasons := obstacles(root, reverse(ours)):
+            run.document.refusals += (
+                f"{intent.change.id} was interrupted, and cannot be undone yet: {each}" for each in reasons
+            )
+            return False
         write_patch(Store(root), root, reverse(ours))
     journal.unlink()
+    return True
