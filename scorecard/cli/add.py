@@ -5,16 +5,30 @@ from scorecard.card.append import Columns
 from scorecard.card.model import parse_id
 from scorecard.cli import options
 from scorecard.document import Document
+from scorecard.prose import encodable
 from scorecard.run import Run
 from scorecard.target import parse_target
 from scorecard.workspace import open_workspace
 
 
+def _parse_command(text: str) -> str:
+    if encodable(text) != text:
+        raise ValueError("has a byte that is not UTF-8, which no card can hold; match it with `*` or `?`")
+    return text
+
+
 @click.command("add")
 @click.argument("card", type=click.Path(dir_okay=False))
 @click.option("--id", "name", required=True, type=options.Parsed("id", parse_id), help="The name in its RESULT line.")
-@click.option("--criterion", required=True, metavar="TEXT", help="What is measured, in words.")
-@click.option("--command", "command_line", required=True, metavar="CMD", help="Prints `RESULT: ID = number`.")
+@click.option("--criterion", type=options.TEXT, required=True, metavar="TEXT", help="What is measured, in words.")
+@click.option(
+    "--command",
+    "command_line",
+    type=options.Parsed("command", _parse_command),
+    required=True,
+    metavar="CMD",
+    help="Prints `RESULT: ID = number`.",
+)
 @click.option("--target", required=True, type=options.Parsed("target", parse_target), help="Such as '<= 2%'.")
 @click.option("--redline", is_flag=True, help="It is a rule of discipline, not a metric.")
 @options.prints_document

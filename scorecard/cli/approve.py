@@ -10,7 +10,7 @@ from scorecard.workspace import open_workspace
 
 
 @click.command("approve")
-@click.argument("subject", metavar="AGENT[/ID]")
+@click.argument("subject", type=options.TEXT, metavar="AGENT[/ID]")
 @options.why
 @options.sign_with
 @options.prints_document

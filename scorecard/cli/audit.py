@@ -13,11 +13,16 @@ from scorecard.workspace import open_workspace
 @click.command("audit")
 @click.option("--quiet", "-q", is_flag=True, help="Print nothing unless a verdict or a finding changed.")
 @click.option("--ping", "url", metavar="URL", help="Request URL/<exit code> at the end, as healthchecks.io expects.")
-@click.option("--expect-ledger", metavar="ID", help="Report a ledger other than this one. `schedule` fills it in.")
+@click.option(
+    "--expect-ledger",
+    type=options.TEXT,
+    metavar="ID",
+    help="Report a ledger other than this one. `schedule` fills it in.",
+)
 @options.strict
 @running.jobs
 @running.cluster
-@options.format_and_output()
+@options.format_and_output(checked=False)
 def command(
     quiet: bool,
     url: str | None,
@@ -34,6 +39,7 @@ def command(
     """
 
     def run_audit() -> int:
+        options.check_output(output)
         workspace = open_workspace()
         with running.runner(jobs, cluster) as runner:
             run = Run(workspace, "audit", runner)

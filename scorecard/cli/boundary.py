@@ -1,5 +1,6 @@
 """The one error boundary: tells a user's mistake, a fault, a signal and a bug apart."""
 
+import io
 import os
 from collections.abc import Callable
 
@@ -17,7 +18,8 @@ def exit_code_of(action: Callable[[], int | None]) -> int:
     try:
         return action() or 0
     except click.ClickException as error:
-        error.show()
+        error.show(usage := io.StringIO())
+        complain(usage.getvalue().rstrip("\n"), prefix="")
         return WRONG_USAGE
     except UsageError as error:
         complain(str(error), prefix="" if isinstance(error, InvalidFile) else "scorecard: ")
@@ -30,7 +32,9 @@ def exit_code_of(action: Callable[[], int | None]) -> int:
     except Fault as fault:
         complain(str(fault))
     except OSError as error:
-        complain(f"{error}. {remedy(error)}")
+        # Python's own wording would show an odd byte of the name in another way than we do.
+        cause = f"{error.strerror}: {error.filename}" if error.filename else error
+        complain(f"{cause}. {remedy(error)}")
     except Exception as error:
         if os.environ.get("SCORECARD_DEBUG"):
             raise

@@ -26,7 +26,7 @@ _EXPLAINED = 20
 @click.option(
     "--root", "roots", multiple=True, metavar="DIR", help="Search here; the first is the agent's own. Repeatable."
 )
-@click.option("--agent", default="", metavar="NAME", help="Whose reports these are.")
+@click.option("--agent", type=options.TEXT, default="", metavar="NAME", help="Whose reports these are.")
 @options.since("A file last modified before this is not new work.")
 @click.option("--result", metavar="ID", help="Print `RESULT: ID = <findings>`, to be a criterion's command.")
 @options.format_and_output()
@@ -50,6 +50,7 @@ def command(
     if result and not loaded:
         say(f"RESULT: {result} = SKIP no report found")
         return SKIP_EXIT
+    options.check_output_against(workspace, loaded, roots)
     # As a criterion's command it may run under another account, and the run that started it keeps the record.
     run = Run(workspace, "claims", recorded=not result)
     check_reports(run, loaded, roots, since)

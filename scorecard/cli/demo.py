@@ -1,4 +1,3 @@
-import shlex
 from pathlib import Path
 
 import click
@@ -6,6 +5,7 @@ import click
 from scorecard import demo
 from scorecard.cli.output import progress_bar, say, show
 from scorecard.document import CLEAN, FAILED
+from scorecard.prose import quote_for_sh
 from scorecard.runner.pool import Runner
 
 _NEXT = (
@@ -28,6 +28,6 @@ def command(folder: Path | None) -> int:
     if surprises := demo.surprises(document):
         say("", "The demo did not find what was planted:", *(f"  {each}" for each in surprises))
         return document.exit_code if document.faults else FAILED
-    say("", "That is exactly what was planted in this example fleet. Try next:", f"  cd {shlex.quote(str(root))}")
+    say("", "That is exactly what was planted in this example fleet. Try next:", f"  cd {quote_for_sh(str(root))}")
     say(*(f"  scorecard {words:<36} # {purpose}" for words, purpose in _NEXT))
     return CLEAN

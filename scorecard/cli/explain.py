@@ -8,7 +8,7 @@ from scorecard.workspace import open_workspace
 
 
 @click.command("explain")
-@click.argument("name", metavar="AGENT/ID")
+@click.argument("name", type=options.TEXT, metavar="AGENT/ID")
 @options.prints_document
 def command(name: str) -> Document:
     """Say on what grounds a criterion got its last verdict. Runs nothing."""

@@ -11,7 +11,7 @@ from scorecard.workspace import open_workspace
 
 
 @click.command("history")
-@click.argument("subject", metavar="[AGENT[/ID]]", default="")
+@click.argument("subject", type=options.TEXT, metavar="[AGENT[/ID]]", default="")
 @options.since("Only results from then on.")
 @options.format_and_output((*FORMATS, "csv"))
 def command(subject: str, since: float | None, format: str, output: Path | None) -> int:

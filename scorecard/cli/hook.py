@@ -3,13 +3,14 @@ import sys
 
 import click
 
+from scorecard.cli import options
 from scorecard.cli.output import emit
 from scorecard.errors import Fault, UsageError
 from scorecard.hook import answer, warning
 
 
 @click.command("hook")
-@click.option("--agent", default="", metavar="NAME", help="Check this agent's card too.")
+@click.option("--agent", type=options.TEXT, default="", metavar="NAME", help="Check this agent's card too.")
 def command(agent: str) -> None:
     """A Stop hook that sends a coding agent back when its "done" is false.
 

@@ -1,17 +1,25 @@
 """The options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from scorecard.cli.output import show
+from scorecard.cli.output import names_a_file, show
 from scorecard.clock import parse_when
 from scorecard.document import Document
 from scorecard.formats import FORMATS
 from scorecard.globs import matching
+from scorecard.prose import encodable
+
+if TYPE_CHECKING:
+    from scorecard.claims.reports import Report
+    from scorecard.workspace import Workspace
+
+# For a value that is no path. An agent that is named after a file goes by that name as it is shown.
+TEXT = click.types.FuncParamType(encodable)
 
 
 def expand_globs(context: click.Context, parameter: click.Parameter, names: tuple[str, ...]) -> tuple[str, ...]:
@@ -21,32 +29,57 @@ def expand_globs(context: click.Context, parameter: click.Parameter, names: tupl
 
 cards = click.argument("cards", nargs=-1, metavar="[CARD]...", type=click.Path(readable=False), callback=expand_globs)
 file = click.argument("file", type=click.Path(readable=False, allow_dash=True))
-ids = click.option("--id", "ids", multiple=True, metavar="ID", help="Only this criterion (ID or AGENT/ID). Repeatable.")
+ids = click.option(
+    "--id", "ids", type=TEXT, multiple=True, metavar="ID", help="Only this criterion (ID or AGENT/ID). Repeatable."
+)
 strict = click.option("--strict", is_flag=True, help="Exit 3 on a declared MANUAL or a granted SKIP too.")
-why = click.option("--why", required=True, metavar="TEXT", help="The reason, for the record.")
+why = click.option("--why", type=TEXT, required=True, metavar="TEXT", help="The reason, for the record.")
 sign_with = click.option("--sign-with", type=click.Path(dir_okay=False, path_type=Path), help="An SSH private key.")
 
 
-def _spare_cards(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
-    if path and path.suffix in (".yaml", ".yml") and path.exists():
-        raise click.BadParameter(f"that would overwrite {path}; name another file")
-    return path
-
-
-output = click.option(
+_output = click.option(
     "--output",
     "-o",
     type=click.Path(dir_okay=False, readable=False, path_type=Path),
-    callback=_spare_cards,
     help="Write to this file, atomically.",
 )
 
 
-def format_and_output(formats: tuple[str, ...] = FORMATS) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def check_output(output: Path | None) -> None:
+    if names_a_file(output):
+        from scorecard.cli import destination
+
+        destination.check(output)
+
+
+def check_output_against(workspace: "Workspace", reports: list["Report"], roots: Sequence[str] = ()) -> None:
+    """For a command with reports of its own, once it has read them."""
+    if names_a_file(output := click.get_current_context().params["output"]):
+        from scorecard.cli import destination
+
+        destination.check_against_claims(output, workspace, reports, roots)
+
+
+def output(command: Callable[..., Any]) -> Callable[..., Any]:
+    """A file that must not be overwritten is refused before the command starts."""
+
+    @_output
+    @wraps(command)
+    def checking(**arguments: Any) -> Any:
+        check_output(arguments["output"])
+        return command(**arguments)
+
+    return checking
+
+
+def format_and_output(
+    formats: tuple[str, ...] = FORMATS, checked: bool = True
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Unless `checked`, the command calls `check_output` itself."""
     format = click.option(
         "--format", type=click.Choice(formats, case_sensitive=False), default="table", help="Default: table."
     )
-    return lambda command: format(output(command))
+    return lambda command: format(output(command) if checked else _output(command))
 
 
 def prints_document(command: Callable[..., Document]) -> Callable[..., int]:

@@ -5,15 +5,15 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, TypeGuard
 
 import click
 
 from scorecard.document import Document
 from scorecard.errors import Fault
-from scorecard.files import write_atomically
 from scorecard.formats import Screen, render
 from scorecard.formats.view import as_text
+from scorecard.prose import encodable
 
 _BAR_WIDTH = 24
 
@@ -43,7 +43,7 @@ def _write(stream: TextIO | None, text: str | bytes) -> None:
         return
     try:
         if stream.isatty():
-            click.echo(text, file=stream, nl=False, color=True)
+            click.echo(encodable(text) if isinstance(text, str) else text, file=stream, nl=False, color=True)
         else:
             # UTF-8 whatever the locale. A buffered write can stop short on a pipe that closes.
             content = memoryview(_utf8(text))
@@ -56,7 +56,7 @@ def _write(stream: TextIO | None, text: str | bytes) -> None:
 
 
 def _utf8(text: str | bytes) -> bytes:
-    return text.encode(errors="replace") if isinstance(text, str) else text
+    return encodable(text).encode() if isinstance(text, str) else text
 
 
 def screen() -> Screen:
@@ -82,9 +82,16 @@ def progress_bar() -> Callable[[int, int], None] | None:
     return draw
 
 
+def names_a_file(output: Path | None) -> TypeGuard[Path]:
+    """/dev/stdout may lead to a log that the shell appends to, which must not be replaced."""
+    return output is not None and str(output) not in ("-", "/dev/stdout")
+
+
 def deliver(text: str | bytes, output: Path | None) -> None:
-    if output and str(output) != "-":
-        write_atomically(output, _utf8(text))
+    if names_a_file(output):
+        from scorecard.cli import destination
+
+        destination.write(output, _utf8(text))
     else:
         emit(text)
 

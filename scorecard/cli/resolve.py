@@ -13,7 +13,7 @@ from scorecard.workspace import open_workspace
 @click.command("resolve")
 @click.argument("key")
 @options.why
-@click.option("--right", default="", metavar="AGENT", help="Who is right.")
+@click.option("--right", type=options.TEXT, default="", metavar="AGENT", help="Who is right.")
 @click.option("--until", type=options.Parsed("date", parse_deadline), help="Default: a week; for a claim, for good.")
 @options.sign_with
 @options.prints_document

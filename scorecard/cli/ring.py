@@ -8,7 +8,7 @@ from scorecard.workspace import open_workspace
 
 
 @click.command("ring")
-@click.option("--as", "checker", metavar="AGENT", help="Only this agent recomputes.")
+@click.option("--as", "checker", type=options.TEXT, metavar="AGENT", help="Only this agent recomputes.")
 @options.strict
 @running.jobs
 @running.cluster

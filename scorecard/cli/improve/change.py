@@ -16,7 +16,7 @@ from scorecard.runner.pool import Runner
 from scorecard.workspace import open_workspace
 from scorecard.yamltext.shapes import load
 
-_change_id = click.argument("change_id", metavar="ID")
+_change_id = click.argument("change_id", type=options.TEXT, metavar="ID")
 
 
 def _start(step: str) -> Run:

@@ -13,7 +13,7 @@ def command() -> None:
 
 
 @command.command()
-@click.argument("agent")
+@click.argument("agent", type=options.TEXT)
 @options.prints_document
 def write(agent: str) -> Document:
     """Print its state, its paths and its next command, in at most 15 lines."""
@@ -23,7 +23,7 @@ def write(agent: str) -> Document:
 
 
 @command.command()
-@click.argument("agent")
+@click.argument("agent", type=options.TEXT)
 @options.prints_document
 def check(agent: str) -> Document:
     """Exit 1 unless those paths and that program are there."""

@@ -14,9 +14,9 @@ from scorecard.run import Run
 from scorecard.state import locked
 from scorecard.workspace import open_workspace
 
-_agent = click.option("--agent", required=True, metavar="NAME", help="Whose memory.")
-_any_agent = click.option("--agent", metavar="NAME", help="Only this agent's.")
-_lesson_id = click.argument("lesson_id", metavar="ID")
+_agent = click.option("--agent", type=options.TEXT, required=True, metavar="NAME", help="Whose memory.")
+_any_agent = click.option("--agent", type=options.TEXT, metavar="NAME", help="Only this agent's.")
+_lesson_id = click.argument("lesson_id", type=options.TEXT, metavar="ID")
 
 
 def _memory(agent: str | None) -> Memory:
@@ -41,9 +41,9 @@ def command() -> None:
 
 
 @command.command()
-@click.argument("text")
+@click.argument("text", type=options.TEXT)
 @_agent
-@click.option("--tool", default="", metavar="NAME", help="The tool that it is about.")
+@click.option("--tool", type=options.TEXT, default="", metavar="NAME", help="The tool that it is about.")
 @options.prints_document
 def add(text: str, agent: str, tool: str) -> Document:
     """Add a lesson, or renew the same one."""
@@ -51,7 +51,7 @@ def add(text: str, agent: str, tool: str) -> Document:
 
 
 @command.command()
-@click.argument("query")
+@click.argument("query", type=options.TEXT)
 @_agent
 @click.option("--top", type=click.IntRange(1), default=5, metavar="N", help="At most this many. Default: 5.")
 @options.prints_document

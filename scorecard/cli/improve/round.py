@@ -1,5 +1,6 @@
 import click
 
+from scorecard.claims.reports import report_claiming
 from scorecard.cli import options
 from scorecard.cli.output import emit
 from scorecard.document import Document
@@ -24,7 +25,9 @@ def command() -> None:
 def close(file: str) -> Document:
     """Check a round against its rules, its evidence and the disk. `-` reads standard input."""
     run, (content, name) = Run(open_workspace(), "improve round close"), read_argument(file)
-    close_round(run, load(content, name, Round), name)
+    round = load(content, name, Round)
+    options.check_output_against(run.workspace, [report_claiming(round.files, name, round.agent)])
+    close_round(run, round, name)
     return run.document
 
 
@@ -35,7 +38,7 @@ def template() -> None:
 
 
 @command.command("list")
-@click.option("--agent", metavar="NAME", help="Only this agent's.")
+@click.option("--agent", type=options.TEXT, metavar="NAME", help="Only this agent's.")
 @options.prints_document
 def list_(agent: str | None) -> Document:
     """Show the rounds, a sample of skips to recheck, and agents whose rounds lead to nothing."""
