@@ -130,7 +130,15 @@ def broad(box):
 
 @pytest.mark.parametrize(
     "words",
-    [*(f"audit --format {each}" for each in FORMATS), "verify --format markdown", "dashboard", "history --format csv"],
+    [
+        *(f"audit --format {each}" for each in FORMATS),
+        "verify --format markdown",
+        "dashboard",
+        "history --format csv",
+        "history",
+        "history --format markdown",
+        "findings",
+    ],
 )
 def test_an_earlier_output_is_known_by_its_form(broad, words):
     broad.put("out.md", broad.run(*words.split()).out)
@@ -140,11 +148,11 @@ def test_an_earlier_output_is_known_by_its_form(broad, words):
 
 def test_an_output_with_no_form_is_known_by_its_hash_until_it_is_edited(broad):
     for _ in range(2):
-        broad.succeed("findings", "-o", "out.md")
+        broad.succeed("lint", "-o", "out.md")
     moved = Sandbox(shutil.move(broad.root, broad.root.with_name("moved")))
-    moved.succeed("findings", "-o", "out.md")
+    moved.succeed("lint", "-o", "out.md")
     moved.put("out.md", moved.text("out.md") + "My notes.\n")
-    refused(moved, "findings", "-o", "out.md")
+    refused(moved, "lint", "-o", "out.md")
 
 
 def test_a_report_that_quotes_the_tool_is_the_users(broad):

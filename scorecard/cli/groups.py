@@ -31,7 +31,7 @@ class LazyGroup(click.Group):
         if args[0] not in known and not args[0].startswith("-") and not ctx.resilient_parsing:
             from scorecard.prose import suggest
 
-            ctx.fail(f"No such command {args[0]!r}; {suggest(args[0], known)}")
+            ctx.fail(f"No such command '{args[0]}'; {suggest(args[0], known)}")
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -24,6 +24,8 @@ _FORMS = re.compile(
         | (?:\#\#\#\ )?(?:Red\ lines|Metrics|Claims|Ring|Probes|Findings|Unverified)\n
           [\s|]+(?:verdict|status|kind|agent)
       )\ .*\nPASS=[0-9]+(?:\ [A-Z]+=[0-9]+)+\ findings=[0-9]+\n
+    | (?:(?:\#\#\#\ )?(?:Findings|Unverified|Notes)\n[\s|]+kind\ .*\n)?[0-9,]+\ open\ findings?\.[^\n]*\n
+    | (?:\#\#\#\ )?Trends\n[\s|]+agent[\ |]+id[\ |]+runs[\ |]+flips[^\n]*\n(?:[\ |][^\n]*\n)*+
     """,
     re.VERBOSE | re.DOTALL,
 )
