@@ -12,6 +12,7 @@ from scorecard.cli.destination.earlier import is_earlier_output, remember
 from scorecard.errors import UsageError
 from scorecard.state import STATE
 from scorecard.workspace import Workspace, find_root
+from scorecard.workspace.env_files import is_env_file
 
 if TYPE_CHECKING:
     from scorecard.claims.reports import Report
@@ -32,7 +33,7 @@ def check(output: Path) -> None:
     names = (output.name, real.name)
     if any(name.endswith((".yaml", ".yml")) for name in names):
         raise _refusal(output, "would overwrite a YAML file, which may be a card or settings")
-    if any(name == ".env" or name.startswith(".env.") for name in names):
+    if any(map(is_env_file, names)):
         raise _refusal(output, "would overwrite a file of secrets")
     # Slow to import, and of no use until there is a file to lose.
     from scorecard.cli.destination.needed import Need, Needs
