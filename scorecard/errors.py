@@ -30,6 +30,16 @@ class Fault(Exception):
     """The tool itself could not finish."""
 
 
+class NoSandbox(Exception):
+    """No sandbox can be made, so nothing is run. It is raised with the cause alone."""
+
+    def __str__(self) -> str:
+        return (
+            f"nothing was run, because {self.args[0]}. Install bubblewrap and allow it user namespaces; or, as the "
+            "owner, accept a plain copy, which is no sandbox, with `sandbox: {enabled: false}` in scorecard.yaml"
+        )
+
+
 class Interrupted(BaseException):
     def __init__(self, signal: int) -> None:
         self.signal = signal

@@ -16,12 +16,14 @@ from scorecard.ledger.findings import Scope, open_findings, settle, still_open
 from scorecard.ledger.records import Draft
 from scorecard.ledger.store import Ledger
 from scorecard.runner.pool import Runner
+from scorecard.scratch import sweep
 from scorecard.workspace import Workspace
 
 
 class Run:
     def __init__(self, workspace: Workspace, command: str, runner: Runner | None = None, recorded: bool = True) -> None:
         approvals.owners_file()  # a wrong path is refused before anything runs
+        sweep(workspace.root)
         self.workspace = workspace
         self.runner = runner or Runner()
         self.started = time.time()

@@ -49,18 +49,15 @@ MEANINGS = {
 
 
 class Trace(Struct, frozen=True):
-    """The files that a command read, the folders that it listed, and the paths that it did not find."""
+    """What a command did with files. Paths are spelt from the workspace."""
 
     opened: set[str] = set()
     listed: set[str] = set()
     missed: set[str] = set()
-
-    def below(self, folder: str) -> "Trace":
-        """Only the paths in this folder, spelt from there."""
-        groups = (self.opened, self.listed, self.missed)
-        return Trace(
-            *({p[len(folder) + 1 :] or "." for p in paths if f"{p}/".startswith(f"{folder}/")} for paths in groups)
-        )
+    # The absolute paths outside that it wrote to, or tried to.
+    written_outside: set[str] = set()
+    # Whether a write in the workspace failed in one of the ways in which an overlay refuses one.
+    was_refused: bool = False
 
 
 class Outcome(Struct, frozen=True, omit_defaults=True):

@@ -1,4 +1,5 @@
 import pytest
+from gate import Gate
 from hypothesis import HealthCheck, settings
 from sandbox import Sandbox
 
@@ -11,3 +12,8 @@ settings.load_profile("seeded")
 @pytest.fixture
 def box(tmp_path):
     return Sandbox(tmp_path / "workspace")
+
+
+@pytest.fixture
+def gate(box):
+    return Gate(box)

@@ -1,4 +1,3 @@
-import json
 import random
 import time
 from itertools import permutations, product
@@ -7,52 +6,6 @@ import pytest
 from sandbox import criterion, needs
 
 from scorecard.improve.settings_files import find_setting
-
-
-class Gate:
-    """T fails at 20, and lower is better."""
-
-    def __init__(self, box):
-        self.box = box
-        box.settings(change={"cooldown": "0s", "observe": "0s", "repeats": 1, "protected": ["rules/"]})
-        box.put("T.txt", 20)
-        box.card(criterion("T"))
-
-    def __call__(self, *words, **options):
-        return self.box.ask("improve", "change", *words, **options)
-
-    def propose(self, run, **fields):
-        proposal = {
-            "agent": "a",
-            "component": "x",
-            "prompted_by": "T",
-            "hypothesis": "h",
-            "risks": "r",
-            "improves": ["T"],
-        }
-        return self.box.run("improve", "change", "propose", "-", stdin=json.dumps(proposal | {"run": run} | fields))
-
-    def tried(self, run, **fields):
-        name = self.propose(run, **fields).out.strip()
-        return name, self("trial", name)
-
-    def approved(self, run, **fields):
-        name, trial = self.tried(run, **fields)
-        assert trial.code == self("approve", name, "--why", "measured").code == 0, trial
-        return name
-
-    def applied(self, run, **fields):
-        name = self.approved(run, **fields)
-        assert self("apply", name).code == 0
-        return name
-
-    def states(self):
-        return self("list").column("changes", "id", "state")
-
-
-@pytest.fixture
-def gate(box):
-    return Gate(box)
 
 
 def test_a_proposal_needs_something_that_prompted_it(gate):
@@ -67,9 +20,8 @@ def test_a_proposal_needs_something_that_prompted_it(gate):
         ("echo >> linked-card", "a card"),
         ("touch checks/json.py", "a check's script"),
         ("mv checks old; ln -s old checks", "a check's script"),
-        ("touch {root}/T.txt", "real workspace"),
+        ("mkdir lib; touch lib/__init__.py; ln -s ../lib checks/json", "a check's script"),
         ("rm -r mount", "leaves the workspace"),
-        ('ln -s "$PWD/T.txt" current', "into the trial's copy"),
         ("echo > kept.txt", "change.protected"),
         ("sleep 9", "change.timeout"),
     ],
@@ -82,7 +34,7 @@ def test_what_is_discarded_unmeasured(gate, extra, why):
     box.put("checks/t.py", "import json\nprint('RESULT: T =', open('T.txt').read())")
     (box / "linked-card").symlink_to(box.card(criterion("T", "python3 checks/t.py")))
     before = box.contents()
-    _, trial = gate.tried(f"echo 5 > T.txt; {extra.format(root=box.root)}")
+    _, trial = gate.tried(f"echo 5 > T.txt; {extra}")
     assert (trial.code, trial["evidence"], box.contents()) == (1, [], before) and why in trial["refusals"][0]
 
 
@@ -184,7 +136,16 @@ def test_a_knob_changes_no_other_byte(box, name, text):
     assert (setting.text, setting.changed_to("10").decode()) == ("2", text.format(10))
 
 
-def test_a_criterion_that_cannot_see_the_copy_lets_nothing_through(gate):
+@pytest.mark.parametrize(
+    ("extra", "why"), [("touch {root}/T.txt", "real workspace"), ('ln -s "$PWD/T.txt" now', "into the trial's copy")]
+)
+def test_what_a_plain_copy_cannot_try(gate, extra, why):
+    gate.box.settings(sandbox={"enabled": False})
+    assert why in gate.tried(f"echo 5 > T.txt; {extra.format(root=gate.box.root)}")[1]["refusals"][0]
+
+
+def test_a_criterion_that_cannot_see_the_plain_copy_lets_nothing_through(gate):
+    gate.box.settings(sandbox={"enabled": False})
     gate.box.card(criterion("T"), criterion("G", f'echo "RESULT: G = $(cat {gate.box / "T.txt"})"', ">= 20"))
     assert "G names the real workspace" in gate.tried("echo 5 > T.txt")[1]["refusals"][0]
 

@@ -13,7 +13,9 @@ def counting(name, pattern="ERROR", target="0", **more):
     return criterion(name, f'echo "RESULT: {name} = $(cat app.log 2>/dev/null | grep -c {pattern})"', target, **more)
 
 
-def test_each_status_and_no_real_file_is_touched(box):
+@pytest.mark.parametrize("confined", [True, False])
+def test_each_status_and_no_real_file_is_touched(box, confined):
+    box.settings(sandbox={"enabled": confined})
     outside = box.put("../outside/n.txt", 3)
     box.put("app.log", "ok\n")
     os.link(box.put("hard-source", 3), box / "hard.txt")
@@ -61,6 +63,7 @@ def test_strace_finds_inputs_and_the_audit_remembers_them(box):
 
 @pytest.mark.parametrize("with_strace", [True, False])
 def test_a_large_file_is_copied_only_for_a_criterion_that_needs_it(box, with_strace):
+    box.settings(sandbox={"enabled": False})
     for program in ("cat", "wc", "sh", "test", *["strace", "true"] * with_strace):
         box.put("../bin/keep").with_name(program).symlink_to(shutil.which(program) or "absent")
     box.put("big.bin", b"x" * 3_000_000)
@@ -139,7 +142,8 @@ def test_losing_its_script_is_not_sensitivity(box):
     assert box.ask("probe").column("probes", "id", "status") == {"A": "insensitive", "B": "sensitive"}
 
 
-def test_the_workspace_is_known_by_a_link_and_by_its_programs_on_path(box):
+def test_a_plain_copy_knows_the_workspace_by_a_link_and_by_its_programs_on_path(box):
+    box.settings(sandbox={"enabled": False})
     (box.root.parent / "link").symlink_to(box.root)
     box.put("A.txt", 1)
     box.put("bin/mycheck", f'#!/bin/sh\ntouch "$(dirname "$0")/ran"; {prints("B", 1)}').chmod(0o755)

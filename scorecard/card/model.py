@@ -100,8 +100,8 @@ class Criterion(RunSettings, frozen=True, kw_only=True):
     tags: Annotated[tuple[str, ...], about("Labels for `--tag`.")] = ()
     note: Annotated[str, about("Anything that a reader should know.")] = ""
     serial: Annotated[bool, about("Run the command alone.")] = False
-    probe: Annotated[bool, about("False keeps `scorecard probe` from running it.")] = True
-    counterexample: Annotated[str, about("A command, run in a copy, after which it must FAIL.")] = ""
+    probe: Annotated[bool, about("False keeps it out of probes, trials and `tune`.")] = True
+    counterexample: Annotated[str, about("A command, run in the sandbox, after which it must FAIL.")] = ""
     standard: Annotated[str, parsed_by(_parse_standard), about("What it adopts: NAME@VERSION/ID.")] = ""
     gain: Annotated[Gain | None, about("Its answer to `scorecard prune`.")] = None
 

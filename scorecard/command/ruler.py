@@ -1,9 +1,10 @@
 """A criterion's ruler: its command, shell, folder and environment, and the scripts that the command runs."""
 
+import fnmatch
 import glob
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from msgspec import Struct
@@ -43,8 +44,9 @@ class ScriptFile(Struct, frozen=True):
 class Scripts:
     """Finds the scripts that commands run, and those that they run or import in turn. Reads each once."""
 
-    def __init__(self, root: Path, every_import: bool = False) -> None:
-        self.root, self._every_import = root, every_import
+    def __init__(self, root: Path, every_import: bool = False, planned: Mapping[str, str] | None = None) -> None:
+        """`planned` are paths that a patch would write, each with its target if it is a link. They count as there."""
+        self.root, self._every_import, self._planned = root, every_import, planned or {}
         self._files: dict[str, ScriptFile | None] = {}
         self._reached: dict[tuple[str, str], list[ScriptFile]] = {}
 
@@ -90,13 +92,24 @@ class Scripts:
         for folder in folders:
             names = sorted(glob.glob(path, root_dir=folder)) if "*" in path else [path]
             candidates = [os.path.normpath(os.path.join(folder, os.path.expanduser(name))) for name in names]
+            if "*" in path:
+                candidates += fnmatch.filter(self._planned, os.path.normpath(os.path.join(glob.escape(folder), path)))
             self._files.update((each, self._read(each, script.by)) for each in candidates if each not in self._files)
             if found := [file for each in candidates if (file := self._files[each])]:
                 return found
         return []
 
+    def _is_planned(self, path: str) -> bool:
+        for place in (Path(path), *Path(path).parents):
+            if target := self._planned.get(str(place)):
+                behind_the_link = os.path.normpath(place.parent / target / Path(path).relative_to(place))
+                return behind_the_link in self._planned or os.path.isfile(behind_the_link)
+        return path in self._planned or os.path.realpath(path) in self._planned
+
     def _read(self, path: str, by: str) -> ScriptFile | None:
         try:
+            if self._planned and not os.path.isfile(path) and self._is_planned(path):
+                return ScriptFile(path, files.relative(path, self.root), "", "", "")
             if not os.path.isfile(path):
                 return None
             with open(path, "rb") as file:

@@ -1,17 +1,20 @@
 """Knobs: numbers that an agent may tune alone, inside a band that the owner grants."""
 
+import os
 from decimal import Decimal
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scorecard.errors import UsageError
-from scorecard.files import write_atomically
+from scorecard.errors import NoSandbox, UsageError
 from scorecard.improve.changes.applying import apply
+from scorecard.improve.changes.bench import Bench
 from scorecard.improve.changes.comparing import gain
-from scorecard.improve.changes.model import Change, Proposal
-from scorecard.improve.changes.proposing import new_change
+from scorecard.improve.changes.making import Unmade
+from scorecard.improve.changes.model import Change, FileChange, Proposal
+from scorecard.improve.changes.patch import Store, version_at
+from scorecard.improve.changes.proposing import doubt_if_unguarded, new_change
 from scorecard.improve.changes.trial import try_change
 from scorecard.improve.settings_files import Setting, find_setting
 from scorecard.ledger.results import last_number
@@ -90,7 +93,7 @@ def _obstacle(workspace: Workspace, knob: Knob) -> str:
     if not knob.is_tunable:
         return "it needs a `band`, a `step` and `improves`"
     if Path(workspace.name_of(workspace.root / knob.file)).is_absolute():
-        return f"{knob.file} lies outside the workspace, where no copy can stand in for it"
+        return f"{knob.file} lies outside the workspace, where no layer can stand in for it"
     number = read_number(setting.text, grouped=False)
     return "" if setting.changed_to and number and not number.unit else f"{knob.key} is not a plain number of its own"
 
@@ -100,7 +103,11 @@ def _tune_one(run: Run, name: str, knob: Knob) -> None:
     assert setting and knob.band and knob.step
     low, high = sorted(each.value for each in knob.band)
     values = [value for sign in (1, -1) if low <= (value := Decimal(setting.text) + sign * knob.step.value) <= high]
-    tried = [_try_step(trials, name, knob, setting, plain(value)) for value in values]
+    try:
+        tried = [_try_step(trials, name, knob, setting, plain(value)) for value in values]
+    except NoSandbox as failure:
+        run.doubt("no-sandbox", knob.agent, name, str(failure))
+        return
     for value, change in zip(values, tried, strict=True):
         assert change.trial
         moved = (
@@ -125,7 +132,10 @@ def _tune_one(run: Run, name: str, knob: Knob) -> None:
         )
         return
     if not (kept := [each for each in tried if each.state == "kept"]):
-        run.document.summary.append(f"{name} stays at {setting.text}: no step inside its band is better.")
+        if unguarded := [each for each in tried if each.state == "proposed"]:
+            doubt_if_unguarded(run, unguarded[0], name)
+        else:
+            run.document.summary.append(f"{name} stays at {setting.text}: no step inside its band is better.")
         return
     applying = run.next_step()
     apply(applying, max(kept, key=lambda change: _gain_of(run, knob, change)).id)
@@ -134,13 +144,15 @@ def _tune_one(run: Run, name: str, knob: Knob) -> None:
 
 
 def _try_step(run: Run, name: str, knob: Knob, setting: Setting, value: str) -> Change:
-    def make(folder: Path) -> str:
-        in_copy = replace(knob, file=run.workspace.name_of(run.workspace.root / knob.file))
-        there = _setting(folder, in_copy)
-        if not there or not there.changed_to or there.text != setting.text:
-            return f"{knob.file} was edited just now"
-        write_atomically(folder / in_copy.file, there.changed_to(value))
-        return ""
+    def make(bench: Bench) -> list[FileChange]:
+        root, path = run.workspace.root, Path(os.path.realpath(run.workspace.root / knob.file))
+        store, before, there = Store(root), version_at(path), _setting(root, knob)
+        if not (before and there and there.changed_to and there.text == setting.text):
+            raise Unmade(f"{knob.file} was edited just now")
+        after = replace(before, content=store.keep(there.changed_to(value)))
+        if store.keep(path) != before.content:
+            raise Unmade(f"{knob.file} was edited just now")
+        return [FileChange(bench.name_of(knob.file), before, after)]
 
     hypothesis = f"{knob.key} is better at {value} than at {setting.text}"
     proposal = Proposal(

@@ -1,43 +1,56 @@
 """The three ways to damage an input."""
 
 import os
+import posixpath
 import shutil
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import Literal, get_args
 
+from scorecard.sandbox.inventory import entries_of
+from scorecard.sandbox.layer import Layer
+
+Damage = Literal["deleted", "emptied", "altered"]
+DAMAGES: tuple[Damage, ...] = get_args(Damage)
 _ALTERED_BYTES = 1 << 20
 _OTHER_DIGITS = bytes.maketrans(b"0123456789", b"7890123456")
 
 
-def _alter(file: Path) -> None:
-    """Other digits, and more lines."""
-    with file.open("r+b") as content:
-        head = content.read(_ALTERED_BYTES)
-        content.seek(0)
-        content.write(head.translate(_OTHER_DIGITS))
-        content.seek(0, os.SEEK_END)
-        content.write(b"\n" + head + b"\n1\n")
-
-
-DAMAGES: dict[str, Callable[[Path], None]] = {
-    "deleted": Path.unlink,
-    "emptied": lambda file: os.truncate(file, 0),
-    "altered": _alter,
-}
-
-
-def damage(root: Path, name: str, how: str, scripts: Collection[str]) -> None:
+def damage(layer: Layer, held: str, how: Damage, scripts: Collection[str]) -> None:
     """Damage a file, or all in a folder but these scripts: a criterion that loses its script has felt nothing."""
-    path = Path(os.path.realpath(root / name))
-    # The last line of defence: whatever a command has linked meanwhile, only the copy is damaged.
-    if not path.is_relative_to(root):
+    is_folder = (layer.base / held).is_dir()
+    if how == "deleted" and is_folder and held != "." and not any(each.startswith(f"{held}/") for each in scripts):
+        layer.remove(held)
         return
-    files = [each for each in (path, *path.rglob("*")) if each.is_file() and not each.is_symlink()]
-    data = [file for file in files if file.relative_to(root).as_posix() not in scripts]
-    for file in data:
-        file.chmod(file.stat().st_mode | 0o600)
-        DAMAGES[how](file)
-    if how == "altered" and path.is_dir():
-        (path / "one-more-file").write_bytes(b"1\n")
-    if how == "deleted" and path.is_dir() and path != root and data == files:
-        shutil.rmtree(path, ignore_errors=True)
+    for file in list(_files_in(layer, held)) if is_folder else [held]:
+        if file in scripts or not (layer.base / file).is_file():
+            continue
+        if how == "deleted":
+            layer.remove(file)
+        elif os.access(layer.workspace / file, os.R_OK):
+            with suppress(FileNotFoundError):
+                layer.put(file, partial(_write_damaged, layer.workspace / file, how))
+    if how == "altered" and is_folder:
+        layer.put(posixpath.normpath(f"{held}/one-more-file"), lambda path: path.write_bytes(b"1\n"))
+
+
+def _files_in(layer: Layer, folder: str) -> Iterator[str]:
+    for entry in entries_of(layer.base / folder):
+        name = posixpath.normpath(f"{folder}/{entry.name}")
+        if entry.is_file(follow_symlinks=False):
+            yield name
+        elif entry.is_dir(follow_symlinks=False) and name not in layer.hidden:
+            yield from _files_in(layer, name)
+
+
+def _write_damaged(real: Path, how: Damage, target: Path) -> None:
+    """An altered file has other digits, and more lines."""
+    with target.open("xb") as damaged, real.open("rb") as content:
+        if how == "altered":
+            head = content.read(_ALTERED_BYTES)
+            damaged.write(head.translate(_OTHER_DIGITS))
+            shutil.copyfileobj(content, damaged)
+            damaged.write(b"\n" + head + b"\n1\n")
+    shutil.copymode(real, target)

@@ -12,7 +12,8 @@ class Job(Struct, kw_only=True):
     env: dict[str, str] = {}
     launcher: str = ""
     workers: tuple[str, ...] = ()
-    trace: bool = False
+    # The workspace, if its use of files is to be traced.
+    trace_in: str = ""
     serial: bool = False
     # What to look for in its output.
     ids: set[str] = set()

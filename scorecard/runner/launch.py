@@ -31,7 +31,7 @@ class Launch(Struct, frozen=True):
 
 
 def launch_of(job: Job, added_env: dict[str, str]) -> Launch:
-    argv = _in_shell(job)
+    argv = in_shell(job)
     if not job.launcher:
         words = read_command(job.command, job.shell).argv if job.shell == "sh" else None
         if words and words[0] == "scorecard":
@@ -51,7 +51,7 @@ def locate(program: str, path: str | None) -> str | None:
     return shutil.which(program, path=path)
 
 
-def _in_shell(job: Job) -> list[str]:
+def in_shell(job: Job) -> list[str]:
     command = job.command
     if leading := _LEADING_SCORECARD.match(command):
         command = quote_words(THIS_INSTALLATION, job.shell) + command[leading.end() :]

@@ -9,6 +9,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from scorecard.runner.host import Process
+
 TICK = 0.05
 _CHUNK = 1 << 16
 # Once the process has ended, what it wrote is already in the pipes: far less than this.
@@ -19,7 +21,7 @@ Sinks = dict[int, Callable[[bytes], None]]
 Chunks = Iterator[tuple[int, bytes] | None]
 
 
-def drain(process: subprocess.Popen[bytes], sinks: Sinks, must_end: Callable[[], bool]) -> bool:
+def drain(process: Process, sinks: Sinks, must_end: Callable[[], bool]) -> bool:
     """Feed each pipe to its sink. Returns False if `must_end` said so while the process was still running."""
     chunks = _polled(list(sinks)) if hasattr(select, "poll") else _threaded(list(sinks))
     next_look, left = time.monotonic() + TICK, _CHUNKS_AFTER_EXIT

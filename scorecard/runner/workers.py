@@ -1,26 +1,24 @@
 """Hands plain `scorecard measure …` commands to a few reused workers, instead of starting Python for each."""
 
-import atexit
 import json
 import os
 import select
-import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable
-from typing import Any
 
 from scorecard.command.reading import read_command
+from scorecard.runner.host import Process
 from scorecard.runner.job import Job
 from scorecard.runner.pipes import TICK
 
+WORKER = (sys.executable, "-P", "-m", "scorecard.measures.worker")
 _FEW = min(os.cpu_count() or 1, 4)
 # When every worker has been stuck for this long, one more is started.
 _STALL = 1.0
 
 Environment = tuple[tuple[str, str], ...]
-Worker = subprocess.Popen[bytes]
 
 
 def arguments_for_worker(job: Job) -> list[str] | None:
@@ -31,14 +29,14 @@ def arguments_for_worker(job: Job) -> list[str] | None:
 
 
 class Workers:
-    def __init__(self) -> None:
+    def __init__(self, start: Callable[[Job], Process]) -> None:
+        self._start = start
         self._changed = threading.Condition()
         # A worker serves one environment: libraries read proxies and the time zone only once.
-        self._idle: list[tuple[Environment, Worker]] = []
+        self._idle: list[tuple[Environment, Process]] = []
         self._busy, self._progressed = 0, 0.0
-        atexit.register(self._dismiss_idle)
 
-    def take(self, job: Job, env: Callable[[], dict[Any, Any]], stop: threading.Event) -> Worker:
+    def take(self, job: Job, stop: threading.Event) -> Process:
         wanted = tuple(job.env.items())
         with self._changed:
             while self._busy >= _FEW and time.monotonic() < self._progressed + _STALL and not stop.is_set():
@@ -50,34 +48,30 @@ class Workers:
                     return worker
             if len(self._idle) > 2 * _FEW:
                 dismiss(self._idle.pop(0)[1])
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", "scorecard.measures.worker"],
-            env=env(),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        return self._start(job)
 
-    def give_back(self, job: Job, worker: Worker, healthy: bool) -> None:
+    def give_back(self, job: Job, worker: Process, healthy: bool) -> None:
         if not healthy:
             dismiss(worker)
         with self._changed:
-            self._idle += [(tuple(job.env.items()), worker)] * healthy
+            if healthy:
+                self._idle.append((tuple(job.env.items()), worker))
             self._busy, self._progressed = self._busy - 1, time.monotonic()
             self._changed.notify()
 
-    def _dismiss_idle(self) -> None:
+    def dismiss_idle(self) -> None:
         while self._idle:
             dismiss(self._idle.pop()[1])
 
 
-def dismiss(worker: Worker) -> None:
+def dismiss(worker: Process) -> None:
     worker.kill()
-    worker.communicate()
+    worker.close()
 
 
-def ask(worker: Worker, folder: str, arguments: list[str], must_end: Callable[[], bool]) -> tuple[int, str, str] | None:
+def ask(
+    worker: Process, folder: str, arguments: list[str], must_end: Callable[[], bool]
+) -> tuple[int, str, str] | None:
     """The exit code and the two streams; None if the worker died or has to be ended."""
     assert worker.stdin and worker.stdout
     try:
@@ -88,10 +82,7 @@ def ask(worker: Worker, folder: str, arguments: list[str], must_end: Callable[[]
     poller = select.poll()
     poller.register(worker.stdout, select.POLLIN)
     while not poller.poll(TICK * 1000):
-        if must_end():
+        if must_end() or worker.poll() is not None:
             return None
     line = worker.stdout.readline()
     return tuple(json.loads(line)) if line.endswith(b"\n") else None
-
-
-WORKERS = Workers()

@@ -27,12 +27,12 @@ class Request(Struct, frozen=True):
 
 
 def measure(runner: Runner, root: Path, requests: Iterable[Request], trace: bool = False) -> list[Measurement]:
-    """Run the criteria in `root`, which is the workspace or a copy of it."""
+    """Run the criteria in `root`, which is the workspace or a layer in its place."""
     scripts = Scripts(root)
     # Rulers are taken first: a script that rewrites itself is judged as it was when it ran.
     planned = [(request, *plan(request, scripts)) for request in requests]
     for _, _, job in planned if trace else ():
-        job.trace = not job.launcher  # a traced sudo loses its powers
+        job.trace_in = str(root)
     outcomes = iter(runner.run([job for request, _, job in planned if not request.criterion.manual]))
     measurements = []
     for request, ruler, _ in planned:
@@ -44,9 +44,10 @@ def measure(runner: Runner, root: Path, requests: Iterable[Request], trace: bool
     return measurements
 
 
-def run_aside(runner: Runner, root: Path, request: Request, command: str) -> Outcome:
+def run_aside(runner: Runner, root: Path, request: Request, command: str, trace: bool = False) -> Outcome:
     """Run a command that measures nothing, with the shell, folder, environment and launcher of a criterion."""
     _, job = plan(replace(request, criterion=replace(request.criterion, command=command)), Scripts(root))
+    job.trace_in = str(root) if trace else ""
     return runner.run([job])[0]
 
 

@@ -58,7 +58,7 @@ class Pruning(Struct, frozen=True, kw_only=True):
 
 
 class Gate(Struct, frozen=True, kw_only=True):
-    repeats: Annotated[int, about("How often a trial measures each copy.")] = 3
+    repeats: Annotated[int, about("How often a trial measures with and without the change.")] = 3
     timeout: Annotated[Duration, about("How long a change's `run` may take. Default: 1h.")] = HOUR
     protected: Annotated[tuple[str, ...], about("Globs for further files that no change may touch.")] = ()
     cooldown: Annotated[Duration, about("The rest between two changes of one component. Default: 24h.")] = DAY
@@ -89,6 +89,11 @@ class Leases(Struct, frozen=True, kw_only=True):
     transient_lease: Annotated[Duration, about("For one about a passing fault. Default: 1h.")] = HOUR
 
 
+class Confinement(Struct, frozen=True, kw_only=True):
+    enabled: Annotated[bool, about("False runs probes and trials in a plain copy, which is no sandbox.")] = True
+    network: Annotated[bool, about("True gives trials the network. Probes never get it.")] = False
+
+
 class Config(Struct, frozen=True, kw_only=True):
     agents: Annotated[dict[AgentName, Agent], about("The agents, in ring order.")] = {}
     max_age: Annotated[Duration, about("A card measured longer ago is stale. Default: 24h.")] = DAY
@@ -100,6 +105,7 @@ class Config(Struct, frozen=True, kw_only=True):
     waivers: Annotated[tuple[Waiver, ...], about("Known FAILs that do not set the exit code for a while.")] = ()
     prune: Pruning = Pruning()
     change: Gate = Gate()
+    sandbox: Confinement = Confinement()
     knobs: Annotated[dict[str, Knob], about("The numbers that `improve tune` may move.")] = {}
     lessons: Leases = Leases()
     standards: Annotated[tuple[str, ...], about("Files of criteria that every card must adopt or decline.")] = ()

@@ -28,7 +28,7 @@ def apply(run: Run, change_id: str) -> None:
         if change.state != "kept":
             objections = [f"it is {change.state}, and only a change that a trial kept can be applied"]
         else:
-            objections = [*_over_limits(run, change), *violations(workspace, change.patch, workspace.root)]
+            objections = [*_over_limits(run, change), *violations(workspace, change.patch)]
             # While a database is live, its bytes say nothing about whether it has changed.
             objections += obstacles(workspace.root, change.patch) or [
                 *(f"{name} has changed since its trial; try it again" for name in _edited(run, change.patch)),

@@ -12,6 +12,7 @@ from scorecard.improve.changes.model import Comparison
 from scorecard.ledger.records import Measurement, digest_of
 from scorecard.number import plain
 from scorecard.run import Run
+from scorecard.runner.pool import Runner
 from scorecard.target import Target
 from scorecard.verify.measuring import Request, measure
 
@@ -24,6 +25,9 @@ class Sample(Struct):
     turns: int = 0
     passes: int = 0
     ruler: str = ""
+    was_broken: bool = False
+    # Why it last gave no number.
+    trouble: str = ""
 
     @property
     def mostly_passes(self) -> bool:
@@ -35,19 +39,28 @@ class Sample(Struct):
         self.ruler = digest_of(measurement.ruler)
         if measurement.number:
             self.values.append(measurement.number.value)
+        else:
+            self.trouble = measurement.decision.reason
+        self.was_broken |= measurement.decision.verdict == "BROKEN"
 
     @property
     def median(self) -> Decimal | None:
         return statistics.median(self.values) if self.values else None
 
 
-def sample(run: Run, card: Card, criteria: list[Criterion], roots: list[Path]) -> list[dict[str, Sample]]:
-    """Measure in each folder in turns, so that a slow minute hits them alike."""
-    requests = [Request(card.agent, each, run.workspace.agent(card.agent), "trial") for each in criteria]
-    samples = [{each.id: Sample() for each in criteria} for _ in roots]
+def trial_requests(run: Run, card: Card, criteria: list[Criterion]) -> list[Request]:
+    return [Request(card.agent, each, run.workspace.agent(card.agent), "trial") for each in criteria]
+
+
+def sample(
+    run: Run, card: Card, criteria: list[Criterion], places: list[tuple[Runner, Path]]
+) -> list[dict[str, Sample]]:
+    """Measure in each place in turns, so that a slow minute hits them alike."""
+    requests = trial_requests(run, card, criteria)
+    samples = [{each.id: Sample() for each in criteria} for _ in places]
     for _ in range(max(run.workspace.config.change.repeats, 1)):
-        for root, by_id in zip(roots, samples, strict=True):
-            for measurement in measure(run.runner, root, requests):
+        for (runner, root), by_id in zip(places, samples, strict=True):
+            for measurement in measure(runner, root, requests):
                 run.draft.measurements.append(measurement)
                 by_id[measurement.criterion.id].add(measurement)
     return samples
@@ -70,8 +83,11 @@ def compare(criterion: Criterion, before: Sample, after: Sample, improves: Colle
         status, reason = OBJECTIONABLE, "stops giving a number"
     elif old is None or new is None or spread is None:
         status = "unverified"
+        cause = "gives no number without the change" if criterion.probe else "says `probe: false`"
         if criterion.id in improves:
-            status, reason = OBJECTIONABLE, "gives no number without the change, so no gain can be shown"
+            status, reason = OBJECTIONABLE, f"{cause}, so no gain can be shown"
+        elif old is None:
+            reason = cause
     elif before.mostly_passes and not after.mostly_passes:
         status, reason = OBJECTIONABLE, f"stops passing: {plain(old)} became {plain(new)}"
     elif criterion.id in improves:

@@ -1,9 +1,9 @@
 """Nothing rewrites its own constitution: the files that no change may touch."""
 
 import os
+import re
 from pathlib import Path
 
-from scorecard import files
 from scorecard.command.ruler import Scripts
 from scorecard.globs import matches, matching
 from scorecard.improve.changes.model import FileChange
@@ -11,19 +11,25 @@ from scorecard.verify.measuring import scripts_of
 from scorecard.workspace import Workspace
 from scorecard.workspace.config import CONFIG
 
+_CARD_NAME = re.compile(r"[^.].*\.ya?ml")
 
-def violations(workspace: Workspace, patch: list[FileChange], changed: Path) -> list[str]:
-    """`changed` is the folder with the patch in it, where a new file may have become a card or a check's module."""
+
+def violations(workspace: Workspace, patch: list[FileChange]) -> list[str]:
+    """A file that the patch adds may become a card, or a module that a check imports."""
     root, (cards, invalid) = workspace.root, workspace.read_cards()
     if invalid:
         return [f"the scripts of an invalid card cannot be protected; mend it first: {next(iter(invalid.values()))[0]}"]
     guarded = {CONFIG: "the owner's settings"} | dict.fromkeys(workspace.config.standards, "a standard")
-    for folder in (root, changed):
-        scripts = Scripts(folder)
+    added = {each.path: each.after for each in patch if each.after and each.after.kind != "folder"}
+    planned = {str(root / name): version.content if version.kind == "link" else "" for name, version in added.items()}
+    for scripts in (Scripts(root), Scripts(root, planned=planned)):
         used = (script for card in cards for each in card.criteria.values() for script in scripts_of(each, scripts))
         guarded |= dict.fromkeys((script.name for script in used), "a check's script")
-        places = Workspace(folder, workspace.config).places()
-        guarded |= dict.fromkeys((files.relative(place.path, folder) for place in places), "a card")
+    guarded |= dict.fromkeys((workspace.name_of(place.path) for place in workspace.places()), "a card")
+    if not workspace.config.agents:
+        cards_folder = os.path.realpath(root / "cards")
+        beside_cards = (name for name in added if os.path.realpath((root / name).parent) == cards_folder)
+        guarded |= dict.fromkeys((name for name in beside_cards if _CARD_NAME.fullmatch(Path(name).name)), "a card")
     patterns = workspace.config.change.protected
     protected = [*matching(root, patterns), *filter(os.path.isdir, map(root.joinpath, patterns))]
     guarded = {workspace.name_of(path): "in `change.protected`" for path in protected} | guarded

@@ -1,4 +1,4 @@
-"""The bytes that a change touched: taking them from a copy, keeping them, showing them and writing them."""
+"""The bytes that a change touched: keeping them, showing them and writing them."""
 
 import difflib
 import hashlib
@@ -6,12 +6,14 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from scorecard import files
 from scorecard.decoding import decode
 from scorecard.errors import Fault
 from scorecard.improve.changes.model import FileChange, Version
+from scorecard.sandbox.layer import Layer
 from scorecard.state import STATE, state_folder
 
 # Side effects of running a command, which are neither measured nor applied.
@@ -52,23 +54,8 @@ def version_at(path: Path, follow: bool = False) -> Version | None:
     return Version("folder", mode=stat.S_IMODE(status.st_mode)) if stat.S_ISDIR(status.st_mode) else None
 
 
-def _in_copy(root: Path, name: str) -> Version | None:
-    """What only a link leads to stands somewhere else."""
-    path = root / name
-    return version_at(path) if os.path.realpath(path.parent) == str(path.parent) else None
-
-
-def patch_between(untouched: Path, changed: Path, touched: Iterable[str]) -> list[FileChange]:
-    names = (name for name in touched if _BY_PRODUCTS.isdisjoint(name.split("/")))
-    candidates = (FileChange(name, _in_copy(untouched, name), _in_copy(changed, name)) for name in names)
-    return [each for each in candidates if each.before != each.after]
-
-
-def keep_patch(store: Store, patch: list[FileChange], untouched: Path, changed: Path) -> None:
-    for each in patch:
-        for version, root in ((each.before, untouched), (each.after, changed)):
-            if version and version.kind == "file":
-                store.keep(root / each.path)
+def is_by_product(name: str) -> bool:
+    return not _BY_PRODUCTS.isdisjoint(name.split("/"))
 
 
 def reverse(patch: Iterable[FileChange]) -> list[FileChange]:
@@ -84,8 +71,22 @@ def stands_at(root: Path, name: str, version: Version | None) -> bool:
     return version.kind == "folder" or os.path.realpath(path) == os.path.realpath(path.parent / version.content)
 
 
+def _from_the_top(patch: list[FileChange]) -> list[FileChange]:
+    return sorted(patch, key=lambda each: each.path.split("/"))
+
+
+def put_patch(store: Store, layer: Layer, patch: list[FileChange]) -> None:
+    ordered = _from_the_top(patch)
+    for each in reversed(ordered):
+        if not each.after:
+            layer.remove(each.path)
+    for each in ordered:
+        if each.after:
+            layer.put(each.path, partial(_create, store, version=each.after))
+
+
 def write_patch(store: Store, root: Path, patch: list[FileChange]) -> None:
-    ordered = sorted(patch, key=lambda each: each.path.split("/"))
+    ordered = _from_the_top(patch)
     for each in reversed(ordered):
         path = root / each.path
         if each.before and not (each.after and each.after.kind == each.before.kind == "file"):

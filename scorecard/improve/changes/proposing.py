@@ -1,6 +1,7 @@
 """`change propose`, `trial`, `approve` and `list`: all that comes before a real file is touched."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -11,10 +12,11 @@ from scorecard import approvals
 from scorecard.approvals import Approval
 from scorecard.card.model import Card
 from scorecard.clock import format_time
-from scorecard.errors import UsageError
+from scorecard.errors import NoSandbox, UsageError
+from scorecard.improve.changes.making import make_by_command
 from scorecard.improve.changes.model import CHANGES, IN_FORCE, Change, Proposal, all_changes, find_change
 from scorecard.improve.changes.patch import Store, diff_of
-from scorecard.improve.changes.trial import by_command, try_change
+from scorecard.improve.changes.trial import try_change
 from scorecard.improve.evidence import criteria_named
 from scorecard.improve.lessons.model import find_lesson
 from scorecard.improve.rounds.model import ROUNDS
@@ -73,13 +75,25 @@ def trial(run: Run, change_id: str) -> None:
         why = "it is a knob's step, which `tune` tries" if change.knob else f"it is {change.state}; roll it back first"
         document.refusals.append(f"{change.id} cannot be tried: {why}")
         return
-    tried = try_change(run, change, by_command(run, change))
+    try:
+        tried = try_change(run, change, partial(make_by_command, run, change))
+    except NoSandbox as failure:
+        document.fields["state"] = change.state
+        run.doubt("no-sandbox", change.proposal.agent, change.id, str(failure))
+        return
     assert tried.trial
     document.lists["evidence"] = tried.trial.comparisons
     document.fields["state"] = tried.state
-    document.refusals += (f"{change.id} is discarded: {each}" for each in tried.trial.objections)
+    if tried.state == "discarded":
+        document.refusals += (f"{change.id} is discarded: {each}" for each in tried.trial.objections)
+    doubt_if_unguarded(run, tried, change.id)
     if run.commit() and tried.state == "kept":
         document.summary.append(f"Kept. Next: scorecard improve change approve {change.id} --why TEXT")
+
+
+def doubt_if_unguarded(run: Run, tried: Change, subject: str) -> None:
+    if tried.state == "proposed" and tried.trial:
+        run.doubt("unguarded", tried.proposal.agent, subject, f"it is not kept: {'; '.join(tried.trial.objections)}")
 
 
 def is_approved(ledger: Ledger, change: Change) -> bool:

@@ -53,7 +53,7 @@ def review(run: Run) -> None:
 def _remeasure(run: Run, change: Change) -> list[Remeasured]:
     card = run.workspace.card_of(change.proposal.agent)
     criteria = [card.criteria[name] for name in change.proposal.improves if name in card.criteria]
-    [samples] = sample(run, card, criteria, [run.workspace.root])
+    [samples] = sample(run, card, criteria, [(run.runner, run.workspace.root)])
     rows = []
     for then in change.trial.comparisons if change.trial else ():
         if then.id in change.proposal.improves:

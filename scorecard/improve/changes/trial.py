@@ -1,87 +1,130 @@
-"""A trial: make the change in a whole copy, and measure the card there and in an untouched one."""
+"""A trial: make the change in a sandbox, and measure the card there with it and without it."""
 
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
+from contextlib import suppress
 
 from msgspec.structs import replace
 
 from scorecard.card.model import Card, Criterion
-from scorecard.copies import Inventory, copy_of, take_inventory
-from scorecard.copies.escapes import Escapes
-from scorecard.improve.changes.comparing import OBJECTIONABLE, compare, sample
+from scorecard.errors import NoSandbox
+from scorecard.improve.changes.bench import Bench, Pair
+from scorecard.improve.changes.comparing import OBJECTIONABLE, Sample, compare, sample, trial_requests
 from scorecard.improve.changes.constitution import violations
-from scorecard.improve.changes.model import CHANGES, Change, FileChange, Trial
-from scorecard.improve.changes.patch import Store, keep_patch, patch_between, write_patch
+from scorecard.improve.changes.making import Unmade
+from scorecard.improve.changes.model import CHANGES, Change, Comparison, FileChange, State, Trial
+from scorecard.improve.changes.patch import Store, put_patch
 from scorecard.improve.evidence import criteria_named
+from scorecard.ledger.results import last_measured_verdict
 from scorecard.masking import mask
 from scorecard.run import Run
-from scorecard.target import parse_target
-from scorecard.verdict import failure_of
-from scorecard.verify.measuring import Request, run_aside
+from scorecard.sandbox.escapes import Escapes
+from scorecard.sandbox.opening import open_sandbox
+from scorecard.verify.measuring import measure
 
-# Makes the change in the folder that it is given, and says why if it could not.
-Maker = Callable[[Path], str]
-
-
-def by_command(run: Run, change: Change) -> Maker:
-    workspace, agent = run.workspace, change.proposal.agent
-    command, head = Store(workspace.root).get(change.run_digest).read_text("utf-8"), workspace.card_of(agent).head
-    carrier = Criterion(
-        id="run", criterion="", command=command, target=parse_target("0"), current="", met="",
-        shell=head.shell, env=head.env, timeout=workspace.config.change.timeout,
-    )  # fmt: skip
-
-    def make(folder: Path) -> str:
-        if Escapes(workspace.root).names_the_workspace(carrier, workspace.agent(agent).env):
-            return "its `run` names the real workspace's path, which a copy would not protect; use relative paths"
-        failure = failure_of(run_aside(run.runner, folder, Request(agent, carrier, workspace.agent(agent)), command))
-        return failure and f"its `run` {failure.replace('`timeout`', '`change.timeout`')}"
-
-    return make
+# Gives the patch, with its files kept in the store. Raises Unmade.
+Maker = Callable[[Bench], list[FileChange]]
+Samples = list[dict[str, Sample]]
+_FIX = "see what `scorecard verify` gives, and if it needs the network, set `sandbox: {network: true}`"
 
 
 def try_change(run: Run, change: Change, make: Maker) -> Change:
-    """The change with its trial, kept or discarded, which is also added to the run's record."""
+    """The change with its trial, which is also added to the run's record. Raises NoSandbox.
+
+    It is kept, or discarded, or, where a criterion that guards it could not be measured, stays proposed.
+    """
     card = run.workspace.card_of(change.proposal.agent)
     improves = [each.id for each in criteria_named(card, change.proposal.improves, f"change {change.id}")]
-    trial = _trial(run, card, improves, make)
-    trial = replace(trial, objections=list(map(mask, trial.objections)))
-    tried = replace(change, trial=trial, state="discarded" if trial.objections else "kept", reviewed=False)
+    try:
+        trial, doubts = _trial(run, card, improves, make)
+    except Unmade as failure:
+        trial, doubts = Trial(time.time(), objections=list(failure.args)), []
+    state: State = "discarded" if trial.objections else "proposed" if doubts else "kept"
+    trial = replace(trial, objections=list(map(mask, trial.objections + doubts)))
+    tried = replace(change, trial=trial, state=state, reviewed=False)
     CHANGES.add(run.draft, change.id, tried)
     return tried
 
 
-def _trial(run: Run, card: Card, improves: list[str], make: Maker) -> Trial:
-    root, store = run.workspace.root, Store(run.workspace.root)
-    criteria = [each for each in card.criteria.values() if not each.manual or each.id in improves]
-    escapes, env = Escapes(root), run.workspace.agent(card.agent).env
-    if blind_to_copies := [each.id for each in criteria if escapes.names_the_workspace(each, env)]:
-        why = f"{', '.join(blind_to_copies)} names the real workspace's path, so no copy can show what becomes of it"
-        return Trial(time.time(), objections=[f"{why}; use relative paths"])
-    inventory = take_inventory(root)
-    with copy_of(inventory) as untouched, copy_of(replace(inventory, root=untouched.root)) as changed:
-        if failure := make(changed.root):
-            return Trial(time.time(), objections=[failure])
-        patch = patch_between(untouched.root, changed.root, changed.changes())
-        if not patch:
-            return Trial(time.time(), objections=["it changes no file"])
-        objections = [*violations(run.workspace, patch, changed.root), *_unwritable(patch, inventory, changed.root)]
-        if objections:
-            return Trial(time.time(), objections=objections)
-        keep_patch(store, patch, untouched.root, changed.root)
-        # What is measured is exactly what `apply` would write, with none of the run's by-products.
-        changed.reset()
-        write_patch(store, changed.root, patch)
-        before, after = sample(run, card, criteria, [untouched.root, changed.root])
-    comparisons = [compare(each, before[each.id], after[each.id], improves) for each in criteria]
-    return Trial(time.time(), patch, comparisons, [each.reason for each in comparisons if each.status == OBJECTIONABLE])
+def _trial(run: Run, card: Card, improves: list[str], make: Maker) -> tuple[Trial, list[str]]:
+    shown = [each for each in card.criteria.values() if not each.manual or each.id in improves]
+    measured, settings = [each for each in shown if each.probe], run.workspace.config.sandbox
+    if not settings.enabled:
+        escapes, env = Escapes(run.workspace.root), run.workspace.agent(card.agent).env
+        if names := ", ".join(each.id for each in measured if escapes.names_the_workspace(each, env)):
+            raise Unmade(f"{names} names the real workspace's path, which no plain copy shows; use relative paths")
+    with open_sandbox(run, trial_requests(run, card, shown), settings.network) as sandbox:
+        bench = Bench(sandbox)
+        if not (patch := make(bench)):
+            raise Unmade("it changes no file")
+        if objections := violations(run.workspace, patch):
+            raise Unmade(*objections)
+        before, after = _on_overlays(run, card, measured, improves, patch, bench) or _sample(
+            run, card, measured, patch, bench.copies()
+        )
+    comparisons, doubts = [], []
+    for criterion in shown:
+        old, new = (samples.get(criterion.id, Sample()) for samples in (before, after))
+        comparison = compare(criterion, old, new, improves)
+        if why := _why_it_guards_nothing(run, card, criterion, old, new):
+            doubts.append(why)
+            comparison = replace(comparison, status="unverified", reason=why)
+        comparisons.append(comparison)
+    return Trial(time.time(), patch, comparisons, list(_objections(comparisons))), doubts
 
 
-def _unwritable(patch: list[FileChange], inventory: Inventory, copy: Path) -> Iterator[str]:
-    """What would not mean in the workspace what it meant in the copy."""
-    for each in patch:
-        if each.path in inventory.outward and not (each.before and each.after and each.before.kind == each.after.kind):
-            yield f"it removes or replaces {each.path}, a link that leaves the workspace; do that by hand"
-        elif each.after and each.after.kind == "link" and Path(each.after.content).is_relative_to(copy):
-            yield f"it makes {each.path} a link into the trial's copy; give it a relative target"
+def _objections(comparisons: list[Comparison]) -> Iterator[str]:
+    return (each.reason for each in comparisons if each.status == OBJECTIONABLE)
+
+
+def _why_it_guards_nothing(run: Run, card: Card, criterion: Criterion, before: Sample, after: Sample) -> str:
+    if criterion.manual or not (criterion.kind == "redline" or "golden" in criterion.tags):
+        return ""
+    guard = f"{criterion.id} is {'a red line' if criterion.kind == 'redline' else 'golden'}"
+    if not criterion.probe:
+        return f"{guard} and says `probe: false`, so it was not measured; let it run, or make the change by hand"
+    if not before.values:
+        return f"{guard} and gives no number even without the change ({before.trouble}); {_FIX}"
+    # `measure http` gives 0 for a service that the sandbox cannot reach.
+    never_passes = not before.passes and not after.passes
+    if never_passes and last_measured_verdict(run.ledger, f"{card.agent}/{criterion.id}") == "PASS":
+        return f"{guard} and passed when last verified, but fails in the trial even without the change; {_FIX}"
+    return ""
+
+
+def _prepare(run: Run, patch: list[FileChange], layers: Pair) -> None:
+    """What is measured is exactly what `apply` would write, with none of the run's by-products."""
+    for layer in layers:
+        layer.reset()
+    put_patch(Store(run.workspace.root), layers[1], patch)
+
+
+def _sample(run: Run, card: Card, criteria: list[Criterion], patch: list[FileChange], layers: Pair) -> Samples:
+    _prepare(run, patch, layers)
+    with layers[0].entered() as untouched, layers[1].entered() as changed:
+        return sample(run, card, criteria, [(untouched, layers[0].root), (changed, layers[1].root)])
+
+
+def _on_overlays(
+    run: Run, card: Card, criteria: list[Criterion], improves: list[str], patch: list[FileChange], bench: Bench
+) -> Samples | None:
+    """None where a number may be the overlay's doing. strace slows a command, so the traced turn does not count."""
+    overlays = bench.overlays()
+    if not overlays or any(_lies_behind_a_link(overlays, each) for each in patch):
+        return None
+    with suppress(NoSandbox):
+        _prepare(run, patch, overlays)
+        for layer, traced in zip(overlays, ([each for each in criteria if each.id in improves], criteria), strict=True):
+            with layer.entered() as runner:
+                measurements = measure(runner, layer.root, trial_requests(run, card, traced), trace=True)
+            if not all(bench.vouches_for(each.outcome) for each in measurements if each.outcome):
+                return None
+        samples = _sample(run, card, criteria, patch, overlays)
+        if not any(each.was_broken for by_id in samples for each in by_id.values()):
+            return samples
+    return None
+
+
+def _lies_behind_a_link(overlays: Pair, change: FileChange) -> bool:
+    """A knob's file may, and only a copy holds what is outside the workspace."""
+    return bool(change.before and change.before.kind == "file") and overlays[0].holds(change.path) is None

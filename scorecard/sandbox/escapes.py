@@ -1,4 +1,4 @@
-"""A copy is no sandbox: recognises a command that would reach the real workspace from inside one."""
+"""For the plain copy, which is no sandbox: guesses whether a command would reach the real workspace from it."""
 
 import os
 import re

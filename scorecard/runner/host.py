@@ -1,0 +1,34 @@
+"""What the runner needs of the place where commands run: this machine, or a sandbox on it."""
+
+from contextlib import AbstractContextManager
+from typing import IO, TYPE_CHECKING, Protocol
+
+from scorecard.runner.job import Job
+
+if TYPE_CHECKING:
+    from scorecard.runner.workers import Workers
+
+
+class Process(Protocol):
+    @property
+    def stdin(self) -> IO[bytes] | None: ...
+    @property
+    def stdout(self) -> IO[bytes] | None: ...
+    @property
+    def stderr(self) -> IO[bytes] | None: ...
+    @property
+    def returncode(self) -> int | None: ...
+    def poll(self) -> int | None: ...
+    def wait(self, timeout: float) -> int: ...
+    def kill(self) -> None: ...
+    def close(self) -> None: ...
+
+
+class Host(Protocol):
+    workers: "Workers"
+
+    def started(self, job: Job, tracer: list[str]) -> AbstractContextManager[Process]:
+        """The job's command, behind the words of `tracer`. If it still runs when the block ends, it is ended."""
+
+    def trace_folder(self, job: Job) -> tuple[str, str] | None:
+        """A new folder for the job's trace, as this process and as the command name it. None if it cannot be traced."""
