@@ -228,11 +228,21 @@ def improve(chance: Random, folder: Path) -> None:
     ten_times("`improve change`, all seven steps", "sh gate.sh")
 
 
+def sandbox(chance: Random, folder: Path) -> None:
+    small, large = folder / "small", folder / "large"
+    for workspace, files in ((small, 100), (large, 100_000)):
+        inputs.tree_and_report(chance, workspace / "unrelated", files, 0)
+        _improving_agent(chance, workspace, 0)
+    trial = 'sh -c "scorecard improve change trial $(scorecard improve change propose change.json)"'
+    for name, line in (("`probe` of one criterion", "scorecard probe"), ("`change propose` and `trial`", trial)):
+        compare(f"{name} beside 100,000 files", Command(line, large), "beside 100", Command(line, small), 1.2)
+
+
 def _forget(folder: Path) -> None:
     shutil.rmtree(folder / ".scorecard", ignore_errors=True)
 
 
-GROUPS: list[Callable[[Random, Path], None]] = [commands, night, measures, claims, ledger, growth, improve]
+GROUPS: list[Callable[[Random, Path], None]] = [commands, night, measures, claims, ledger, growth, improve, sandbox]
 
 
 def main(asked: list[str]) -> None:
