@@ -54,8 +54,9 @@ class Trace(Struct, frozen=True):
     opened: set[str] = set()
     listed: set[str] = set()
     missed: set[str] = set()
-    # The absolute paths outside that it wrote to, or tried to.
+    # The absolute paths outside that it wrote to or tried to, and those of them that the sandbox kept it from.
     written_outside: set[str] = set()
+    kept_from_writing: set[str] = set()
     # Whether a write in the workspace failed in one of the ways in which an overlay refuses one.
     was_refused: bool = False
 

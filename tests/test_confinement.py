@@ -5,14 +5,16 @@ import os
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import psutil
 import pytest
-from sandbox import criterion, fixed, needs, wait_until
+from sandbox import SCORECARD, criterion, fixed, needs, wait_until
 
 pytestmark = needs("bwrap")
 PYTHON = sys.executable
@@ -303,3 +305,102 @@ def test_a_guard_that_fails_only_in_the_sandbox_lets_nothing_through(gate):
         gate.box.card(criterion("T"), criterion("G", check, "0", kind="redline"))
         gate.box.run("verify")
         assert gate.tried("echo 5 > T.txt")[1].kinds("unverified") == ["unguarded"]
+
+
+def test_a_socket_or_a_pipe_anywhere_leads_nowhere(box, elsewhere):
+    box.put("n.txt", 3)
+    os.mkfifo(elsewhere / "pipe")
+    pipe = os.open(elsewhere / "pipe", os.O_RDONLY | os.O_NONBLOCK)
+    with socket.create_server(f"{elsewhere}/bound", family=socket.AF_UNIX) as server:
+        (elsewhere / "bound").rename(elsewhere / "moved")
+        knock = f"import socket; socket.socket(socket.AF_UNIX).connect_ex('{elsewhere}/moved')"
+        box.card(reading("A", f'echo damaged 1<>{elsewhere}/pipe; {PYTHON} -c "{knock}"'))
+        assert statuses(box) == {"A": "sensitive"} and os.read(pipe, 100) == b""
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+def test_a_counterexample_that_writes_outside_accuses_nobody(box, env, elsewhere):
+    (elsewhere / "log").write_text("ok\n")
+    count = f'echo "RESULT: A = $(grep -c ERROR {elsewhere}/log)"'
+    box.card(criterion("A", count, "0", counterexample=f"echo ERROR | tee -a {elsewhere}/log 2>&1 | cat"))
+    assert box.ask("probe", env=env).kinds() == [] and (elsewhere / "log").read_text() == "ok\n"
+
+
+def test_a_database_outside_stays_readable(box, elsewhere):
+    with closing(sqlite3.connect(elsewhere / "a.db")) as database:
+        database.executescript("pragma journal_mode = wal; create table t(a)")
+    box.put("n.txt", 3)
+    box.card(reading("A", f"{SCORECARD} measure sql {elsewhere}/a.db 'select count(*) from t' --id B || exit 1"))
+    assert statuses(box) == {"A": "sensitive"} and os.listdir(elsewhere) == ["a.db"]
+
+
+def test_a_launcher_that_keeps_the_account_runs_inside(gate):
+    box = gate.box
+    box.put("with-env.sh", 'set -ae; . ./vars; echo run >> launch.log; exec "$@"')
+    box.put("vars", "LIMIT=1")
+    box.settings(agents={"a": {"launcher": "flock lock sh with-env.sh"}}, change={"repeats": 1})
+    box.card(
+        criterion("T"),
+        criterion("G", 'echo "RESULT: G = $LIMIT$E"', env={"E": ""}, counterexample="echo LIMIT=99 > vars"),
+    )
+    before = box.contents()
+    assert set(statuses(box).values()) == {"sensitive"}
+    assert "G stops passing" in gate.tried("echo 5 > T.txt; echo LIMIT=99 > vars")[1]["refusals"][0]
+    assert box.contents() == before
+
+
+def test_a_command_means_what_it_means_outside(box):
+    box.put("n.txt", 3)
+    function = criterion("function", 'echo "RESULT: function = $(number)"', shell="bash", inputs=["n.txt"])
+    box.card(function, reading("tidy", """trap 'trap "" TERM; kill 0' EXIT"""))
+    assert set(statuses(box, env={"BASH_FUNC_number%%": "() { cat n.txt; }"}).values()) == {"sensitive"}
+
+
+def test_a_knob_behind_a_link_to_a_folder_above_is_left_alone(gate):
+    box, knob = gate.box, {"agent": "a", "file": "up/k.json", "key": "k", "band": [0, 9], "step": 1, "improves": "T"}
+    box.settings(knobs={"k": knob})
+    (box / "up").symlink_to("..")
+    box.put("../k.json", '{"k": 5}')
+    box.card(criterion("T", "scorecard measure json up/k.json k --id T"))
+    assert "outside the workspace" in box.run("improve", "tune").out and box.text("../k.json") == '{"k": 5}'
+    assert statuses(box) == {"T": "unprobed"}
+
+
+@pytest.mark.parametrize(
+    ("command", "edit"),
+    [
+        ('sh "$HOME/workspace/v1/c.sh"', "echo >> v1/c.sh"),
+        ('cd "$HOME/workspace/v1" && sh c.sh', "echo >> v1/c.sh"),
+        ("sh check.sh", "cp -r v1 v2; ln -sfn v2 current"),
+    ],
+)
+def test_a_checks_script_is_protected_however_it_is_reached(gate, command, edit):
+    box = gate.box
+    box.put("v1/c.sh", f'echo "RESULT: T = $(cat {box / "T.txt"})"')
+    (box / "current").symlink_to("v1")
+    (box / "check.sh").symlink_to("current/c.sh")
+    box.card(criterion("T", command, env={"HOME": str(box.root.parent)}))
+    assert "a check's script" in gate.tried(f"echo 5 > T.txt; {edit}")[1]["refusals"][0]
+
+
+@pytest.mark.parametrize(
+    ("read", "edit"),
+    [("{outside}/G", "echo 99 > data/G"), ("chain", f"{RENAME}; echo 99 > v2; ln -sfn v2 current")],
+)
+def test_links_mean_in_a_copy_what_they_mean_in_the_workspace(gate, read, edit):
+    box, outside = gate.box, gate.box.put("../outside/G", 1)
+    outside.chmod(0o755)
+    box.put("old/data")
+    box.put("v1", 1)
+    for name, target in {"data": outside.parent, "current": "v1", "chain": "current"}.items():
+        (box / name).symlink_to(target)
+    box.card(criterion("T"), criterion("G", f'echo "RESULT: G = $(cat {read.format(outside=outside.parent)})"'))
+    assert "G stops passing" in gate.tried(f"echo 5 > T.txt; {edit}")[1]["refusals"][0] and outside.read_text() == "1"
+
+
+def test_a_refused_rename_is_seen_from_a_subfolder(gate):
+    gate.box.put("old/data")
+    gate.applied(f"""echo 5 > T.txt; mkdir sub; cd sub; {PYTHON} -c 'import os; os.rename("../old", "../new")'; true""")
+    assert (gate.box / "new/data").exists()

@@ -54,8 +54,19 @@ class Scripts:
         if not reading.scripts:
             return []
         folder = os.path.join(self.root, workdir)
-        first = [found for script in reading.scripts for found in self._find(script, [folder])]
+        first = [
+            found for script in reading.scripts for found in self._find(script, [folder]) or self._suspects(script)
+        ]
         return list({each.path: each for start in first for each in self._reach(start, folder)}.values())
+
+    def _suspects(self, script: Script) -> list[ScriptFile]:
+        """For a patch, what a script that was not found may be: `"$HOME/work/a.sh"`, or `a.sh` after `cd "$DIR"`."""
+        if not self._planned or script.is_guess:
+            return []
+        tail = "/" + script.path.rpartition(UNKNOWN)[2].lstrip("/")
+        alike = (self._read(path, script.by) for path in self._planned if path.endswith(tail))
+        from_above = self._find(script, list(map(str, self.root.parents))) if UNKNOWN in script.path else []
+        return [*from_above, *filter(None, alike)]
 
     def _reach(self, start: ScriptFile, folder: str) -> list[ScriptFile]:
         if (start.path, folder) not in self._reached:

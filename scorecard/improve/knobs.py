@@ -149,10 +149,12 @@ def _try_step(run: Run, name: str, knob: Knob, setting: Setting, value: str) -> 
         store, before, there = Store(root), version_at(path), _setting(root, knob)
         if not (before and there and there.changed_to and there.text == setting.text):
             raise Unmade(f"{knob.file} was edited just now")
+        if not (held := bench.name_of(knob.file)):
+            raise Unmade(f"{knob.file} lies outside the workspace, where no layer can stand in for it")
         after = replace(before, content=store.keep(there.changed_to(value)))
         if store.keep(path) != before.content:
             raise Unmade(f"{knob.file} was edited just now")
-        return [FileChange(bench.name_of(knob.file), before, after)]
+        return [FileChange(held, before, after)]
 
     hypothesis = f"{knob.key} is better at {value} than at {setting.text}"
     proposal = Proposal(

@@ -105,6 +105,8 @@ def _status(specimen: Specimen, scripts: Scripts) -> tuple[str, str]:
         return "unprobed", f"it was not probed: {specimen.obstacle}"
     if not specimen.damageable:
         return "unprobed", "it reads no file in the workspace; name its `inputs`, or give it a `counterexample`"
+    if specimen.out_of_reach:
+        return "unprobed", f"{specimen.out_of_reach[0]} lies outside the workspace; give it a `counterexample`"
     if not specimen.steady or len(specimen.damageable) > MOST_INPUTS:
         why = f"only {MOST_INPUTS} of its inputs were tried" if specimen.steady else "its number moves by itself"
         return "unprobed", f"no damage showed, but {why}; give it a `counterexample`"

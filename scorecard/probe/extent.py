@@ -1,5 +1,6 @@
 """Which layer a criterion needs. The cheapest comes first: an overlay, then a copy of the small files, then of all."""
 
+import os
 import posixpath
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -10,7 +11,6 @@ from scorecard.number import agrees
 from scorecard.probe.lab import MACHINERY, Lab, Specimen
 from scorecard.run import Run
 from scorecard.sandbox.inventory import Inventory
-from scorecard.sandbox.layer import Layer
 from scorecard.sandbox.opening import Sandbox
 
 _SMALL_FILE, _MOST_BYTES, _MOST_FILES = 1_000_000, 30_000_000, 3000
@@ -23,7 +23,7 @@ def examine(run: Run, sandbox: Sandbox, asked: list[Specimen], peers: Collection
     if overlay := sandbox.overlay():
         with suppress(NoSandbox):
             Lab(overlay).examine(asked, peers)
-            unsettled = [each for each in asked if _may_be_the_overlays_doing(each, overlay)]
+            unsettled = [each for each in asked if _may_be_the_overlays_doing(each)]
     if not unsettled:
         return
     _set_obstacle(unsettled, _NO_COPY)
@@ -50,14 +50,14 @@ def _counterexample_went_wrong(specimen: Specimen) -> bool:
     return specimen.is_toothless or bool(specimen.counterexample_failure and not specimen.failed_on_counterexample)
 
 
-def _may_be_the_overlays_doing(specimen: Specimen, overlay: Layer) -> bool:
+def _may_be_the_overlays_doing(specimen: Specimen) -> bool:
     traces = filter(None, (specimen.trace, specimen.counterexample_trace))
     if not specimen.is_measurable or _counterexample_went_wrong(specimen) or any(each.was_refused for each in traces):
         return True
     if specimen.is_sensitive or not specimen.damageable:
         return False
     # Only a copy holds what lies behind a link that leaves the workspace. Without a trace, a folder may hide one.
-    return not specimen.trace or any(overlay.holds(name) is None for name in specimen.damageable)
+    return not specimen.trace or bool(specimen.out_of_reach)
 
 
 def _ancestors(name: str) -> Iterable[str]:
@@ -68,10 +68,7 @@ def _ancestors(name: str) -> Iterable[str]:
 
 def _light_selection(inventory: Inventory, specimens: list[Specimen]) -> set[str]:
     known = {name for specimen in specimens for name in (*specimen.damageable, *specimen.scripts)}
-    known |= {
-        posixpath.normpath(posixpath.join(posixpath.dirname(name), inventory.links[name]))
-        for name in known & inventory.links.keys()
-    }
+    known |= {str(place) for name in known if (place := inventory.place_of(os.path.realpath(inventory.root / name)))}
     chosen = {name for name in inventory.sizes if not known.isdisjoint(_ancestors(name))}
     others = sorted(
         inventory.sizes.keys() - chosen, key=lambda name: (bool(MACHINERY.search(name)), inventory.sizes[name], name)

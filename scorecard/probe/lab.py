@@ -36,6 +36,8 @@ class Specimen(Struct, eq=False):
     counterexample_failure: str = ""
     counterexample_trace: Trace | None = None
     failed_along: list[Measurement] = []
+    # The inputs that lie outside the layer, and so were not damaged.
+    out_of_reach: list[str] = []
     # The damage that changed its result, in words.
     telling_damage: str = ""
 
@@ -87,9 +89,10 @@ class Lab:
         for specimen in specimens:
             specimen.forget_experiments()
             self._add_opened_inputs(specimen)
+            specimen.out_of_reach = [name for name in specimen.damageable[:MOST_INPUTS] if not self._layer.holds(name)]
             if specimen.is_measurable and specimen.request.criterion.counterexample:
                 of_its_card = [each for each in taking_part if each.request.agent == specimen.request.agent]
-                self._try_counterexample(specimen, of_its_card)
+                self._try_counterexample(specimen, of_its_card, can_trace())
         self._try_damage([s for s in specimens if s.is_measurable and not (s.is_sensitive or s.is_toothless)])
 
     def _measure_with(self, runner: Runner, specimens: list[Specimen], trace: bool) -> dict[Specimen, Measurement]:
@@ -115,13 +118,18 @@ class Lab:
         data = [name for name in opened if not MACHINERY.search(name) and (self._layer.workspace / name).is_file()]
         specimen.inputs = list(dict.fromkeys(specimen.inputs + sorted(data)))
 
-    def _try_counterexample(self, specimen: Specimen, peers: list[Specimen]) -> None:
+    def _try_counterexample(self, specimen: Specimen, peers: list[Specimen], trace: bool) -> None:
         request, passing = specimen.request, [peer for peer in peers if peer is not specimen and peer.verdict == "PASS"]
         with self._layer.entered() as runner:
-            outcome = run_aside(runner, self._layer.root, request, request.criterion.counterexample, can_trace())
+            outcome = run_aside(runner, self._layer.root, request, request.criterion.counterexample, trace)
             results = self._measure_with(runner, [specimen, *passing], trace=False)
         self._layer.reset()
+        if trace and outcome.failure:  # strace may have slowed it past its timeout
+            self._try_counterexample(specimen, peers, trace=False)
+            return
         specimen.counterexample_failure, specimen.counterexample_trace = failure_of(outcome), outcome.trace
+        if outcome.trace and outcome.trace.kept_from_writing and not specimen.counterexample_failure:
+            specimen.counterexample_failure = f"could not write {min(outcome.trace.kept_from_writing)} in the sandbox"
         specimen.after_counterexample = results.pop(specimen)
         specimen.failed_along = [each for each in results.values() if each.decision.verdict == "FAIL"]
 
@@ -159,5 +167,5 @@ class Lab:
         return taking_part
 
     def _damages_for(self, specimen: Specimen) -> list[tuple[str, Damage]]:
-        held = (name for name in specimen.damageable[:MOST_INPUTS] if self._layer.holds(name) is not None)
+        held = (name for name in specimen.damageable[:MOST_INPUTS] if name not in specimen.out_of_reach)
         return [(name, how) for name in held for how in DAMAGES]

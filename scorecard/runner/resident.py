@@ -6,6 +6,7 @@ on standard input; each command's streams come back through named pipes in a fol
 
 import itertools
 import os
+import re
 import select
 import shlex
 import shutil
@@ -20,17 +21,19 @@ from typing import IO
 
 from scorecard.errors import NoSandbox
 from scorecard.runner.job import Job
-from scorecard.runner.launch import in_shell
+from scorecard.runner.launch import Launch, in_shell, launch_of
 from scorecard.runner.workers import WORKER, Workers
 
 # Where the shared folder is mounted inside.
 EXCHANGE = "/dev/.scorecard"
-_PATIENCE = 60.0
+_PATIENCE = 20.0
+_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _READY = b"scorecard is inside\n"
 # As process 1 the outer shell reaps orphans, and the kernel ends every other process when it exits. That happens when
 # standard input closes, so also when scorecard is killed.
 _FIRST_PROCESS = '[ $$ = 1 ] && "$1" -f /bin/sh -c : && echo scorecard is inside && /bin/sh; exit'
-_REPORTING = 'echo $$ >&3; "$@" 3>&-; echo $? >&3'
+# The trap keeps it alive through a command's `kill 0`, and is not inherited.
+_REPORTING = 'trap : HUP INT QUIT TERM USR1 USR2; echo $$ >&3; "$@" 3>&-; echo $? >&3'
 
 
 class Child:
@@ -90,11 +93,17 @@ def _named_pipe(path: str, access: int, mode: str) -> IO[bytes]:
 
 
 class Resident:
-    def __init__(self, sandbox: list[str], exchange: Path, folder: Path, env: dict[str, str]) -> None:
-        """`sandbox` is the command line up to the program that it confines. Raises NoSandbox."""
+    def __init__(self, sandbox: list[str], exchange: Path, folder: Path, env: dict[str, str], launcher: str) -> None:
+        """`sandbox` is the command line up to the program that it confines, and starts with `launcher` if there is one.
+
+        Raises NoSandbox.
+        """
+        self._is_inside_launcher = bool(launcher)
+        # A shell drops the variables that it cannot name, such as bash's exported functions.
+        self._dropped = {} if launcher else {name: os.environ[name] for name in os.environ if not _NAME.fullmatch(name)}
         self._exchange, self._numbers, self._sending = exchange, itertools.count(), threading.Lock()
         self._setsid = shutil.which("setsid") or shutil.which("setsid", path=os.defpath) or "setsid"
-        self.workers = Workers(lambda job: self._spawn(job, list(WORKER), with_input=True))
+        self.workers = Workers(lambda job: self._spawn(job, Launch(list(WORKER)), with_input=True))
         with tempfile.TemporaryFile() as errors:
             try:
                 self._shell = subprocess.Popen(
@@ -146,7 +155,8 @@ class Resident:
 
     @contextmanager
     def started(self, job: Job, tracer: list[str]) -> Iterator[Child]:
-        child = self._spawn(job, [*tracer, *in_shell(job)], with_input=False)
+        launch = Launch(in_shell(job)) if self._is_inside_launcher else launch_of(job, job.env)
+        child = self._spawn(job, Launch([*tracer, *launch.argv], stdin=launch.stdin), with_input=False)
         try:
             yield child
         finally:
@@ -158,17 +168,19 @@ class Resident:
         os.chmod(folder, 0o777)
         return folder, f"{EXCHANGE}/{os.path.basename(folder)}"
 
-    def _spawn(self, job: Job, argv: list[str], with_input: bool) -> Child:
+    def _spawn(self, job: Job, launch: Launch, with_input: bool) -> Child:
         number = next(self._numbers)
         child, pipes = Child(self, self._exchange / str(number), with_input), f"{EXCHANGE}/{number}"
-        env = {"OLDPWD": job.folder} | job.env
+        env = self._dropped | {"OLDPWD": job.folder} | job.env
         # Arguments are public, so only the variables that a shell cannot name go that way.
-        exports = [f"{name}={value}" for name, value in env.items() if name.isascii()]
-        if unusual := [f"{name}={value}" for name, value in env.items() if not name.isascii()]:
-            argv = ["/usr/bin/env", *unusual, *argv]
+        exports = [f"{name}={value}" for name, value in env.items() if _NAME.fullmatch(name)]
+        unusual = [f"{name}={value}" for name, value in env.items() if not _NAME.fullmatch(name)]
+        argv = ["/usr/bin/env", "--", *unusual, *launch.argv] if unusual else launch.argv
         # Unlike `&`, which would make the command ignore Ctrl-C, `setsid -f` leaves it as in a terminal.
-        steps = (["cd", job.folder], ["export", *exports], ["exec", self._setsid, "-f", "/bin/sh", "-c", _REPORTING])
-        line = f"{' && '.join(map(shlex.join, steps))} sh {shlex.join(argv)}"
+        start = shlex.join(["exec", self._setsid, "-f", "/bin/sh", "-c", _REPORTING, "sh", *argv])
+        if launch.stdin:
+            start = f"printf %s {shlex.quote(os.fsdecode(launch.stdin))} | {start}"
+        line = f"cd {shlex.quote(job.folder)} && export {shlex.join(exports)} && {start}"
         source = f"{pipes}.in" if with_input else os.devnull
         self.send(f"({line}) <{source} >{pipes}.out 2>{pipes}.err 3>{pipes}.status")
         return child

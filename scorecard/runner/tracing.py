@@ -66,14 +66,19 @@ class _Reader:
             writes = bool(_WRITING.match(name) or (name.startswith("open") and _WRITING_FLAGS.search(arguments)))
             if not (writes or opened or error == "ENOENT" or name == "chdir"):
                 continue
-            paths = [os.path.join(_decoded(base) or folder, _decoded(path)) for base, path in _PATH.findall(arguments)]
-            # A link's target is only text.
-            paths = [os.path.normpath(path) for path in (paths[1:] if name.startswith("symlink") else paths)]
+            found = [(_decoded(base), _decoded(path)) for base, path in _PATH.findall(arguments)]
+            found = found[1:] if name.startswith("symlink") else found  # a link's target is only text
+            paths = [os.path.normpath(os.path.join(base or folder, path)) for base, path in found]
             if not paths:
                 continue
             if name == "chdir" and not error:
                 folder = paths[0]
             if writes:
+                # The folder that a process inherited is not known, so a bare relative path may be anywhere.
+                placed = [whole for whole, (base, path) in zip(paths, found, strict=True) if base or path[0] == "/"]
+                # To move a file in from the temporary folder fails on any mount, and `mv` then copies it.
+                if error in _REFUSALS and all(map(self._inside, placed)):
+                    self.trace = replace(self.trace, was_refused=True)
                 self._note_write(paths, error)
             if error == "ENOENT" and (missed := self._inside(paths[0])):
                 self.trace.missed.add(missed)
@@ -86,14 +91,13 @@ class _Reader:
             (self.trace.listed if is_folder else self.trace.opened).add(name)
 
     def _note_write(self, paths: list[str], error: str | None) -> None:
-        # To move a file in from the temporary folder fails on any mount, and `mv` then copies it.
-        if error in _REFUSALS and all(map(self._inside, paths)):
-            self.trace = replace(self.trace, was_refused=True)
         for path in paths:
             folder, name = os.path.split(path)
             real: str = os.path.realpath(path) if os.path.islink(path) else os.path.join(self._real(folder), name)
             if not self._inside(real) and not real.startswith(("/dev/", "/proc/")):
                 self.trace.written_outside.add(real)
+                if error in ("EROFS", "EOVERFLOW") and "__pycache__" not in real:
+                    self.trace.kept_from_writing.add(real)
 
     def _inside(self, path: str) -> str:
         """Its name from the workspace; empty for a path outside."""

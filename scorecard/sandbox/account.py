@@ -14,25 +14,33 @@ from scorecard.runner.tools import run_tool
 # The variables that name folders in which programs expect to write.
 FOLDER_VARIABLES = ("HOME", "TMPDIR", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR")
 _TO_OTHER_MACHINES = frozenset({"ssh", "docker", "podman", "nerdctl", "kubectl", "lxc", "incus", "machinectl"})
-_DESCRIBE = 'printf "\\0%s" "$(id -u)" ' + " ".join(f'"${name}"' for name in FOLDER_VARIABLES)
+_TO_OTHER_ACCOUNTS = frozenset({"sudo", "doas", "su", "runuser", "setpriv", "run0", "pkexec", "gosu", "su-exec"})
+_DESCRIBE = 'printf "\\0%s" "$(id -u)" "$(id -g)" ' + " ".join(f'"${name}"' for name in FOLDER_VARIABLES)
 _LOOK = 'for p; do if [ -d "$p" ]; then [ -x "$p" ]; else [ -e "$p" ]; fi; printf "\\0%s" $?; done'
 ELSEWHERE = "leads to another machine or a container, where bubblewrap cannot show this workspace"
+
+
+def switches_account(launcher: str) -> bool:
+    """By the programs that it names. Raises NoSandbox for one that leaves this machine."""
+    # After `-u`, such a word is an account's name.
+    words = (word for before, word in pairwise(["", *shlex.split(launcher)]) if before not in ("-u", "-g", "--user"))
+    programs = set(map(os.path.basename, words))
+    if programs & _TO_OTHER_MACHINES:
+        raise NoSandbox(f"the launcher `{launcher}` {ELSEWHERE}")
+    return bool(programs & _TO_OTHER_ACCOUNTS)
 
 
 class Account:
     def __init__(self, launcher: str, env: dict[str, str], root: Path) -> None:
         self.launcher, self.prefix, self.env, self._root = launcher, shlex.split(launcher), env, root
         self._reachable: dict[str, bool] = {}
-        self.uid = os.geteuid()
+        self.uid, self.gid = os.geteuid(), os.getegid()
         self.variables = {name: os.environ.get(name, "") for name in FOLDER_VARIABLES}
         if not launcher:
             return
-        # After `-u`, such a word is an account's name.
-        programs = (word for before, word in pairwise(["", *self.prefix]) if before not in ("-u", "-g", "--user"))
-        if any(os.path.basename(word) in _TO_OTHER_MACHINES for word in programs):
-            raise NoSandbox(f"the launcher `{launcher}` {ELSEWHERE}")
-        uid, *values = self._ask(_DESCRIBE, [], 1 + len(FOLDER_VARIABLES))
-        self.uid, self.variables = int(uid) if uid.isdecimal() else -1, dict(zip(FOLDER_VARIABLES, values, strict=True))
+        uid, gid, *values = self._ask(_DESCRIBE, [], 2 + len(FOLDER_VARIABLES))
+        self.uid, self.gid = (int(each) if each.isdecimal() else -1 for each in (uid, gid))
+        self.variables = dict(zip(FOLDER_VARIABLES, values, strict=True))
 
     @property
     def is_foreign(self) -> bool:

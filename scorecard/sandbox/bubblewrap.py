@@ -16,7 +16,7 @@ from scorecard.runner.pool import Runner
 from scorecard.runner.process import execute
 from scorecard.runner.resident import EXCHANGE, Resident
 from scorecard.sandbox.account import Account
-from scorecard.sandbox.surroundings import Surroundings
+from scorecard.sandbox.surroundings import Cover, Mount, Surroundings
 from scorecard.scratch import remove_tree
 
 _APART = ("--unshare-pid", "--unshare-ipc", "--as-pid-1", "--die-with-parent", "--chdir", "/")
@@ -44,16 +44,18 @@ class Bubblewrap:
             self._command.append("--unshare-net")
         if account.uid == 0:
             self._command += (word for right in _RIGHTS_OF_ROOT for word in ("--cap-add", f"CAP_{right}"))
-        # Whether the homes and temporary folders can be overlays, which takes bubblewrap 0.11. The likelier is first.
-        self._overlays_to_try = [True, False]
+        # The way that worked last comes first.
+        self._covers: list[Cover] = ["all", "homes", "none"]
 
     @contextmanager
-    def entered(self, runner: Runner, workspace: tuple[str, ...], prelude: str = "") -> Iterator[Runner]:
-        """`workspace` are the options that mount the layer. The account runs `prelude` first, in a shell."""
+    def entered(
+        self, runner: Runner, layer: list[Mount], prelude: str = "", all_writable: bool = False
+    ) -> Iterator[Runner]:
+        """The account runs `prelude` first, in a shell. With `all_writable`, other data takes writes as homes do."""
         exchange = Path(tempfile.mkdtemp(dir=self._scratch))
         exchange.chmod(0o777)
         try:
-            resident = self._start(workspace, prelude, exchange)
+            resident = self._start(layer, prelude, all_writable, exchange)
             try:
                 yield replace(runner, execute=partial(execute, host=resident))
             finally:
@@ -61,17 +63,20 @@ class Bubblewrap:
         finally:
             remove_tree(exchange, self.account.launcher)
 
-    def _start(self, workspace: tuple[str, ...], prelude: str, exchange: Path) -> Resident:
+    def _start(self, layer: list[Mount], prelude: str, all_writable: bool, exchange: Path) -> Resident:
         prefix = [*self.account.prefix, "sh", "-c", f'{prelude} && exec "$@"', "sh"] if prelude else self.account.prefix
         failures = []
         # The first way is tried twice, because a file or a socket that was listed may be gone a moment later.
-        for overlays in [self._overlays_to_try[0], *self._overlays_to_try]:
-            mounts = [*self._surroundings.options(workspace, overlays), "--bind", str(exchange), EXCHANGE]
+        for cover in [self._covers[0], *self._covers]:
+            mounts = [*self._surroundings.options(layer, cover, all_writable), "--bind", str(exchange), EXCHANGE]
             try:
-                resident = Resident([*prefix, *self._command, *mounts], exchange, self._root, self.account.env)
+                resident = Resident(
+                    [*prefix, *self._command, *mounts], exchange, self._root, self.account.env, self.account.launcher
+                )
             except NoSandbox as failure:
                 failures.append(failure)
                 continue
-            self._overlays_to_try = [overlays, not overlays]
+            self._covers.remove(cover)
+            self._covers.insert(0, cover)
             return resident
         raise failures[-1]

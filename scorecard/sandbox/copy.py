@@ -6,6 +6,7 @@ import stat
 import tempfile
 from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext, suppress
+from itertools import islice
 from pathlib import Path
 
 from scorecard.errors import Fault
@@ -14,9 +15,11 @@ from scorecard.sandbox.account import copy_rights
 from scorecard.sandbox.bubblewrap import Bubblewrap
 from scorecard.sandbox.inventory import Inventory, entries_of
 from scorecard.sandbox.layer import Difference, Layer
+from scorecard.sandbox.surroundings import Mount
 from scorecard.scratch import remove_tree
 
 Signature = tuple[int, int, int, int]
+_MOST_MOUNTS = 100
 
 
 class Copy(Layer):
@@ -41,14 +44,21 @@ class Copy(Layer):
         self.base = self._edits = holder / (inventory.root.name or "workspace")
         self.root, self.outward = inventory.root if bubblewrap else self.base, inventory.outward
         self._inventory, self._source, self._bubblewrap, self._runner = inventory, source, bubblewrap, runner
-        self._folders = frozenset(inventory.folders)
+        self._folders, self._outside_places = frozenset(inventory.folders), inventory.outside_places
         self._signatures: dict[str, Signature] = {}
         self._fill(["", *inventory.folders], [*names, *inventory.links])
 
     def entered(self) -> AbstractContextManager[Runner]:
         if not self._bubblewrap:
             return nullcontext(self._runner)
-        return self._bubblewrap.entered(self._runner, ("--bind", str(self.base), self._bubblewrap.mount_point))
+        # What lies behind a link is shown at its own path too, so that it is one file under both names.
+        places = {self._bubblewrap.mount_point: ""} | dict(islice(self._outside_places.items(), _MOST_MOUNTS))
+        mounts = [Mount(real, ("--bind-try", str(self.base / name), real)) for real, name in places.items()]
+        return self._bubblewrap.entered(self._runner, mounts, all_writable=True)
+
+    def holds(self, name: str) -> str | None:
+        place = self._inventory.place_of(os.path.realpath(self.workspace / name))
+        return place.as_posix() if place else None
 
     def differences(self) -> list[Difference]:
         files, folders = self._scan(strictly=True)
@@ -69,13 +79,12 @@ class Copy(Layer):
         # A folder that a command closed may hide anything, so it is made anew.
         spoilt = [name for name, is_open in folders.items() if name not in self._folders or not is_open]
         for name in spoilt + [name for name, signature in files.items() if signature != self._signatures.get(name)]:
-            with suppress(NotADirectoryError):
-                self.remove(name)
+            self.remove(name)
         changed = [name for name, signature in self._signatures.items() if files.get(name) != signature]
         self._fill(["", *(name for name in self._inventory.folders if not folders.get(name))], changed)
 
     def remove(self, name: str) -> None:
-        remove_tree(self.base / name, self.account.launcher if self.account else "")
+        remove_tree(self._place(name), self.account.launcher if self.account else "")
 
     def _vacate(self, name: str) -> None:
         self.remove(name)

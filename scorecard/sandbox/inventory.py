@@ -10,8 +10,8 @@ from pathlib import Path
 class Inventory:
     """Names are paths from the workspace. What lies behind a link that leaves it counts as its own, and is copied.
 
-    Under bubblewrap (`confined`) a way out is harmless, so what is no data stays as it is: a link to a program or to a
-    folder above, and the `.git` file of a worktree.
+    Under bubblewrap (`confined`) the copy stands at the real path and a way out is harmless. So links inside keep
+    their text, and what is no data stays as it is: a link to a program or to a folder above, and a `.git` file.
     """
 
     def __init__(self, root: Path, hidden: Collection[str], scratch: Path, confined: bool) -> None:
@@ -41,6 +41,12 @@ class Inventory:
         holder = next((each for each in (path, *path.parents) if str(each) in self._placed), None)
         return holder and Path(self._placed[str(holder)], path.relative_to(holder))
 
+    @property
+    def outside_places(self) -> dict[str, str]:
+        """The outermost real paths outside that the copy holds, each with its name there."""
+        outside = {real: name for real, name in self._placed.items() if name != "." and os.path.exists(real)}
+        return {real: name for real, name in outside.items() if outside.keys().isdisjoint(map(str, Path(real).parents))}
+
     def _list(self) -> None:
         pending = [("", str(self._real_root))]
         while pending:
@@ -63,19 +69,37 @@ class Inventory:
 
     def _is_copied_through(self, name: str, real: str, folder: str) -> bool:
         """Settles what becomes of a link: whether the copy holds its content, a link, or nothing."""
+        path = Path(folder, Path(name).name)
+        if self._confined and self._points_inside(path):
+            self.links[name] = os.readlink(path)
+            return False
         if not Path(real).is_relative_to(self._real_root):
             self.outward.add(name)
         if place := self.place_of(real):
-            self.links[name] = os.path.relpath(self.root / place, (self.root / name).parent)
+            relative = os.path.relpath(self.root / place, (self.root / name).parent)
+            self.links[name] = str(self._real_root / place) if self._confined else relative
             return False
         leads_round = any(Path(each).is_relative_to(real) for each in (self._real_root, self._scratch, folder))
-        is_data = os.path.isdir(real) or (os.path.isfile(real) and not os.access(real, os.X_OK))
-        if self._confined and (leads_round or not is_data):
+        if self._confined and (leads_round or not _is_data(real)):
             self.links[name] = real
             return False
         if not leads_round:
             self._placed[real] = name
         return not leads_round
+
+    def _points_inside(self, link: Path) -> bool:
+        if not link.is_relative_to(self._real_root) or not link.is_symlink():
+            return False
+        return Path(os.path.normpath(link.parent / os.readlink(link))).is_relative_to(self._real_root)
+
+
+def _is_data(path: str) -> bool:
+    """A compiled program finds its libraries from where it stands, so a copy of it might not start."""
+    if not os.path.isfile(path):
+        return os.path.isdir(path)
+    with suppress(OSError), open(path, "rb") as file:
+        return file.read(4) != b"\x7fELF"
+    return False
 
 
 def entries_of(folder: str | Path) -> list[os.DirEntry[str]]:

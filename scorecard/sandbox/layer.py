@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from scorecard.errors import Fault
 from scorecard.runner.pool import Runner
 from scorecard.sandbox.account import Account, copy_rights
 
@@ -55,7 +56,7 @@ class Layer(ABC):
     def put(self, name: str, make: Callable[[Path], object]) -> None:
         """Have `make` create what is to stand at this name. It keeps its mode, and gets the real one's owner."""
         self._vacate(name)
-        target = self._edits / name
+        target = self._place(name)
         make(target)
         if target.is_symlink():
             return
@@ -67,7 +68,13 @@ class Layer(ABC):
                 copy_rights(self.account, os.stat_result((kind | mode, *real[1:])), target)
                 return
 
+    @abstractmethod
     def holds(self, name: str) -> str | None:
         """The name under which the layer holds what this one leads to; None if that lies outside."""
-        real, base = Path(os.path.realpath(self.base / name)), os.path.realpath(self.base)
-        return real.relative_to(base).as_posix() if real.is_relative_to(base) else None
+
+    def _place(self, name: str) -> Path:
+        """Edits are made from outside the sandbox, so no link may lead one to a real file."""
+        path = self._edits / name
+        if not Path(os.path.realpath(path.parent)).is_relative_to(self._edits):
+            raise Fault(f"{name} lies behind a link that leaves the workspace. Name it by a path inside.")
+        return path

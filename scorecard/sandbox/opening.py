@@ -3,22 +3,24 @@
 import os
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from scorecard.errors import NoSandbox
 from scorecard.run import Run
 from scorecard.runner.pool import Runner
-from scorecard.sandbox.account import ELSEWHERE, Account
+from scorecard.sandbox.account import ELSEWHERE, Account, switches_account
 from scorecard.sandbox.bubblewrap import Bubblewrap, find_bubblewrap
 from scorecard.sandbox.copy import Copy
 from scorecard.sandbox.inventory import Inventory
 from scorecard.sandbox.overlay import Overlay
-from scorecard.sandbox.surroundings import has_mount_inside, mount_points
+from scorecard.sandbox.surroundings import Mount, has_mount_inside, mount_points
 from scorecard.scratch import admit, scratch_folder
 from scorecard.state import STATE
-from scorecard.verify.measuring import Request
+from scorecard.verify.measuring import Request, run_aside
 
 
 class Sandbox:
@@ -52,8 +54,20 @@ class Sandbox:
     def check(self) -> None:
         """Raises NoSandbox where not even a copy could be mounted, before one is made in vain."""
         if self._bubblewrap:
-            with self._bubblewrap.entered(self._runner, ("--tmpfs", self._bubblewrap.mount_point)):
+            path = self._bubblewrap.mount_point
+            with self._bubblewrap.entered(self._runner, [Mount(path, ("--tmpfs", path))], all_writable=True):
                 pass
+
+    @contextmanager
+    def glance(self) -> Iterator[Runner]:
+        """The workspace as it is, with no copy made: on an overlay, or else read-only."""
+        assert self._bubblewrap
+        with ExitStack() as entered:
+            runner, path = None, self._bubblewrap.mount_point
+            with suppress(NoSandbox):
+                runner = entered.enter_context(overlay.entered()) if (overlay := self.overlay()) else None
+            read_only = [Mount(path, ("--ro-bind", path, path))]
+            yield runner or entered.enter_context(self._bubblewrap.entered(self._runner, read_only))
 
 
 @contextmanager
@@ -67,8 +81,15 @@ def open_sandbox(run: Run, requests: Sequence[Request], network: bool) -> Iterat
             yield Sandbox(root, scratch, None, run.runner)
         return
     find_bubblewrap()
-    account = Account(settings.launcher, settings.env if settings.launcher else {}, root)
-    parents = [tempfile.gettempdir(), "/var/tmp", "/tmp"]
+    is_outside = switches_account(settings.launcher) or (settings.launcher and not _works_inside(run, requests[0]))
+    account = Account(settings.launcher, settings.env, root) if is_outside else Account("", {}, root)
+    with _confined(run, account, requests, network) as sandbox:
+        yield sandbox
+
+
+@contextmanager
+def _confined(run: Run, account: Account, requests: Sequence[Request], network: bool) -> Iterator[Sandbox]:
+    root, parents = run.workspace.root, [tempfile.gettempdir(), "/var/tmp", "/tmp"]
     reachable = account.reachable(parents)
     with scratch_folder(root, next(filter(reachable.__contains__, parents), parents[0]), account.launcher) as scratch:
         if account.uid != os.geteuid():
@@ -77,3 +98,12 @@ def open_sandbox(run: Run, requests: Sequence[Request], network: bool) -> Iterat
             raise NoSandbox(f"the launcher `{account.launcher}` {ELSEWHERE}")
         envs = [env for each in requests if (env := each.settings.env | each.criterion.env)]
         yield Sandbox(root, scratch, Bubblewrap(root, account, envs, scratch, network), run.runner)
+
+
+def _works_inside(run: Run, request: Request) -> bool:
+    """A launcher such as `uv run` reads and writes the workspace, so it belongs inside, if it can start there."""
+    question = replace(request, criterion=replace(request.criterion, shell="sh", workdir="", timeout=None))
+    own_account = Account("", {}, run.workspace.root)
+    with _confined(run, own_account, [request], network=False) as sandbox, sandbox.glance() as runner:
+        answer = run_aside(runner, run.workspace.root, question, "id -u")
+    return answer.stdout.split()[-1:] == [str(own_account.uid)]

@@ -16,6 +16,7 @@ from scorecard.sandbox.account import copy_rights
 from scorecard.sandbox.bubblewrap import Bubblewrap
 from scorecard.sandbox.inventory import entries_of
 from scorecard.sandbox.layer import Difference, Layer
+from scorecard.sandbox.surroundings import Mount
 from scorecard.scratch import remove_tree
 
 
@@ -37,8 +38,8 @@ class Overlay(Layer):
         edits, upper, work = (shlex.quote(str(each)) for each in (self._edits, self._upper, self._work))
         prelude = f"mkdir -p {work} && {{ [ -d {upper} ] || cp -a {edits} {upper}; }}"
         path = self._bubblewrap.mount_point
-        mount = ("--overlay-src", path, "--overlay", str(self._upper), str(self._work), path)
-        return self._bubblewrap.entered(self._runner, mount, prelude)
+        mount = Mount(path, ("--overlay-src", path, "--overlay", str(self._upper), str(self._work), path))
+        return self._bubblewrap.entered(self._runner, [mount], prelude)
 
     def reset(self) -> None:
         for folder in (self._edits, self._upper, self._work):
@@ -48,17 +49,22 @@ class Overlay(Layer):
         for name in self.hidden:
             self.remove(name)
 
+    def holds(self, name: str) -> str | None:
+        real, root = Path(os.path.realpath(self.workspace / name)), self._bubblewrap.mount_point
+        return real.relative_to(root).as_posix() if real.is_relative_to(root) else None
+
     def remove(self, name: str) -> None:
         self._vacate(name)
         os.mknod(self._edits / name, stat.S_IFCHR, 0)
 
     def _vacate(self, name: str) -> None:
+        path = self._place(name)
         for parent in reversed(Path(name).parents[:-1]):
             if not os.path.lexists(self._edits / parent):
                 (self._edits / parent).mkdir()
                 with suppress(OSError):
                     copy_rights(self.account, os.stat(self.workspace / parent), self._edits / parent)
-        remove_tree(self._edits / name)
+        remove_tree(path)
 
     def differences(self) -> list[Difference]:
         found = self._compare("", has_real_folder=True, is_opaque=False)

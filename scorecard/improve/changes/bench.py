@@ -33,12 +33,13 @@ class Bench:
             self._copies = untouched, self._sandbox.copy(of=untouched)
         return self._copies
 
-    def name_of(self, file: str) -> str:
-        """The name under which the layers hold a file that may be reached through links."""
+    def name_of(self, file: str) -> str | None:
+        """The name under which the layers hold a file that may be reached through links, if they do."""
         root, real = self._sandbox.root, Path(os.path.realpath(self._sandbox.root / file))
         if real.is_relative_to(real_root := os.path.realpath(root)):
             return real.relative_to(real_root).as_posix()
-        return (self._sandbox.inventory.place_of(str(real)) or Path(file)).as_posix()
+        place = self._sandbox.inventory.place_of(str(real))
+        return place.as_posix() if place else None
 
     def vouches_for(self, traced: Outcome) -> bool:
         """Whether a command on an overlay was refused no write, and wrote through no link that leaves the workspace."""

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from scorecard.command.ruler import Scripts
@@ -11,6 +12,8 @@ from scorecard.verify.measuring import scripts_of
 from scorecard.workspace import Workspace
 from scorecard.workspace.config import CONFIG
 
+# As many as Linux follows.
+_MOST_LINKS = 40
 _CARD_NAME = re.compile(r"[^.].*\.ya?ml")
 
 
@@ -35,13 +38,27 @@ def violations(workspace: Workspace, patch: list[FileChange]) -> list[str]:
     guarded = {workspace.name_of(path): "in `change.protected`" for path in protected} | guarded
     by_real_path = {Path(os.path.realpath(root / name)): what for name, what in guarded.items()}
     # To replace a link on the way to such a file is to replace the file.
-    on_the_way = {parent.as_posix(): what for name, what in guarded.items() for parent in Path(name).parents}
+    on_the_way = {step: what for name, what in guarded.items() for step in _steps_to(root / name)}
     found = []
     for each in patch:
         is_link = any(version and version.kind == "link" for version in (each.before, each.after))
         real = Path(os.path.realpath(root / each.path))
         holders = (by_real_path[place] for place in (real, *real.parents) if place in by_real_path)
-        what = next(holders, None) or (is_link and on_the_way.get(each.path))
+        what = next(holders, None) or (is_link and on_the_way.get(_unfollowed(root / each.path)))
         if what or matches(each.path, patterns):
             found.append(f"it touches {each.path}, which is {what or 'in `change.protected`'}")
     return found
+
+
+def _unfollowed(path: Path) -> Path:
+    return Path(os.path.realpath(path.parent), path.name)
+
+
+def _steps_to(path: Path) -> Iterator[Path]:
+    """Every folder and link that is passed to reach a path."""
+    pending = [path]
+    for way in pending:
+        for step in map(_unfollowed, (way, *way.parents)):
+            yield step
+            if step.is_symlink() and len(pending) <= _MOST_LINKS and step.parent / step.readlink() not in pending:
+                pending.append(step.parent / step.readlink())

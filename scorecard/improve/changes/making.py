@@ -39,7 +39,7 @@ def make_by_command(run: Run, change: Change, bench: Bench) -> list[FileChange]:
     if is_plain and Escapes(workspace.root).names_the_workspace(carrier, request.settings.env):
         raise Unmade("its `run` names the real workspace's path, which a plain copy would not protect")
     started = time.time_ns()
-    layer, outcome = _run_on_overlay(bench, request, timeout) or _run_in(bench.copies()[1], request, trace=False)
+    layer, outcome = _run_on_overlay(bench, request) or _run_in(bench.copies()[1], request, trace=False)
     if failure := failure_of(outcome):
         raise Unmade(f"its `run` {failure.replace('`timeout`', '`change.timeout`')}")
     try:
@@ -54,12 +54,12 @@ def _run_in(layer: Layer, request: Request, trace: bool) -> tuple[Layer, Outcome
         return layer, run_aside(runner, layer.root, request, request.criterion.command, trace)
 
 
-def _run_on_overlay(bench: Bench, request: Request, timeout: float) -> tuple[Layer, Outcome] | None:
+def _run_on_overlay(bench: Bench, request: Request) -> tuple[Layer, Outcome] | None:
     """None unless it did there all that it would do in the workspace. A command may pass over a write that failed."""
     with suppress(NoSandbox):
         if overlays := bench.overlays():
             layer, outcome = _run_in(overlays[1], request, trace=True)
-            if outcome.seconds > timeout or (not failure_of(outcome) and bench.vouches_for(outcome)):
+            if not failure_of(outcome) and bench.vouches_for(outcome):
                 return layer, outcome
     bench.give_up_overlays()
     return None
