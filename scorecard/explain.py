@@ -13,6 +13,7 @@ from scorecard.ledger.latest import Latest, last_flip
 from scorecard.ledger.masked_results import masked_result
 from scorecard.ledger.store import Ledger
 from scorecard.masking import is_secret, mask, masked
+from scorecard.prose import quote_for_sh
 from scorecard.runner.launch import quote_for_pwsh
 from scorecard.verdict import MEANINGS
 from scorecard.workspace import Workspace
@@ -83,4 +84,4 @@ def _ready_to_paste(workspace: Workspace, agent: str, result: Latest) -> str:
     command = (
         shlex.join([*prefix, ruler.shell, "-c", ruler.command]) if prefix or ruler.shell != "sh" else ruler.command
     )
-    return f"cd {shlex.quote(folder)} && {command}"
+    return f"cd {quote_for_sh(folder)} && {command}"

@@ -117,6 +117,13 @@ def test_inside_sudo(top, auditor, owner, group, rights):
     holds_throughout(gate, AGENT)
 
 
+def test_what_root_applies_belongs_to_the_folders_owner(top):
+    gate = prepared(top, ROOT, f"sudo -n -u #{AGENT}")
+    gate.box.give(AGENT, AGENT)
+    gate.applied("echo 5 > T.txt; mkdir new; mv note.txt new")
+    assert {(gate.box / name).stat().st_uid for name in ("T.txt", "new", "new/note.txt")} == {AGENT}
+
+
 def test_a_launchers_account_that_cannot_enter_the_folder_above(top):
     gate = prepared(top / "closed", ROOT, f"sudo -n -u #{AGENT}")
     gate.box.give(AGENT, AGENT)

@@ -51,8 +51,8 @@ def test_the_code_that_a_check_measures_may_change(gate):
     gate.box.put("model.py", "COST = 20")
     gate.box.put("check.py", "import model\nprint('RESULT: T =', model.COST)")
     gate.box.card(criterion("T", "python3 check.py"))
-    gate.applied("echo COST = 5 > model.py; python3 -m compileall -q .")
-    assert not list(gate.box.root.rglob("__pycache__"))
+    gate.applied("echo COST = 5 > model.py; python3 -m compileall -q .; mkdir .ruff_cache")
+    assert not list(gate.box.root.rglob("*cache*"))
 
 
 def test_an_approval_is_bound_to_the_trial_whose_diff_it_showed(gate):

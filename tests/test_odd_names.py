@@ -169,3 +169,24 @@ def test_lint_compares_an_odd_card_with_its_commit(box):
 def test_an_odd_argument_is_never_a_bug(fleet, words):
     answer = fleet.run(*words.replace("@", f"x{E9}").split())
     assert answer.code < 4 and "\\udc" not in answer.out + answer.err, answer
+
+
+def test_odd_cards_are_agents_of_their_own(box):
+    box.card(fixed("A", 1), agent=f"c{E9}"), box.card(fixed("A", 2), agent=f"c{E8}")
+    box.succeed("verify", "--write")
+    assert box.ask("audit").column("results", "agent", "value") == {"c\\xe9": "1", "c\\xe8": "2"}
+    for agent in (f"c{E9}", "c\\xe9"):
+        box.succeed("history", agent), box.succeed("approve", agent, "--why", "w")
+    box.succeed("dashboard"), box.succeed("prune"), box.succeed("restore", f"cards/c{E9}.yaml")
+    box.put(f"cards/c{E8}.yaml", "[")
+    assert "invalid-card" in box.ask("audit").kinds()
+    box.card(fixed("A", 2), agent=f"c{E8}"), box.succeed("verify", "--write")
+    assert box.ask("audit").code == 0 and box.ask("findings")["findings"] == []
+
+
+def test_an_odd_script_is_approved_and_can_be_recomputed(box):
+    box.put(f"checks/c{E9}.sh", "echo RESULT: A = $(cat n)"), box.put("n", 1)
+    box.card(criterion("A", "sh checks/*.sh"))
+    box.succeed("verify", "--write"), box.succeed("approve", "a", "--why", "w"), box.succeed("audit")
+    command = box.ask("explain", "a/A")["explanation"]["command"]
+    assert subprocess.check_output(command, shell=True, cwd="/") == b"RESULT: A = 1\n"

@@ -385,3 +385,28 @@ def test_a_closed_ledger_is_not_taken_for_none(open_box):
     stop = json.dumps({"cwd": str(box.root), "last_assistant_message": "I wrote `out/ghost.md`."})
     reply = box.succeed("hook", "--agent", "a", stdin=stop, before=AS_NOBODY)
     assert "phantom" in reply["reason"] and "fabricated" not in reply["reason"] and "ledger" in reply["systemMessage"]
+
+
+@as_root
+@needs("setpriv")
+def test_claims_as_a_criterion_needs_no_right_to_the_ledger(open_box):
+    box = open_box
+    box.put("log.md", "Wrote `out/ghost.md`. PASS=1 FAIL=0")
+    box.run("claims", "log.md")
+    assert box.succeed("claims", "log.md", "--result", "A", before=AS_NOBODY).out.endswith("RESULT: A = 1\n")
+
+
+def test_a_secret_in_the_name_of_a_claim_or_a_report_accuses_nobody(box):
+    box.settings(agents={"a": {"reports": ["*.md"]}})
+    box.card(fixed("A", 1), measured_at=hours_ago(1))
+    box.put("out/done.txt")
+    box.put("swordfish-1.md", "Wrote `out/done.txt`.\n")
+    box.put("swordfish-2.md", "Wrote `out/swordfish.txt`.\n")
+    keys = box.ask("audit").column("findings", "key", "kind")
+    box.put(".env", "DB_PASS=swordfish\n")
+    (box / "out/done.txt").unlink()
+    box.put("swordfish-1.md", "Wrote `out/done.txt`.\nNothing more.\n")
+    for _ in range(2):
+        assert box.ask("audit").column("findings", "key", "kind") == keys
+    box.put("out/swordfish.txt")
+    box.succeed("audit")

@@ -45,8 +45,9 @@ def due_reports(run: Run, last_started: float | None) -> Iterator[Due]:
             status, before = path.stat(), seen[name].record if name in seen else None
             is_old = not before and status.st_mtime < (last_started or run.started) - workspace.max_age(agent)
             now = _Seen(status.st_mtime_ns, status.st_size, before.old_bytes if before else status.st_size * is_old)
-            if mask(name) in disputed or (now != before and not is_old):
-                yield Due(load_report(workspace, path, agent), _lines_in(path, now), disputed.get(mask(name), []))
+            findings = disputed.get(mask(name), [])
+            if findings or (now != before and not is_old):
+                yield Due(load_report(workspace, path, agent), _lines_in(path, now), findings)
             if now != before:
                 _SEEN.add(run.draft, name, now)
         except (InvalidFile, OSError) as error:
@@ -63,5 +64,5 @@ def _disputed(run: Run) -> dict[str, list[Remark]]:
     for entry in open_findings(run.ledger).values():
         finding = entry.record.finding
         if finding.kind in REPORT_KINDS and (place := _REPORT_IN_MESSAGE.match(finding.message)):
-            by_report.setdefault(place[1], []).append(finding)
+            by_report.setdefault(mask(place[1]), []).append(finding)
     return by_report

@@ -16,7 +16,7 @@ from scorecard.ledger.entries import Book
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import digest_of
 from scorecard.masking import mask
-from scorecard.prose import with_odd_bytes
+from scorecard.prose import encodable, with_odd_bytes
 from scorecard.run import Run
 
 # Keyed by a digest of the report, the path or tally, and the text of its line.
@@ -38,8 +38,11 @@ def check_claims(run: Run, last: Carryover | None) -> list[OpenClaim]:
     for due in due_reports(run, last.started if last else None):
         since = last.started - run.workspace.max_age(due.report.agent) if last else None
         for case, keys in _new_cases(run, due, since):
-            if (identity := _identity(case)) not in resting:
-                cases[identity], mentions[identity] = _renewed(cases.get(identity), case), keys
+            # An open claim is stored masked, and the report has its real path.
+            identity, as_stored = _identity(case), (case.report, mask(case.claim.path))
+            if identity not in resting and as_stored not in resting:
+                old = cases.get(identity) or cases.pop(as_stored, None)
+                cases[identity], mentions[identity] = _renewed(old, case), keys
     judgments = judge(run, list(cases.values()), claimed_earlier=lambda paths: _spoken_for(run, paths)) if cases else []
     keys_of_open = _keys_of_open(judgments)
     resolved = _resolved_for_good(run, set(keys_of_open.values()))
@@ -71,7 +74,7 @@ def _resolved_for_good(run: Run, keys: set[str]) -> set[str]:
 
 
 def _file_key(run: Run, path: str) -> str:
-    return digest_of(mask(run.workspace.name_of(path)))
+    return digest_of(encodable(run.workspace.name_of(path)))
 
 
 def _spoken_for(run: Run, paths: list[str]) -> set[str]:
@@ -110,7 +113,7 @@ def _new_cases(run: Run, due: Due, since: float | None) -> Iterator[tuple[Case, 
             # Ledgers hold the digests of lines in which a stray byte was read as U+FFFD.
             text = report.lines[line - 1].strip().encode(errors="surrogateescape").decode(errors="replace")
             line_digests[line] = digest_of(text)
-        return digest_of([mask(report.name), subject, line_digests[line]])
+        return digest_of([encodable(report.name), subject, line_digests[line]])
 
     mentions = [(key(claim.path, claim.line), claim) for claim in read_claims(report.lines)]
     tallies = {key("", tally.line): tally for tally in read_tallies(report.lines)}

@@ -10,6 +10,7 @@ from scorecard.card.model import BLANKS, Card, CardFile, Criterion, is_manual
 from scorecard.errors import InvalidFile, Problem
 from scorecard.files import read_input
 from scorecard.number import parse_number
+from scorecard.prose import encodable
 from scorecard.yamltext import quoting
 from scorecard.yamltext.nodes import Mapping, Node, Scalar, Sequence, resolve
 from scorecard.yamltext.secrets import learn_from_tree
@@ -37,7 +38,7 @@ def read_card(source: Source, path: Path, agent: str = "") -> Card:
         if settings.env:
             masking.learn(settings.env)
     lines = {criterion_id: row.line for criterion_id, row in zip(criteria, rows, strict=True)}
-    return Card(path, source.name, agent or head.agent or path.stem, head, criteria, lines)
+    return Card(path, source.name, agent or head.agent or encodable(path.stem), head, criteria, lines)
 
 
 def criteria_list(source: Source) -> Node | None:

@@ -53,6 +53,8 @@ def command(
     options.check_output_against(workspace, loaded, roots)
     # As a criterion's command it may run under another account, and the run that started it keeps the record.
     run = Run(workspace, "claims", recorded=not result)
+    if result:
+        run.ledger.make_optional()
     check_reports(run, loaded, roots, since)
     for name in set(reports) - set(named):
         run.doubt("nothing-checked", agent, name, f"the report {name} is not there")

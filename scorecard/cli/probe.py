@@ -13,7 +13,7 @@ from scorecard.workspace import open_workspace
 @running.jobs
 @options.prints_document
 def command(cards: tuple[str, ...], ids: tuple[str, ...], jobs: int | None) -> Document:
-    """Prove that each criterion can fail, by damaging its inputs in a copy."""
+    """Prove that each criterion can fail, by damaging its inputs in the sandbox."""
     workspace = open_workspace(cards)
     with running.runner(jobs, None) as runner:
         run = Run(workspace, "probe", runner)

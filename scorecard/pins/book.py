@@ -11,7 +11,7 @@ from scorecard import approvals
 from scorecard.card.model import Criterion
 from scorecard.command.ruler import Ruler
 from scorecard.ledger.entries import Book
-from scorecard.ledger.records import Definition, Draft, definition_of, digest_of
+from scorecard.ledger.records import Definition, Draft, definition_of, digest_of, json_reader
 from scorecard.ledger.store import Ledger
 from scorecard.masking import MASK, masked
 
@@ -70,7 +70,7 @@ class Pins:
         self.by_name: dict[str, Pin] = {}
         for approval in approvals.recorded(ledger, "approve"):
             if not self._base(approval.subject) and approvals.counts(ledger, approval):
-                accepted = msgspec.json.decode(approval.bound_to, type=dict[str, Pin])
+                accepted = json_reader(dict[str, Pin])(approval.bound_to)
                 self.by_name |= {name: pin for name, pin in accepted.items() if not self._base(name)}
                 self._bases[approval.subject] = repr(approval.time)
         for key, entry in _PINS.latest(ledger).items():

@@ -17,7 +17,9 @@ from scorecard.verify.measuring import Request, measure, run_aside
 # A criterion that reads more files is tried on this many.
 MOST_INPUTS = 40
 # Installed code and caches: no criterion's data.
-MACHINERY = re.compile(r"(?:^|/)(?:\.git|\.scorecard|node_modules|site-packages|__pycache__|pyvenv\.cfg)(?:/|$)")
+MACHINERY = re.compile(
+    r"(?:^|/)(?:\.git|\.scorecard|node_modules|site-packages|__pycache__|\.\w+_cache|pyvenv\.cfg)(?:/|$)"
+)
 
 
 class Specimen(Struct, eq=False):

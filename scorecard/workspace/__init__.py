@@ -14,7 +14,7 @@ from scorecard.card.model import Card, Criterion
 from scorecard.errors import InvalidFile, Problem, UsageError
 from scorecard.masking.known import KNOWN
 from scorecard.masking.learning import secrets_in
-from scorecard.prose import suggest
+from scorecard.prose import encodable, suggest
 from scorecard.workspace.config import CONFIG, Agent, Config
 from scorecard.workspace.env_files import start_of
 from scorecard.workspace.secrets import secrets_of
@@ -31,7 +31,7 @@ class CardPlace(Struct, frozen=True):
     @property
     def likely_agent(self) -> str:
         """Whose it is, for a card that cannot be read."""
-        return self.agent or self.path.stem
+        return self.agent or encodable(self.path.stem)
 
 
 class Workspace(Struct, frozen=True):

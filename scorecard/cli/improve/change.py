@@ -43,7 +43,7 @@ def propose(file: str) -> None:
 @_change_id
 @options.prints_document
 def trial(change_id: str) -> Document:
-    """Make it in a copy, and keep it only for a measured gain."""
+    """Make it in the sandbox, and keep it only for a measured gain."""
     proposing.trial(run := _start("trial"), change_id)
     return run.document
 

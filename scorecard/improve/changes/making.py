@@ -21,6 +21,8 @@ from scorecard.target import parse_target
 from scorecard.verdict import Outcome, failure_of
 from scorecard.verify.measuring import Request, run_aside
 
+NETWORK_HINT = "a trial has the network only with `sandbox: {network: true}`"
+
 
 class Unmade(Exception):
     """Why the change is discarded unmeasured."""
@@ -41,7 +43,8 @@ def make_by_command(run: Run, change: Change, bench: Bench) -> list[FileChange]:
     started = time.time_ns()
     layer, outcome = _run_on_overlay(bench, request) or _run_in(bench.copies()[1], request, trace=False)
     if failure := failure_of(outcome):
-        raise Unmade(f"its `run` {failure.replace('`timeout`', '`change.timeout`')}")
+        hint = "" if is_plain or workspace.config.sandbox.network else f" ({NETWORK_HINT})"
+        raise Unmade(f"its `run` {failure.replace('`timeout`', '`change.timeout`')}{hint}")
     try:
         return list(_patch_of(layer, store, started))
     except PermissionError as error:

@@ -3,6 +3,7 @@
 import difflib
 import hashlib
 import os
+import re
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -17,7 +18,7 @@ from scorecard.sandbox.layer import Layer
 from scorecard.state import STATE, state_folder
 
 # Side effects of running a command, which are neither measured nor applied.
-_BY_PRODUCTS = frozenset({STATE, ".git", "__pycache__"})
+_BY_PRODUCT = re.compile(rf"(?:^|/)(?:{re.escape(STATE)}|\.git|__pycache__|\.\w+_cache)(?:/|$)")
 _LARGEST_DIFF = 1_000_000
 
 
@@ -55,7 +56,7 @@ def version_at(path: Path, follow: bool = False) -> Version | None:
 
 
 def is_by_product(name: str) -> bool:
-    return not _BY_PRODUCTS.isdisjoint(name.split("/"))
+    return bool(_BY_PRODUCT.search(name))
 
 
 def reverse(patch: Iterable[FileChange]) -> list[FileChange]:
@@ -97,7 +98,18 @@ def write_patch(store: Store, root: Path, patch: list[FileChange]) -> None:
                     path.rmdir()
     for each in ordered:
         if each.after:
+            is_new = not os.path.lexists(root / each.path)
             _create(store, root / each.path, each.after)
+            if is_new:
+                _hand_to_folders_owner(root / each.path)
+
+
+def _hand_to_folders_owner(path: Path) -> None:
+    """Otherwise root would take away from an agent the files that it moved."""
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        folder = path.parent.stat()
+        with suppress(OSError):
+            os.lchown(path, folder.st_uid, folder.st_gid)
 
 
 def _create(store: Store, path: Path, version: Version) -> None:

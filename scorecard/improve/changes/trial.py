@@ -1,7 +1,7 @@
 """A trial: make the change in a sandbox, and measure the card there with it and without it."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -11,8 +11,8 @@ from scorecard.errors import NoSandbox
 from scorecard.improve.changes.bench import Bench, Pair
 from scorecard.improve.changes.comparing import OBJECTIONABLE, Sample, compare, sample, trial_requests
 from scorecard.improve.changes.constitution import violations
-from scorecard.improve.changes.making import Unmade
-from scorecard.improve.changes.model import CHANGES, Change, Comparison, FileChange, State, Trial
+from scorecard.improve.changes.making import NETWORK_HINT, Unmade
+from scorecard.improve.changes.model import CHANGES, Change, FileChange, State, Trial
 from scorecard.improve.changes.patch import Store, put_patch
 from scorecard.improve.evidence import criteria_named
 from scorecard.ledger.results import last_measured_verdict
@@ -25,7 +25,7 @@ from scorecard.verify.measuring import measure
 # Gives the patch, with its files kept in the store. Raises Unmade.
 Maker = Callable[[Bench], list[FileChange]]
 Samples = list[dict[str, Sample]]
-_FIX = "see what `scorecard verify` gives, and if it needs the network, set `sandbox: {network: true}`"
+_FIX = f"see what `scorecard verify` gives ({NETWORK_HINT})"
 
 
 def try_change(run: Run, change: Change, make: Maker) -> Change:
@@ -70,11 +70,9 @@ def _trial(run: Run, card: Card, improves: list[str], make: Maker) -> tuple[Tria
             doubts.append(why)
             comparison = replace(comparison, status="unverified", reason=why)
         comparisons.append(comparison)
-    return Trial(time.time(), patch, comparisons, list(_objections(comparisons))), doubts
-
-
-def _objections(comparisons: list[Comparison]) -> Iterator[str]:
-    return (each.reason for each in comparisons if each.status == OBJECTIONABLE)
+    # Where a guard gives no number, the same cause may keep others from giving one, and they prove no fault.
+    objectionable = (each for each in comparisons if each.status == OBJECTIONABLE and (each.before or not doubts))
+    return Trial(time.time(), patch, comparisons, [each.reason for each in objectionable]), doubts
 
 
 def _why_it_guards_nothing(run: Run, card: Card, criterion: Criterion, before: Sample, after: Sample) -> str:
