@@ -1,7 +1,7 @@
 import pytest
+from box import Box
 from gate import Gate
 from hypothesis import HealthCheck, settings
-from sandbox import Sandbox
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
@@ -11,7 +11,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture
 def box(tmp_path):
-    return Sandbox(tmp_path / "workspace")
+    return Box(tmp_path / "workspace")
 
 
 @pytest.fixture

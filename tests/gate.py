@@ -2,7 +2,7 @@
 
 import json
 
-from sandbox import criterion
+from box import criterion
 
 
 class Gate:

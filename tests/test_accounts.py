@@ -9,8 +9,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from box import REPOSITORY, Box, criterion, needs
 from gate import Gate
-from sandbox import REPOSITORY, Sandbox, criterion, needs
 
 pytestmark = [needs("bwrap"), needs("sudo"), pytest.mark.skipif(os.geteuid() != 0, reason="it takes root")]
 ROOT, OWNER, AGENT, SHARED_GROUP = 0, 65534, 1, 50
@@ -27,7 +27,7 @@ def opening_this_installation(spare):
     return [shlex.join(map(str, words)) for words in commands]
 
 
-class Scene(Sandbox):
+class Scene(Box):
     def __init__(self, top, auditor):
         super().__init__(top / "workspace")
         self.auditor, self.temp = auditor, self.put("../temp/old").parent

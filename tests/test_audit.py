@@ -2,7 +2,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from sandbox import criterion, fixed, hours_ago, in_days, needs, prints, wait_until
+from box import criterion, fixed, hours_ago, in_days, needs, prints, wait_until
 
 
 @pytest.fixture

@@ -5,16 +5,16 @@ from pathlib import Path
 
 import jsonschema
 import pytest
+from box import REPOSITORY, SCORECARD, fixed, prints
 from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
-from sandbox import REPOSITORY, SCORECARD, fixed, prints
 
-from scorecard.authoring.importing import import_table
-from scorecard.card.append import with_criterion
-from scorecard.card.load import read_card
-from scorecard.errors import InvalidFile
-from scorecard.yamltext.parsing import parse_source
+from scorecard.jobs.authoring.importing import import_table
+from scorecard.model.errors import InvalidFile
+from scorecard.text.yaml.parsing import parse_source
+from scorecard.workspace.card.append import with_criterion
+from scorecard.workspace.card.load import read_card
 
 FIRST = "{id: A, criterion: x, command: x, target: 1, current: , met: }"
 CARDS = [

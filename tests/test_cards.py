@@ -1,12 +1,12 @@
 from pathlib import Path
 
 import pytest
-from sandbox import fixed
+from box import fixed
 
-from scorecard.card.load import read_card
-from scorecard.clock import parse_time
-from scorecard.errors import InvalidFile
-from scorecard.yamltext.parsing import parse_source
+from scorecard.model.errors import InvalidFile
+from scorecard.text.dates import parse_time
+from scorecard.text.yaml.parsing import parse_source
+from scorecard.workspace.card.load import read_card
 
 COLUMNS = {"id": "A", "criterion": "x", "command": "'true'", "target": "5", "current": "", "met": ""}
 

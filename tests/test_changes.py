@@ -3,7 +3,7 @@ import time
 from itertools import permutations, product
 
 import pytest
-from sandbox import criterion, needs
+from box import criterion, needs
 
 from scorecard.improve.settings_files import find_setting
 

@@ -2,7 +2,7 @@ import hashlib
 import os
 
 import pytest
-from sandbox import fixed
+from box import fixed
 
 
 def statuses(box, report, *options):

@@ -4,8 +4,8 @@ import signal
 import subprocess
 
 import pytest
+from box import criterion, fixed, is_running, prints, wait_until
 from distributed import LocalCluster
-from sandbox import criterion, fixed, is_running, prints, wait_until
 
 
 @pytest.fixture(scope="module")

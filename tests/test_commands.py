@@ -1,7 +1,7 @@
 import pytest
 
-from scorecard.command.reading import read_command
-from scorecard.command.ruler import Scripts
+from scorecard.text.shell.reading import read_command
+from scorecard.workspace.rulers import Scripts
 
 
 @pytest.mark.parametrize(

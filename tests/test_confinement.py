@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from sandbox import SCORECARD, criterion, fixed, needs, wait_until
+from box import SCORECARD, criterion, fixed, needs, wait_until
 
 pytestmark = needs("bwrap")
 PYTHON = sys.executable

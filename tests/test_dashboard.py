@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 
-from sandbox import fixed, hours_ago, needs
+from box import fixed, hours_ago, needs
 
 # The page forbids scripts, so a frame around it does the looking.
 INSPECTOR = """<iframe src="page.html" style="width: 360px; border: 0" onload="

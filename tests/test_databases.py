@@ -8,8 +8,8 @@ import sys
 from contextlib import closing, contextmanager
 
 import pytest
-from sandbox import needs
-from test_changes import Gate
+from box import needs
+from gate import Gate
 
 from scorecard.improve.changes.journal import _Intent
 from scorecard.improve.changes.model import find_change

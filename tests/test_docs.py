@@ -7,10 +7,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from sandbox import REPOSITORY, SCORECARD
+from box import REPOSITORY, SCORECARD
 
-from scorecard.card.load import load_card
-from scorecard.workspace import open_root
+from scorecard.workspace.card.load import load_card
+from scorecard.workspace.root import open_root
 
 PAGES = sorted([*REPOSITORY.glob("README*.md"), *REPOSITORY.glob("docs/*.md")])
 BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```", re.MULTILINE | re.DOTALL)

@@ -10,13 +10,13 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from sandbox import SCORECARD, Sandbox, criterion, fixed, is_running, needs, prints
+from box import SCORECARD, Box, criterion, fixed, is_running, needs, prints
 
-from scorecard.errors import Fault
 from scorecard.ledger.check import inspect
 from scorecard.ledger.schema import MIGRATIONS
 from scorecard.ledger.series import series_from
 from scorecard.ledger.store import Ledger
+from scorecard.model.errors import Fault
 
 LEDGER = ".scorecard/ledger.db"
 CARD = "cards/a.yaml"
@@ -124,7 +124,7 @@ def test_output_that_nobody_reads(box):
 def test_an_agent_under_another_account():
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o755)
-        box = Sandbox(Path(folder) / "workspace")
+        box = Box(Path(folder) / "workspace")
         launcher = "setpriv --reuid 65534 --regid 65534 --clear-groups --reset-env"
         box.settings(agents={"a": {"launcher": launcher, "env": {"N": "3"}}})
         box.put("private.txt", 1).chmod(0o600)
@@ -144,7 +144,7 @@ def test_an_agent_under_another_account():
 
 @pytest.mark.parametrize("locale", [{"LANG": "C", "LC_ALL": "C"}, {"LANG": "C", "LC_ALL": ""}])
 def test_spaces_and_chinese_under_the_c_locale(tmp_path, locale):
-    box = Sandbox(tmp_path / "记分 卡 #1?")
+    box = Box(tmp_path / "记分 卡 #1?")
     box.settings(agents={"理财": {"reports": ["汇报/*.md"]}})
     box.put("数.txt", "错\n")
     box.put("汇报/一.md", "已生成 `数.txt`")
@@ -233,7 +233,7 @@ def test_a_migration_happens_whole_or_not_at_all(box):
 def test_a_ledger_of_each_format_opens_whole(box, version):
     """Each dump is of the example fleet after an audit, a replayed night, a probe, an approval and a ruling."""
     box.succeed("demo", "fleet")
-    box = Sandbox(box / "fleet")
+    box = Box(box / "fleet")
     (box / LEDGER).unlink()
     with closing(sqlite3.connect(box / LEDGER)) as database:
         database.executescript((Path(__file__).parent / f"ledgers/format-{version}.sql").read_text())

@@ -2,7 +2,7 @@ import subprocess
 import sys
 import zipfile
 
-from sandbox import REPOSITORY, fixed
+from box import REPOSITORY, fixed
 
 
 def test_init_passes_and_overwrites_nothing(box):

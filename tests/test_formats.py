@@ -3,10 +3,10 @@ import io
 import subprocess
 
 import pytest
+from box import criterion, fixed
 from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 from prometheus_client.parser import text_string_to_metric_families
-from sandbox import criterion, fixed
 
 HOSTILE = "<img src=x> ![a](b) `c` | d\\"
 

@@ -1,5 +1,5 @@
 import pytest
-from sandbox import criterion, fixed, hours_ago, prints
+from box import criterion, fixed, hours_ago, prints
 
 
 def test_each_row_of_the_honesty_table(box):

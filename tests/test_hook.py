@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from sandbox import fixed
+from box import fixed
 
 
 def reply(box, *options, env=None, **event):

@@ -3,7 +3,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from sandbox import fixed, needs
+from box import fixed, needs
 
 from scorecard.ledger.check import inspect
 from scorecard.ledger.store import Ledger

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from sandbox import criterion, fixed, needs, prints
+from box import criterion, fixed, needs, prints
 
 
 def learn(box, text, *options, agent="a"):

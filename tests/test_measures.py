@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import psutil
 import pytest
-from sandbox import criterion, is_running
+from box import criterion, is_running
 
 from scorecard.measures.worker import answer
 

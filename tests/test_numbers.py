@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scorecard.number import Number, agrees, parse_margin, parse_number, read_number
-from scorecard.target import parse_target
+from scorecard.model.number import Number, agrees, parse_margin, parse_number, read_number
+from scorecard.model.target import parse_target
 
 decimals = st.builds(lambda n, places: Decimal(f"{n}e-{places}"), st.integers(-(10**40), 10**40), st.integers(0, 35))
 

@@ -5,14 +5,14 @@ import subprocess
 import sys
 
 import pytest
+from box import Box, criterion, fixed, needs
+from gate import Gate
 from hypothesis import given, strategies
-from sandbox import Sandbox, criterion, fixed, needs
-from test_changes import Gate
 
-from scorecard.document import key_of
-from scorecard.formats import FORMATS
 from scorecard.ledger.records import digest_of, json_reader, to_json
-from scorecard.prose import encodable, quote_for_sh, with_odd_bytes
+from scorecard.model.document import key_of
+from scorecard.model.wording import encodable, quote_for_sh, with_odd_bytes
+from scorecard.views.formats.choice import FORMATS
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
 
@@ -23,7 +23,7 @@ names = strategies.binary(min_size=1).filter(lambda name: b"\0" not in name).map
 @pytest.fixture
 def box(tmp_path):
     """Its own path is odd too."""
-    return Sandbox(tmp_path / f"caf{E9}")
+    return Box(tmp_path / f"caf{E9}")
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ import shutil
 
 import click
 import pytest
-from sandbox import Sandbox, criterion, fixed, needs
+from box import Box, criterion, fixed, needs
 
 from scorecard.cli.groups import scorecard
-from scorecard.formats import FORMATS
+from scorecard.views.formats.choice import FORMATS
 
 NEEDED = [
     *("scorecard.yaml", "cards/a.yaml", "standard.txt", "knob.json", ".env", "sub/.env.local", "owners"),
@@ -149,7 +149,7 @@ def test_an_earlier_output_is_known_by_its_form(broad, words):
 def test_an_output_with_no_form_is_known_by_its_hash_until_it_is_edited(broad):
     for _ in range(2):
         broad.succeed("lint", "-o", "out.md")
-    moved = Sandbox(shutil.move(broad.root, broad.root.with_name("moved")))
+    moved = Box(shutil.move(broad.root, broad.root.with_name("moved")))
     moved.succeed("lint", "-o", "out.md")
     moved.put("out.md", moved.text("out.md") + "My notes.\n")
     refused(moved, "lint", "-o", "out.md")

@@ -1,13 +1,13 @@
 import subprocess
 
 import pytest
+from box import criterion, fixed, hours_ago, needs, prints
 from hypothesis import given
 from hypothesis import strategies as st
-from sandbox import criterion, fixed, hours_ago, needs, prints
 
 from scorecard.ledger.records import Definition
-from scorecard.pins.edits import loosenings
-from scorecard.target import parse_target
+from scorecard.model.target import parse_target
+from scorecard.oversight.pins.edits import loosenings
 
 targets = st.builds(
     "{} {}".format, st.sampled_from(["<", "<=", ">", ">=", "=", "!=", "between 0 and"]), st.integers(0, 3)

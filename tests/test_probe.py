@@ -2,11 +2,11 @@ import os
 import shutil
 
 import pytest
-from sandbox import criterion, fixed, needs, prints
+from box import criterion, fixed, needs, prints
 
-from scorecard.command.literal import only_prints_a_literal
-from scorecard.command.reading import read_command
-from scorecard.probe.dead import retirement_mark
+from scorecard.oversight.probe.dead import retirement_mark
+from scorecard.text.shell.reading import read_command
+from scorecard.workspace.literal_rulers import only_prints_a_literal
 
 
 def counting(name, pattern="ERROR", target="0", **more):

@@ -1,15 +1,15 @@
 from pathlib import Path
 
 import pytest
-from sandbox import criterion, fixed
+from box import criterion, fixed
 
-from scorecard.card.cut import without_criteria
-from scorecard.card.load import read_card
-from scorecard.errors import Fault
-from scorecard.run import Run
-from scorecard.verify import verify
-from scorecard.workspace import open_root
-from scorecard.yamltext.parsing import parse_source
+from scorecard.engine.run import Run
+from scorecard.model.errors import Fault
+from scorecard.oversight.verifying import verify
+from scorecard.text.yaml.parsing import parse_source
+from scorecard.workspace.card.cut import without_criteria
+from scorecard.workspace.card.load import read_card
+from scorecard.workspace.root import open_root
 
 
 def live(box, series, **settings):

@@ -2,9 +2,9 @@ import time
 
 import pytest
 
-from scorecard.claims.reading import read_claims, read_tallies
-from scorecard.claims.reading.model import Certainty
-from scorecard.claims.reports import one_per_file
+from scorecard.oversight.claims.reading.document import read_claims, read_tallies
+from scorecard.oversight.claims.reading.model import Certainty
+from scorecard.oversight.claims.reports import one_per_file
 
 
 def read(text):

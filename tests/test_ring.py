@@ -1,5 +1,5 @@
 import pytest
-from sandbox import criterion, fixed, prints
+from box import criterion, fixed, prints
 
 
 def pair(box, *criteria, a=None, b=None, **settings):

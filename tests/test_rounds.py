@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from sandbox import criterion, in_days
+from box import criterion, in_days
 
 ROUND = {"agent": "a", "goal": "Tidy", "tier": "standard", "steps": 2, "files": [], "external": False, "flags": []}
 ROUND |= {"status": "done", "evidence": ["good"], "action": "skip", "why": "rare"}

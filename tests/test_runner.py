@@ -4,7 +4,7 @@ import signal
 import threading
 
 import pytest
-from sandbox import criterion, fixed, is_running, prints, wait_until
+from box import criterion, fixed, is_running, prints, wait_until
 
 from scorecard.runner.job import Job
 from scorecard.runner.process import execute

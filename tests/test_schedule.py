@@ -3,12 +3,12 @@ import shutil
 import subprocess
 
 import pytest
-from sandbox import Sandbox, fixed, needs
+from box import Box, fixed, needs
 
 
 @pytest.fixture
 def awkward(tmp_path):
-    box = Sandbox(tmp_path / "100% of $it's here")
+    box = Box(tmp_path / "100% of $it's here")
     box.card(fixed("A", 1))
     box.succeed("verify", "--write")
     return box

@@ -10,10 +10,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from sandbox import SCORECARD, Sandbox, criterion, fixed, hours_ago, needs, prints
+from box import SCORECARD, Box, criterion, fixed, hours_ago, needs, prints
 
-from scorecard.masking import is_secret, mask
-from scorecard.masking.known import Known
+from scorecard.text.masking.known import Known
+from scorecard.text.masking.names import is_secret
+from scorecard.text.masking.texts import mask
 
 FORMATS = ("table", "json", "markdown", "junit", "prometheus", "html")
 RANDOM = "a1B2c3D4e5" * 4
@@ -367,7 +368,7 @@ def open_box():
         pytest.skip("another account cannot run this installation")
     folder = Path(tempfile.mkdtemp())
     folder.chmod(0o755)
-    yield Sandbox(folder / "workspace")
+    yield Box(folder / "workspace")
     shutil.rmtree(folder)
 
 

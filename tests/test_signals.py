@@ -4,9 +4,9 @@ import time
 from math import comb
 
 import pytest
+from box import fixed
 from hypothesis import given
 from hypothesis import strategies as st
-from sandbox import fixed
 
 from scorecard.improve.signals.chance import SIGNIFICANCE, chance_of_so_few
 

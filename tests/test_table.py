@@ -4,7 +4,7 @@ import termios
 from contextlib import suppress
 
 import wcwidth
-from sandbox import criterion, fixed, prints
+from box import criterion, fixed, prints
 
 
 def on_terminal(box, columns, **env):

@@ -1,10 +1,10 @@
 import pytest
+from box import criterion, needs, prints
 from hypothesis import given
 from hypothesis import strategies as st
-from sandbox import criterion, needs, prints
 
-from scorecard.target import parse_target
-from scorecard.verdict import Expectation, Outcome, decide
+from scorecard.model.target import parse_target
+from scorecard.model.verdict import Expectation, Outcome, decide
 
 outcomes = st.builds(
     Outcome,

@@ -2,13 +2,13 @@ import re
 from pathlib import Path
 
 import pytest
+from box import criterion, fixed, prints
 from hypothesis import given
 from hypothesis import strategies as st
-from sandbox import criterion, fixed, prints
 
-from scorecard.card.load import read_card
-from scorecard.card.write import with_measurements
-from scorecard.yamltext.parsing import parse_source
+from scorecard.text.yaml.parsing import parse_source
+from scorecard.workspace.card.load import read_card
+from scorecard.workspace.card.write import with_measurements
 
 AT = "2027-01-02T03:00:00Z"
 

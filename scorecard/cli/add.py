@@ -1,14 +1,14 @@
 import click
 
-from scorecard.authoring.add import add
-from scorecard.card.append import Columns
-from scorecard.card.model import parse_id
 from scorecard.cli import options
-from scorecard.document import Document
-from scorecard.prose import encodable
-from scorecard.run import Run
-from scorecard.target import parse_target
-from scorecard.workspace import open_workspace
+from scorecard.engine.run import Run
+from scorecard.jobs.authoring.add import add
+from scorecard.model.document import Document
+from scorecard.model.target import parse_target
+from scorecard.model.wording import encodable
+from scorecard.workspace.card.append import Columns
+from scorecard.workspace.card.model import parse_id
+from scorecard.workspace.root import open_workspace
 
 
 def _parse_command(text: str) -> str:

@@ -3,10 +3,10 @@ from pathlib import Path
 import click
 
 from scorecard.cli import options
-from scorecard.document import Document
-from scorecard.pins.approving import approve
-from scorecard.run import Run
-from scorecard.workspace import open_workspace
+from scorecard.engine.run import Run
+from scorecard.model.document import Document
+from scorecard.oversight.pins.approving import approve
+from scorecard.workspace.root import open_workspace
 
 
 @click.command("approve")

@@ -2,12 +2,12 @@ from pathlib import Path
 
 import click
 
-from scorecard.audit import audit
 from scorecard.cli import options, running
 from scorecard.cli.boundary import exit_code_of
 from scorecard.cli.output import complain, show
-from scorecard.run import Run
-from scorecard.workspace import open_workspace
+from scorecard.engine.run import Run
+from scorecard.jobs.audit.night import audit
+from scorecard.workspace.root import open_workspace
 
 
 @click.command("audit")
@@ -50,7 +50,7 @@ def command(
     # The monitor must hear of an audit that could not run, too.
     code = exit_code_of(run_audit)
     if url:
-        from scorecard.audit.ping import ping
+        from scorecard.jobs.audit.ping import ping
 
         if failure := ping(url, code):
             complain(f"the ping failed ({failure}); check the URL and the network")

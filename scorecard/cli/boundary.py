@@ -7,9 +7,9 @@ from collections.abc import Callable
 import click
 
 from scorecard.cli.output import OutputClosed, complain
-from scorecard.document import FAULT, WRONG_USAGE
-from scorecard.errors import Fault, Interrupted, InvalidFile, UsageError
-from scorecard.files import remedy
+from scorecard.model.document import FAULT, WRONG_USAGE
+from scorecard.model.errors import Fault, Interrupted, InvalidFile, UsageError
+from scorecard.text.files import remedy
 
 _CLOSED_PIPE = 128 + 13
 

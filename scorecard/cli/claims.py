@@ -3,14 +3,14 @@ from pathlib import Path
 
 import click
 
-from scorecard.claims import check_reports
-from scorecard.claims.reports import gather_reports
 from scorecard.cli import options
 from scorecard.cli.output import complain, say, show
-from scorecard.document import CLEAN, FAULT, UNVERIFIED, Document
-from scorecard.run import Run
-from scorecard.verdict import SKIP_EXIT
-from scorecard.workspace import open_workspace
+from scorecard.engine.run import Run
+from scorecard.model.document import CLEAN, FAULT, UNVERIFIED, Document
+from scorecard.model.verdict import SKIP_EXIT
+from scorecard.oversight.claims.checking import check_reports
+from scorecard.oversight.claims.reports import gather_reports
+from scorecard.workspace.root import open_workspace
 
 _EXPLAINED = 20
 

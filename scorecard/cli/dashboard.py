@@ -5,11 +5,11 @@ import click
 
 from scorecard.cli import options
 from scorecard.cli.output import deliver, say
-from scorecard.dashboard import build_board
-from scorecard.formats.html import page
 from scorecard.ledger.store import Ledger
-from scorecard.state import state_folder
-from scorecard.workspace import open_workspace
+from scorecard.views.dashboard.board import build_board
+from scorecard.views.formats.html import page
+from scorecard.workspace.root import open_workspace
+from scorecard.workspace.state import state_folder
 
 
 @click.command("dashboard")

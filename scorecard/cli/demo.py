@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
-from scorecard import demo
 from scorecard.cli.output import progress_bar, say, show
-from scorecard.document import CLEAN, FAILED
-from scorecard.prose import quote_for_sh
+from scorecard.jobs.demo import example
+from scorecard.model.document import CLEAN, FAILED
+from scorecard.model.wording import quote_for_sh
 from scorecard.runner.pool import Runner
 
 _NEXT = (
@@ -22,10 +22,10 @@ def command(folder: Path | None) -> int:
 
     Exits 0 when it finds exactly the faults that were planted.
     """
-    root = demo.copy_fleet(folder)
-    document = demo.check_fleet(root, Runner(progress=progress_bar()))
+    root = example.copy_fleet(folder)
+    document = example.check_fleet(root, Runner(progress=progress_bar()))
     show(document)
-    if surprises := demo.surprises(document):
+    if surprises := example.surprises(document):
         say("", "The demo did not find what was planted:", *(f"  {each}" for each in surprises))
         return document.exit_code if document.faults else FAILED
     say("", "That is exactly what was planted in this example fleet. Try next:", f"  cd {quote_for_sh(str(root))}")

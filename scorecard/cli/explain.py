@@ -1,10 +1,10 @@
 import click
 
 from scorecard.cli import options
-from scorecard.document import Document
-from scorecard.explain import explain
 from scorecard.ledger.store import Ledger
-from scorecard.workspace import open_workspace
+from scorecard.model.document import Document
+from scorecard.views.explain import explain
+from scorecard.workspace.root import open_workspace
 
 
 @click.command("explain")

@@ -1,10 +1,10 @@
 import click
 
 from scorecard.cli import options
-from scorecard.document import Document
-from scorecard.findings import list_findings
 from scorecard.ledger.store import Ledger
-from scorecard.workspace import find_root
+from scorecard.model.document import Document
+from scorecard.oversight.findings import list_findings
+from scorecard.workspace.root import find_root
 
 
 @click.command("findings")

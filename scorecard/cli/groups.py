@@ -6,6 +6,9 @@ from typing import Any
 
 import click
 
+# The commands whose module has another name.
+_MODULES = {"import": "import_", "improve": "improve.group"}
+
 
 class LazyGroup(click.Group):
     """`sections` names each command under its heading in `--help`; a module of that name in `package` holds it."""
@@ -20,7 +23,7 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        module = "import_" if cmd_name == "import" else cmd_name
+        module = _MODULES.get(cmd_name, cmd_name)
         command: click.Command = import_module(f"{self._package}.{module}").command
         return command
 
@@ -29,7 +32,7 @@ class LazyGroup(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         known = self.list_commands(ctx)
         if args[0] not in known and not args[0].startswith("-") and not ctx.resilient_parsing:
-            from scorecard.prose import suggest
+            from scorecard.model.wording import suggest
 
             ctx.fail(f"No such command '{args[0]}'; {suggest(args[0], known)}")
         return super().resolve_command(ctx, args)

@@ -4,10 +4,10 @@ import click
 
 from scorecard.cli import options
 from scorecard.cli.output import show
-from scorecard.formats import FORMATS
-from scorecard.history import history
 from scorecard.ledger.store import Ledger
-from scorecard.workspace import open_workspace
+from scorecard.views.formats.choice import FORMATS
+from scorecard.views.history import history
+from scorecard.workspace.root import open_workspace
 
 
 @click.command("history")

@@ -5,8 +5,8 @@ import click
 
 from scorecard.cli import options
 from scorecard.cli.output import emit
-from scorecard.errors import Fault, UsageError
-from scorecard.hook import answer, warning
+from scorecard.jobs.hook import answer, warning
+from scorecard.model.errors import Fault, UsageError
 
 
 @click.command("hook")

@@ -1,10 +1,10 @@
 import click
 
-from scorecard.authoring.importing import import_table
 from scorecard.cli import options
 from scorecard.cli.output import emit
-from scorecard.decoding import decode
-from scorecard.files import read_argument
+from scorecard.jobs.authoring.importing import import_table
+from scorecard.text.decoding import decode
+from scorecard.text.files import read_argument
 
 
 @click.command("import")

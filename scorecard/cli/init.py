@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from scorecard.authoring.starter import write_starter
 from scorecard.cli.output import say
+from scorecard.jobs.authoring.starter import write_starter
 
 
 @click.command("init")

@@ -1,11 +1,11 @@
 import click
 
 from scorecard.cli import options
-from scorecard.document import Document, remark
 from scorecard.ledger.check import inspect
 from scorecard.ledger.store import Ledger
-from scorecard.prose import counted
-from scorecard.workspace import find_root
+from scorecard.model.document import Document, remark
+from scorecard.model.wording import counted
+from scorecard.workspace.root import find_root
 
 
 @click.group("ledger")

@@ -1,8 +1,8 @@
 import click
 
 from scorecard.cli import options
-from scorecard.document import Document
-from scorecard.lint import lint
+from scorecard.jobs.lint import lint
+from scorecard.model.document import Document
 
 
 @click.command("lint")

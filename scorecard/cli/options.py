@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scorecard.cli.output import names_a_file, show
-from scorecard.clock import parse_when
-from scorecard.document import Document
-from scorecard.formats import FORMATS
-from scorecard.globs import matching
-from scorecard.prose import encodable
+from scorecard.model.document import Document
+from scorecard.model.wording import encodable
+from scorecard.text.dates import parse_when
+from scorecard.text.globs import matching
+from scorecard.views.formats.choice import FORMATS
 
 if TYPE_CHECKING:
-    from scorecard.claims.reports import Report
-    from scorecard.workspace import Workspace
+    from scorecard.oversight.claims.reports import Report
+    from scorecard.workspace.root import Workspace
 
 # For a value that is no path. An agent that is named after a file goes by that name as it is shown.
 TEXT = click.types.FuncParamType(encodable)
@@ -47,17 +47,17 @@ _output = click.option(
 
 def check_output(output: Path | None) -> None:
     if names_a_file(output):
-        from scorecard.cli import destination
+        from scorecard.cli.destination import guard
 
-        destination.check(output)
+        guard.check(output)
 
 
 def check_output_against(workspace: "Workspace", reports: list["Report"], roots: Sequence[str] = ()) -> None:
     """For a command with reports of its own, once it has read them."""
     if names_a_file(output := click.get_current_context().params["output"]):
-        from scorecard.cli import destination
+        from scorecard.cli.destination import guard
 
-        destination.check_against_claims(output, workspace, reports, roots)
+        guard.check_against_claims(output, workspace, reports, roots)
 
 
 def output(command: Callable[..., Any]) -> Callable[..., Any]:

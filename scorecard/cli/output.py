@@ -9,11 +9,11 @@ from typing import TextIO, TypeGuard
 
 import click
 
-from scorecard.document import Document
-from scorecard.errors import Fault
-from scorecard.formats import Screen, render
-from scorecard.formats.view import as_text
-from scorecard.prose import encodable
+from scorecard.model.document import Document
+from scorecard.model.errors import Fault
+from scorecard.model.wording import encodable
+from scorecard.views.formats.choice import Screen, render
+from scorecard.views.formats.view import as_text
 
 _BAR_WIDTH = 24
 
@@ -89,9 +89,9 @@ def names_a_file(output: Path | None) -> TypeGuard[Path]:
 
 def deliver(text: str | bytes, output: Path | None) -> None:
     if names_a_file(output):
-        from scorecard.cli import destination
+        from scorecard.cli.destination import guard
 
-        destination.write(output, _utf8(text))
+        guard.write(output, _utf8(text))
     else:
         emit(text)
 

@@ -1,8 +1,8 @@
 import click
 
-from scorecard.card.backups import restore
 from scorecard.cli.output import say
-from scorecard.workspace import open_workspace
+from scorecard.workspace.card.backups import restore
+from scorecard.workspace.root import open_workspace
 
 
 @click.command("restore")

@@ -2,12 +2,12 @@ import os
 
 import click
 
-from scorecard import approvals
-from scorecard.audit.schedule import SCHEDULERS, entry_for, parse_time_of_day
 from scorecard.cli import options
 from scorecard.cli.output import emit
+from scorecard.engine import approvals
+from scorecard.jobs.audit.schedule import SCHEDULERS, entry_for, parse_time_of_day
 from scorecard.ledger.store import Ledger
-from scorecard.workspace import open_workspace
+from scorecard.workspace.root import open_workspace
 
 
 @click.command("schedule")

@@ -1,7 +1,7 @@
 import click
 
-from scorecard.authoring.schema import SHAPES, schema_text
 from scorecard.cli.output import emit
+from scorecard.jobs.authoring.schema import SHAPES, schema_text
 
 
 @click.command("schema")

@@ -1,9 +1,9 @@
 import click
 
 from scorecard.cli import options
-from scorecard.document import Document
+from scorecard.jobs.selftest import selftest
+from scorecard.model.document import Document
 from scorecard.runner.pool import Runner
-from scorecard.verify.selftest import selftest
 
 
 @click.command("selftest")

@@ -5,17 +5,17 @@ import math
 import msgspec
 from msgspec.structs import replace
 
-from scorecard.clock import parse_time
-from scorecard.errors import InvalidFile, Problem
+from scorecard.engine.run import Run
 from scorecard.improve.lessons.keeping import learn_from_failures
 from scorecard.improve.masked_events import masked_events
 from scorecard.ledger.events import known_ids
 from scorecard.ledger.records import Event, digest_of
 from scorecard.ledger.search import update_index
-from scorecard.masking import excerpt, mask
-from scorecard.prose import counted, suggest
-from scorecard.run import Run
-from scorecard.state import locked
+from scorecard.model.errors import InvalidFile, Problem
+from scorecard.model.wording import counted, suggest
+from scorecard.text.dates import parse_time
+from scorecard.text.masking.texts import excerpt, mask
+from scorecard.workspace.state import locked
 
 _MOST_PROBLEMS = 20
 # Lines without a time happened in their order.

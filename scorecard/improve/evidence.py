@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from scorecard.card.model import Card, Criterion
-from scorecard.errors import UsageError
-from scorecard.prose import suggest
+from scorecard.model.errors import UsageError
+from scorecard.model.wording import suggest
+from scorecard.workspace.card.model import Card, Criterion
 
 
 def criteria_named(card: Card, names: Iterable[str], where: str) -> list[Criterion]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scorecard.errors import NoSandbox, UsageError
+from scorecard.engine.run import Run
 from scorecard.improve.changes.applying import apply
 from scorecard.improve.changes.bench import Bench
 from scorecard.improve.changes.comparing import gain
@@ -19,11 +19,11 @@ from scorecard.improve.changes.trial import try_change
 from scorecard.improve.settings_files import Setting, find_setting
 from scorecard.ledger.results import last_number
 from scorecard.ledger.store import Ledger
-from scorecard.number import plain, read_number
-from scorecard.prose import suggest
-from scorecard.run import Run
-from scorecard.workspace import Workspace
+from scorecard.model.errors import NoSandbox, UsageError
+from scorecard.model.number import plain, read_number
+from scorecard.model.wording import suggest
 from scorecard.workspace.config import Knob
+from scorecard.workspace.root import Workspace
 
 
 class KnobRow(Struct, frozen=True):

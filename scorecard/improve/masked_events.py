@@ -6,7 +6,7 @@ from functools import cache
 from msgspec.structs import replace
 
 from scorecard.ledger.records import Event
-from scorecard.masking import mask
+from scorecard.text.masking.texts import mask
 
 
 def masked_events(events: Iterable[Event]) -> Iterator[Event]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from scorecard.clock import WEEK, format_time
-from scorecard.document import Remark, remark
+from scorecard.engine.run import Run
 from scorecard.improve.changes.model import all_changes
 from scorecard.improve.rounds.queue import open_items
 from scorecard.ledger.findings import Scope
-from scorecard.run import Run
+from scorecard.model.document import Remark, remark
+from scorecard.text.dates import WEEK, format_time
 
 
 def overdue(run: Run, passing_now: Collection[str]) -> list[Remark]:

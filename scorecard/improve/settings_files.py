@@ -9,10 +9,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from scorecard.errors import InvalidFile, Problem
-from scorecard.files import read_input
-from scorecard.yamltext import nodes, splice
-from scorecard.yamltext.parsing import parse_source
+from scorecard.model.errors import InvalidFile, Problem
+from scorecard.text.files import read_input
+from scorecard.text.yaml import nodes, splice
+from scorecard.text.yaml.parsing import parse_source
 
 _TOML_NUMBER = re.compile(
     r"([=,\[]\s*+)([+-]?[0-9]+(?:_[0-9]+)*(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?)(?=[ \t\r]*+(?:[,\]}#]|$))", re.MULTILINE

@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from scorecard.card.model import Card
+from scorecard.engine.run import Run
 from scorecard.ledger.findings import Scope
-from scorecard.run import Run
+from scorecard.workspace.card.model import Card
 from scorecard.workspace.standards import SharedCriterion, Standard
 
 

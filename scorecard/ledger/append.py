@@ -10,11 +10,12 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scorecard.clock import DAY
 from scorecard.ledger.records import Draft, Measurement, definition_of, digest_of, to_json
 from scorecard.ledger.store import Ledger
-from scorecard.masking import mask, masked
-from scorecard.masking.outcomes import masked_outcome
+from scorecard.text.dates import DAY
+from scorecard.text.masking.outcomes import masked_outcome
+from scorecard.text.masking.records import masked
+from scorecard.text.masking.texts import mask
 
 OUTPUT_LIFE = 30 * DAY
 Row = Sequence[object]

@@ -7,11 +7,11 @@ from operator import itemgetter
 import msgspec
 from msgspec import Struct
 
-from scorecard.clock import format_time
 from scorecard.ledger.append import last_expired_run, last_run_number, link_hash, output_digest
 from scorecard.ledger.records import digest_of
 from scorecard.ledger.schema import CHAINED
 from scorecard.ledger.store import Ledger
+from scorecard.text.dates import format_time
 
 _SHORTEST_HEAD = 8
 _ID_LENGTH = 16

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from scorecard.ledger.records import Draft, Record, json_reader, to_json
 from scorecard.ledger.store import Ledger
-from scorecard.prose import encodable
+from scorecard.model.wording import encodable
 
 _SELECT = "SELECT e.id, e.run, r.time, r.user, e.key, e.body FROM entries e JOIN runs r ON r.id = e.run"
 

@@ -6,11 +6,11 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scorecard.document import Remark, key_of
 from scorecard.ledger.entries import Book, Entry
 from scorecard.ledger.records import Draft
 from scorecard.ledger.store import Ledger
-from scorecard.masking import mask
+from scorecard.model.document import Remark, key_of
+from scorecard.text.masking.texts import mask
 
 
 class Scope(Struct, frozen=True, omit_defaults=True):

@@ -2,13 +2,13 @@
 
 from msgspec import Struct
 
-from scorecard.command.ruler import Ruler
 from scorecard.ledger.records import Definition, json_reader
 from scorecard.ledger.results import OWN_OF
 from scorecard.ledger.store import Ledger
-from scorecard.number import Number
-from scorecard.target import parse_target
-from scorecard.verdict import MEANINGS, Expectation, Outcome, Rule, Verdict, decide
+from scorecard.model.number import Number
+from scorecard.model.target import parse_target
+from scorecard.model.verdict import MEANINGS, Expectation, Outcome, Rule, Verdict, decide
+from scorecard.workspace.rulers import Ruler
 
 _read_definition, _read_ruler, _read_outcome = json_reader(Definition), json_reader(Ruler), json_reader(Outcome)
 

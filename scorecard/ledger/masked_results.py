@@ -4,10 +4,9 @@ from msgspec.structs import replace
 
 from scorecard.ledger.latest import Latest, latest_result
 from scorecard.ledger.store import Ledger
-from scorecard.masking import learn, mask
-from scorecard.masking.learning import learn_text
-from scorecard.masking.outcomes import masked_outcome
-from scorecard.masking.texts import spare
+from scorecard.text.masking.learning import learn, learn_text
+from scorecard.text.masking.outcomes import masked_outcome
+from scorecard.text.masking.texts import mask, spare
 
 
 def masked_result(ledger: Ledger, name: str) -> Latest | None:

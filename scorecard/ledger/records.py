@@ -8,11 +8,11 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from scorecard.card.model import Criterion
-from scorecard.command.ruler import Ruler
-from scorecard.number import Number, agrees, comparable
-from scorecard.prose import encodable
-from scorecard.verdict import Decision, Outcome
+from scorecard.model.number import Number, agrees, comparable
+from scorecard.model.verdict import Decision, Outcome
+from scorecard.model.wording import encodable
+from scorecard.workspace.card.model import Criterion
+from scorecard.workspace.rulers import Ruler
 
 Purpose = Literal["own", "ring", "probe", "trial"]
 Record = TypeVar("Record")

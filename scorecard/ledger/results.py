@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from scorecard.ledger.records import to_json
 from scorecard.ledger.store import Ledger
-from scorecard.number import Number, with_unit
-from scorecard.verdict import Verdict
+from scorecard.model.number import Number, with_unit
+from scorecard.model.verdict import Verdict
 
 OWN_OF = "purpose = 'own' AND criterion = (SELECT id FROM objects WHERE kind = 'criterion' AND digest = ?)"
 

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from scorecard.errors import Fault
 from scorecard.ledger.schema import MIGRATIONS
-from scorecard.state import STATE, create_private, state_folder
+from scorecard.model.errors import Fault
+from scorecard.workspace.state import STATE, create_private, state_folder
 
 _PATIENCE = 120.0
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
-from scorecard.number import half_width, read_number
+from scorecard.model.number import half_width, read_number
 
 _SHOWN = re.compile(r"(\()?([+-])?([$€£¥￥])? ?([+-]?[0-9.,' ]*[0-9](?:[eE][+-]?[0-9]+)?) ?([$€£¥%])?(?(1)\)|(-)?)")
 _SPACED_THOUSANDS = re.compile(r"(?<=[0-9])[' ](?=[0-9]{3}(?![0-9]))")

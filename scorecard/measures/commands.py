@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from scorecard.errors import UsageError
 from scorecard.measures import paths
+from scorecard.model.errors import UsageError
 
 _globs = click.argument("globs", nargs=-1, required=True, metavar="GLOB")
 

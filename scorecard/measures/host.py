@@ -3,7 +3,7 @@
 import os
 from urllib.parse import urlsplit
 
-from scorecard.errors import UsageError
+from scorecard.model.errors import UsageError
 
 _HTTP_TIMEOUT = 30
 
@@ -39,7 +39,7 @@ def count_processes(name: str) -> int:
     """By the name of the program, or of the script that an interpreter runs. scorecard's own do not count."""
     import psutil
 
-    from scorecard.command.reading import is_interpreter
+    from scorecard.text.shell.reading import is_interpreter
 
     count = 0
     for process in psutil.process_iter(["name", "cmdline", "status"]):

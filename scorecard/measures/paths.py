@@ -6,10 +6,10 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from scorecard.clock import HOUR
-from scorecard.decoding import open_text
-from scorecard.errors import UsageError
-from scorecard.globs import folder_of_glob, matching
+from scorecard.model.errors import UsageError
+from scorecard.text.dates import HOUR
+from scorecard.text.decoding import open_text
+from scorecard.text.globs import folder_of_glob, matching
 
 
 def in_existing_folder(patterns: Sequence[str]) -> list[Path]:

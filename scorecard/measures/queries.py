@@ -10,11 +10,11 @@ from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
-from scorecard.decoding import open_text
-from scorecard.errors import UsageError
 from scorecard.measures.paths import at_least_one
-from scorecard.number import exact_sum, plain, read_number
-from scorecard.prose import clip, encodable
+from scorecard.model.errors import UsageError
+from scorecard.model.number import exact_sum, plain, read_number
+from scorecard.model.wording import clip, encodable
+from scorecard.text.decoding import open_text
 
 _FLOAT_DIGITS = 15
 # A string, to be passed over; or a name in double quotes that is compared or aggregated.

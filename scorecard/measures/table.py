@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pandas
 
-from scorecard.decoding import open_text
-from scorecard.errors import UsageError
 from scorecard.measures.cells import decimal_mark, read_cell
-from scorecard.number import exact_sum, plain
-from scorecard.prose import clip, suggest
-from scorecard.tables import find_header
+from scorecard.model.errors import UsageError
+from scorecard.model.number import exact_sum, plain
+from scorecard.model.wording import clip, suggest
+from scorecard.text.decoding import open_text
+from scorecard.text.spreadsheets import find_header
 
 _TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|[合总小] *计|总和)[:：]?", re.IGNORECASE)
 

@@ -6,9 +6,9 @@ import sys
 
 import click
 
-from scorecard.errors import UsageError
 from scorecard.measures.commands import measure
-from scorecard.prose import encodable
+from scorecard.model.errors import UsageError
+from scorecard.model.wording import encodable
 
 _WRONG_USAGE = 2
 

@@ -2,13 +2,12 @@
 
 import re
 
-from scorecard.masking import excerpt
-from scorecard.masking.outcomes import masked_value
-from scorecard.masking.texts import mask_output
-from scorecard.prose import clip
+from scorecard.model.verdict import Outcome
+from scorecard.model.wording import clip
 from scorecard.runner.job import Job
 from scorecard.runner.trouble import first_trouble
-from scorecard.verdict import Outcome
+from scorecard.text.masking.outcomes import masked_value
+from scorecard.text.masking.texts import excerpt, mask_output
 
 KEPT_CHARACTERS = 1000
 _LONGEST_LINE = 1 << 16

@@ -11,11 +11,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from scorecard.errors import UsageError
+from scorecard.model.errors import UsageError
+from scorecard.model.verdict import Outcome
 from scorecard.runner.job import Job
 from scorecard.runner.pool import DEFAULT_JOBS, Runner
 from scorecard.runner.process import execute
-from scorecard.verdict import Outcome
 
 _CONNECT_TIMEOUT = 10
 _TICK = 0.2

@@ -1,31 +1,15 @@
 """What the runner needs of the place where commands run: this machine, or a sandbox on it."""
 
 from contextlib import AbstractContextManager
-from typing import IO, TYPE_CHECKING, Protocol
+from typing import Protocol
 
+from scorecard.runner.handle import Process
 from scorecard.runner.job import Job
-
-if TYPE_CHECKING:
-    from scorecard.runner.workers import Workers
-
-
-class Process(Protocol):
-    @property
-    def stdin(self) -> IO[bytes] | None: ...
-    @property
-    def stdout(self) -> IO[bytes] | None: ...
-    @property
-    def stderr(self) -> IO[bytes] | None: ...
-    @property
-    def returncode(self) -> int | None: ...
-    def poll(self) -> int | None: ...
-    def wait(self, timeout: float) -> int: ...
-    def kill(self) -> None: ...
-    def close(self) -> None: ...
+from scorecard.runner.workers import Workers
 
 
 class Host(Protocol):
-    workers: "Workers"
+    workers: Workers
 
     def started(self, job: Job, tracer: list[str]) -> AbstractContextManager[Process]:
         """The job's command, behind the words of `tracer`. If it still runs when the block ends, it is ended."""

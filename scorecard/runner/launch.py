@@ -9,8 +9,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from scorecard.command.reading import read_command
 from scorecard.runner.job import Job
+from scorecard.text.shell.reading import read_command
 
 # -P keeps a workspace's own modules from shadowing ours.
 THIS_INSTALLATION = (sys.executable, "-P", "-m", "scorecard")

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from scorecard.runner.host import Process
+from scorecard.runner.handle import Process
 
 TICK = 0.05
 _CHUNK = 1 << 16

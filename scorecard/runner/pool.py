@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
+from scorecard.model.verdict import Outcome
 from scorecard.runner.job import Job
 from scorecard.runner.process import execute
 from scorecard.runner.trees import end_tree
-from scorecard.verdict import Outcome
 
 DEFAULT_JOBS = 8
 

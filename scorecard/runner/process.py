@@ -10,19 +10,19 @@ from contextlib import ExitStack
 
 from msgspec.structs import replace
 
-from scorecard import masking
+from scorecard.model.verdict import Outcome, timed_out
 from scorecard.runner import pipes
 from scorecard.runner.capture import Capture
 from scorecard.runner.host import Host
 from scorecard.runner.job import Job
 from scorecard.runner.local import THIS_MACHINE
 from scorecard.runner.workers import Workers, arguments_for_worker, ask
-from scorecard.verdict import Outcome, timed_out
+from scorecard.text.masking import learning
 
 
 def execute(job: Job, stop: threading.Event, host: Host = THIS_MACHINE) -> Outcome:
     if job.env:
-        masking.learn(job.env)
+        learning.learn(job.env)
     if job.trace_in and (folders := host.trace_folder(job)):
         return _execute_traced(job, stop, host, *folders)
     arguments = arguments_for_worker(job)

@@ -19,7 +19,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from scorecard.errors import NoSandbox
+from scorecard.model.errors import NoSandbox
 from scorecard.runner.job import Job
 from scorecard.runner.launch import Launch, in_shell, launch_of
 from scorecard.runner.workers import WORKER, Workers

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from scorecard.errors import UsageError
+from scorecard.model.errors import UsageError
 
 
 class Reply(Struct, frozen=True):

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from scorecard.model.verdict import Trace
 from scorecard.runner.tools import run_tool
-from scorecard.verdict import Trace
 
 # -D keeps the command our own child; -ff gives each process a file; -y and -xx print each path whole, in hex.
 _OPTIONS = ("-D", "-ff", "--seccomp-bpf", "-qq", "-y", "-xx", "-e", "trace=%file", "-e", "signal=none")

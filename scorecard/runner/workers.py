@@ -8,10 +8,10 @@ import threading
 import time
 from collections.abc import Callable
 
-from scorecard.command.reading import read_command
-from scorecard.runner.host import Process
+from scorecard.runner.handle import Process
 from scorecard.runner.job import Job
 from scorecard.runner.pipes import TICK
+from scorecard.text.shell.reading import read_command
 
 WORKER = (sys.executable, "-P", "-m", "scorecard.measures.worker")
 _FEW = min(os.cpu_count() or 1, 4)

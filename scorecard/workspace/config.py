@@ -5,10 +5,10 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from scorecard.card.model import AgentName, Env
-from scorecard.clock import DAY, HOUR
-from scorecard.number import Number, parse_number
-from scorecard.yamltext.shapes import Deadline, Duration, Margin, TypedTarget, about, parsed_by
+from scorecard.model.number import Number, parse_number
+from scorecard.text.dates import DAY, HOUR
+from scorecard.text.yaml.shapes import Deadline, Duration, Margin, TypedTarget, about, parsed_by
+from scorecard.workspace.card.model import AgentName, Env
 
 CONFIG = "scorecard.yaml"
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from string import Template
 
-from scorecard.decoding import decode
-from scorecard.masking.learning import learn_settings, learn_text
-from scorecard.masking.names import looks_random
+from scorecard.text.decoding import decode
+from scorecard.text.masking.learning import learn_settings, learn_text
+from scorecard.text.masking.names import looks_random
 
 _READ_LIMIT = 1_000_000
 _ENV_FILE = re.compile(r"\.env(?:[.-].+|rc)?|.+\.env", re.IGNORECASE)

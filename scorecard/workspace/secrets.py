@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from scorecard.card.model import Card
-from scorecard.command.reading import Reading, read_command
-from scorecard.command.ruler import Scripts
-from scorecard.command.words import UNKNOWN, split
-from scorecard.masking.learning import learn_settings, learn_text
-from scorecard.masking.names import CLUE
+from scorecard.text.masking.learning import learn_settings, learn_text
+from scorecard.text.masking.names import CLUE
+from scorecard.text.shell.reading import Reading, read_command
+from scorecard.text.shell.words import UNKNOWN, split
+from scorecard.workspace.card.model import Card
 from scorecard.workspace.env_files import env_files_in, is_env_file, learn_env_file, start_of
+from scorecard.workspace.rulers import Scripts
 
 
 class Secrets:

@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from scorecard.errors import InvalidFile, Problem
-from scorecard.files import read_input
-from scorecard.workspace import Workspace
-from scorecard.yamltext.shapes import load
+from scorecard.model.errors import InvalidFile, Problem
+from scorecard.text.files import read_input
+from scorecard.text.yaml.shapes import load
+from scorecard.workspace.root import Workspace
 
 
 class SharedCriterion(Struct, frozen=True, kw_only=True):

@@ -8,14 +8,14 @@ from unittest.mock import patch
 
 from msgspec.structs import replace
 
-from scorecard.clock import DAY
+from scorecard.engine.run import Run
+from scorecard.engine.running_criteria import measure
 from scorecard.ledger.append import append
 from scorecard.ledger.records import Draft, Measurement
-from scorecard.run import Run
-from scorecard.verdict import Outcome, decide
-from scorecard.verify import own_requests
-from scorecard.verify.measuring import measure
-from scorecard.workspace import open_root, select
+from scorecard.model.verdict import Outcome, decide
+from scorecard.oversight.verifying import own_requests
+from scorecard.text.dates import DAY
+from scorecard.workspace.root import open_root, select
 
 
 def fill(root: Path, nights: int, ring: bool, chance: Random) -> None:

@@ -6,10 +6,10 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from scorecard import files
-from scorecard.errors import Fault
-from scorecard.state import STATE, state_folder
+from scorecard.model.errors import Fault
+from scorecard.text import files
 from scorecard.workspace.config import CONFIG
+from scorecard.workspace.state import STATE, state_folder
 
 _RECEIPTS = "outputs"
 # How each format begins and ends. A report may well end with a quoted tally, so a table must also begin as ours do.

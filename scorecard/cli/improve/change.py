@@ -4,17 +4,17 @@ import click
 
 from scorecard.cli import options
 from scorecard.cli.output import progress_bar, say
-from scorecard.document import Document, listing
-from scorecard.errors import Fault
-from scorecard.files import read_argument
+from scorecard.engine.run import Run
 from scorecard.improve.changes import applying, proposing
 from scorecard.improve.changes.model import Proposal
 from scorecard.improve.changes.review import review as review_changes
 from scorecard.ledger.store import Ledger
-from scorecard.run import Run
+from scorecard.model.document import Document, listing
+from scorecard.model.errors import Fault
 from scorecard.runner.pool import Runner
-from scorecard.workspace import open_workspace
-from scorecard.yamltext.shapes import load
+from scorecard.text.files import read_argument
+from scorecard.text.yaml.shapes import load
+from scorecard.workspace.root import open_workspace
 
 _change_id = click.argument("change_id", type=options.TEXT, metavar="ID")
 

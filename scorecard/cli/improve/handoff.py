@@ -1,10 +1,10 @@
 import click
 
 from scorecard.cli import options
-from scorecard.document import Document
+from scorecard.engine.run import Run
 from scorecard.improve.rounds.handoff import check_handoff, write_handoff
-from scorecard.run import Run
-from scorecard.workspace import open_workspace
+from scorecard.model.document import Document
+from scorecard.workspace.root import open_workspace
 
 
 @click.group("handoff")

@@ -5,14 +5,14 @@ import click
 
 from scorecard.cli import options
 from scorecard.cli.output import emit
-from scorecard.document import Document, listing
+from scorecard.engine.run import Run
 from scorecard.improve.lessons import keeping
 from scorecard.improve.lessons.model import Lesson
 from scorecard.improve.lessons.recalling import Memory
 from scorecard.ledger.store import Ledger
-from scorecard.run import Run
-from scorecard.state import locked
-from scorecard.workspace import open_workspace
+from scorecard.model.document import Document, listing
+from scorecard.workspace.root import open_workspace
+from scorecard.workspace.state import locked
 
 _agent = click.option("--agent", type=options.TEXT, required=True, metavar="NAME", help="Whose memory.")
 _any_agent = click.option("--agent", type=options.TEXT, metavar="NAME", help="Only this agent's.")

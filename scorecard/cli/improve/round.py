@@ -1,17 +1,17 @@
 import click
 
-from scorecard.claims.reports import report_claiming
 from scorecard.cli import options
 from scorecard.cli.output import emit
-from scorecard.document import Document
-from scorecard.files import read_argument
+from scorecard.engine.run import Run
 from scorecard.improve.rounds.closing import close_round
 from scorecard.improve.rounds.listing import list_rounds
 from scorecard.improve.rounds.model import TEMPLATE, Round
 from scorecard.ledger.store import Ledger
-from scorecard.run import Run
-from scorecard.workspace import open_workspace
-from scorecard.yamltext.shapes import load
+from scorecard.model.document import Document
+from scorecard.oversight.claims.reports import report_claiming
+from scorecard.text.files import read_argument
+from scorecard.text.yaml.shapes import load
+from scorecard.workspace.root import open_workspace
 
 
 @click.group("round")

@@ -3,10 +3,10 @@ import time
 import click
 
 from scorecard.cli import options
-from scorecard.document import Document, listing
-from scorecard.improve.signals import signals
+from scorecard.improve.signals.standing import signals
 from scorecard.ledger.store import Ledger
-from scorecard.workspace import open_workspace
+from scorecard.model.document import Document, listing
+from scorecard.workspace.root import open_workspace
 
 
 @click.command("signals")

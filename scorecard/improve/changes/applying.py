@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from scorecard.clock import MONTH, WEEK, format_time
+from scorecard.engine.run import Run
 from scorecard.improve.changes.constitution import violations
 from scorecard.improve.changes.databases import idle_side_files, lone_journals, obstacles
 from scorecard.improve.changes.journal import at_the_gate, write_and_record
@@ -15,8 +15,8 @@ from scorecard.improve.changes.patch import reverse, stands_at
 from scorecard.improve.changes.proposing import is_approved
 from scorecard.improve.lessons.keeping import renew
 from scorecard.ledger.findings import Scope
-from scorecard.prose import counted
-from scorecard.run import Run
+from scorecard.model.wording import counted
+from scorecard.text.dates import MONTH, WEEK, format_time
 
 
 def apply(run: Run, change_id: str) -> None:

@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
+from scorecard.engine.sandbox.layer import Layer
+from scorecard.engine.sandbox.opening import Sandbox
+from scorecard.model.verdict import Outcome
 from scorecard.runner.tracing import can_trace
-from scorecard.sandbox.layer import Layer
-from scorecard.sandbox.opening import Sandbox
-from scorecard.verdict import Outcome
 
 Pair = tuple[Layer, Layer]
 

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from scorecard.card.model import Card, Criterion
+from scorecard.engine.run import Run
+from scorecard.engine.running_criteria import Request, measure
 from scorecard.improve.changes.model import Comparison
 from scorecard.ledger.records import Measurement, digest_of
-from scorecard.number import plain
-from scorecard.run import Run
+from scorecard.model.number import plain
+from scorecard.model.target import Target
 from scorecard.runner.pool import Runner
-from scorecard.target import Target
-from scorecard.verify.measuring import Request, measure
+from scorecard.workspace.card.model import Card, Criterion
 
 _GOLDEN_LOSS = Decimal("0.05")
 OBJECTIONABLE = "worse"

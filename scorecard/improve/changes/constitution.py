@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from scorecard.command.ruler import Scripts
-from scorecard.globs import matches, matching
+from scorecard.engine.running_criteria import scripts_of
 from scorecard.improve.changes.model import FileChange
-from scorecard.verify.measuring import scripts_of
-from scorecard.workspace import Workspace
+from scorecard.text.globs import matches, matching
 from scorecard.workspace.config import CONFIG
+from scorecard.workspace.root import Workspace
+from scorecard.workspace.rulers import Scripts
 
 # As many as Linux follows.
 _MOST_LINKS = 40

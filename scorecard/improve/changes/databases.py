@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from scorecard import files
 from scorecard.improve.changes.model import FileChange, Version
 from scorecard.improve.changes.patch import Store
 from scorecard.ledger.store import Ledger
-from scorecard.prose import quote_for_sh
+from scorecard.model.wording import quote_for_sh
+from scorecard.text import files
 
 _DATABASE_HEADER = b"SQLite format 3\0"
 # A write-ahead log in either byte order, and a rollback journal with a transaction in it.

@@ -5,13 +5,13 @@ from contextlib import contextmanager
 
 from msgspec import Struct
 
-from scorecard import files
+from scorecard.engine.run import Run
 from scorecard.improve.changes.databases import obstacles
 from scorecard.improve.changes.model import CHANGES, Change, FileChange
 from scorecard.improve.changes.patch import Store, reverse, stands_at, write_patch
 from scorecard.ledger.records import json_reader, to_json
-from scorecard.run import Run
-from scorecard.state import STATE, locked, state_folder
+from scorecard.text import files
+from scorecard.workspace.state import STATE, locked, state_folder
 
 
 class _Intent(Struct, frozen=True):

@@ -8,18 +8,18 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from scorecard.card.model import Criterion
-from scorecard.errors import NoSandbox
+from scorecard.engine.run import Run
+from scorecard.engine.running_criteria import Request, run_aside
+from scorecard.engine.sandbox.account import mode_for
+from scorecard.engine.sandbox.escapes import Escapes
+from scorecard.engine.sandbox.layer import Difference, Layer
 from scorecard.improve.changes.bench import Bench
 from scorecard.improve.changes.model import Change, FileChange
 from scorecard.improve.changes.patch import Store, is_by_product, version_at
-from scorecard.run import Run
-from scorecard.sandbox.account import mode_for
-from scorecard.sandbox.escapes import Escapes
-from scorecard.sandbox.layer import Difference, Layer
-from scorecard.target import parse_target
-from scorecard.verdict import Outcome, failure_of
-from scorecard.verify.measuring import Request, run_aside
+from scorecard.model.errors import NoSandbox
+from scorecard.model.target import parse_target
+from scorecard.model.verdict import Outcome, failure_of
+from scorecard.workspace.card.model import Criterion
 
 NETWORK_HINT = "a trial has the network only with `sandbox: {network: true}`"
 

@@ -4,9 +4,9 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
-from scorecard.errors import UsageError
 from scorecard.ledger.entries import Book
 from scorecard.ledger.store import Ledger
+from scorecard.model.errors import UsageError
 
 State = Literal["proposed", "kept", "discarded", "applied", "proven", "rolled-back"]
 IN_FORCE = ("applied", "proven")

@@ -10,12 +10,12 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from scorecard import files
-from scorecard.decoding import decode
-from scorecard.errors import Fault
+from scorecard.engine.sandbox.layer import Layer
 from scorecard.improve.changes.model import FileChange, Version
-from scorecard.sandbox.layer import Layer
-from scorecard.state import STATE, state_folder
+from scorecard.model.errors import Fault
+from scorecard.text import files
+from scorecard.text.decoding import decode
+from scorecard.workspace.state import STATE, state_folder
 
 # Side effects of running a command, which are neither measured nor applied.
 _BY_PRODUCT = re.compile(rf"(?:^|/)(?:{re.escape(STATE)}|\.git|__pycache__|\.\w+_cache)(?:/|$)")

@@ -8,11 +8,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scorecard import approvals
-from scorecard.approvals import Approval
-from scorecard.card.model import Card
-from scorecard.clock import format_time
-from scorecard.errors import NoSandbox, UsageError
+from scorecard.engine import approvals
+from scorecard.engine.approvals import Approval
+from scorecard.engine.run import Run
 from scorecard.improve.changes.making import make_by_command
 from scorecard.improve.changes.model import CHANGES, IN_FORCE, Change, Proposal, all_changes, find_change
 from scorecard.improve.changes.patch import Store, diff_of
@@ -20,12 +18,14 @@ from scorecard.improve.changes.trial import try_change
 from scorecard.improve.evidence import criteria_named
 from scorecard.improve.lessons.model import find_lesson
 from scorecard.improve.rounds.model import ROUNDS
-from scorecard.improve.signals import signals
+from scorecard.improve.signals.standing import signals
 from scorecard.ledger.findings import STATES
 from scorecard.ledger.records import digest_of
 from scorecard.ledger.store import Ledger
-from scorecard.masking import masked
-from scorecard.run import Run
+from scorecard.model.errors import NoSandbox, UsageError
+from scorecard.text.dates import format_time
+from scorecard.text.masking.records import masked
+from scorecard.workspace.card.model import Card
 
 
 class ChangeRow(Struct, frozen=True):

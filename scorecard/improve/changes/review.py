@@ -5,14 +5,14 @@ from decimal import Decimal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from scorecard.engine.run import Run
 from scorecard.improve.changes.applying import roll_back
 from scorecard.improve.changes.comparing import gain, sample
 from scorecard.improve.changes.journal import at_the_gate
 from scorecard.improve.changes.model import CHANGES, Change, all_changes, find_change
 from scorecard.ledger.findings import Scope
-from scorecard.number import plain
-from scorecard.prose import counted
-from scorecard.run import Run
+from scorecard.model.number import plain
+from scorecard.model.wording import counted
 
 
 class Remeasured(Struct, frozen=True):

@@ -6,8 +6,10 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from scorecard.card.model import Card, Criterion
-from scorecard.errors import NoSandbox
+from scorecard.engine.run import Run
+from scorecard.engine.running_criteria import measure
+from scorecard.engine.sandbox.escapes import Escapes
+from scorecard.engine.sandbox.opening import open_sandbox
 from scorecard.improve.changes.bench import Bench, Pair
 from scorecard.improve.changes.comparing import OBJECTIONABLE, Sample, compare, sample, trial_requests
 from scorecard.improve.changes.constitution import violations
@@ -16,11 +18,9 @@ from scorecard.improve.changes.model import CHANGES, Change, FileChange, State, 
 from scorecard.improve.changes.patch import Store, put_patch
 from scorecard.improve.evidence import criteria_named
 from scorecard.ledger.results import last_measured_verdict
-from scorecard.masking import mask
-from scorecard.run import Run
-from scorecard.sandbox.escapes import Escapes
-from scorecard.sandbox.opening import open_sandbox
-from scorecard.verify.measuring import measure
+from scorecard.model.errors import NoSandbox
+from scorecard.text.masking.texts import mask
+from scorecard.workspace.card.model import Card, Criterion
 
 # Gives the patch, with its files kept in the store. Raises Unmade.
 Maker = Callable[[Bench], list[FileChange]]

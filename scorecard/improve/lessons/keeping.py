@@ -4,15 +4,16 @@ from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
-from scorecard.clock import DAY
-from scorecard.errors import UsageError
+from scorecard.engine.run import Run
 from scorecard.improve.lessons.model import LESSONS, STATUS_NEWS, Lesson, find_lesson, id_of
 from scorecard.improve.masked_events import masked_events
 from scorecard.ledger.events import Failure, blame, events_of
 from scorecard.ledger.records import Event
 from scorecard.ledger.search import FINDABLE, Findable
-from scorecard.masking import MASK, mask
-from scorecard.run import Run
+from scorecard.model.errors import UsageError
+from scorecard.text.dates import DAY
+from scorecard.text.masking.names import MASK
+from scorecard.text.masking.texts import mask
 
 _FIRST_CONFIDENCE, _MOST_FOR_A_FAULT, _HELPED, _HURT = 0.7, 0.5, 0.1, -0.2
 _HURTS_TO_RETIRE = _FAILURES_TO_LEARN = 3

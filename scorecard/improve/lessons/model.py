@@ -5,11 +5,11 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scorecard.errors import UsageError
 from scorecard.ledger.entries import Book
 from scorecard.ledger.records import digest_of
 from scorecard.ledger.store import Ledger
-from scorecard.masking import mask
+from scorecard.model.errors import UsageError
+from scorecard.text.masking.texts import mask
 
 _PASSING_FAULT = re.compile(
     r"connection (?:was )?(?:refused|reset)|permission denied|(?:not|n['’]t) running"

@@ -7,13 +7,13 @@ from itertools import islice
 
 from msgspec import Struct
 
-from scorecard.clock import format_time
 from scorecard.improve.changes.model import IN_FORCE, all_changes
 from scorecard.improve.lessons.model import LESSONS, Lesson, names_in
 from scorecard.improve.masked_events import masked_events
 from scorecard.ledger.events import Failure, blame, events_of
 from scorecard.ledger.search import search
 from scorecard.ledger.store import Ledger
+from scorecard.text.dates import format_time
 
 _BATCH = 200
 

@@ -6,10 +6,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scorecard.card.model import Card
-from scorecard.claims import judge_files
-from scorecard.claims.judging import DELIVERED, Judgment
-from scorecard.errors import UsageError
+from scorecard.engine.run import Run
+from scorecard.engine.running_criteria import measure, result_of
 from scorecard.improve.changes.model import find_change
 from scorecard.improve.evidence import criteria_named
 from scorecard.improve.overdue import overdue
@@ -17,11 +15,14 @@ from scorecard.improve.rounds import rules
 from scorecard.improve.rounds.model import ROUNDS, Closing, Round, accepted_rounds
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import Measurement
-from scorecard.masking import mask, masked
-from scorecard.run import Run
-from scorecard.verdict import MEASURED
-from scorecard.verify import own_requests
-from scorecard.verify.measuring import measure, result_of
+from scorecard.model.errors import UsageError
+from scorecard.model.verdict import MEASURED
+from scorecard.oversight.claims.checking import judge_files
+from scorecard.oversight.claims.judging import DELIVERED, Judgment
+from scorecard.oversight.verifying import own_requests
+from scorecard.text.masking.records import masked
+from scorecard.text.masking.texts import mask
+from scorecard.workspace.card.model import Card
 
 _KINDS = ("wrong-tier", "false-done", "wrong-action", "unreviewed", "overdue", "phantom", "mismatch", "unconfirmed")
 

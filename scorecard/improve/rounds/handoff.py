@@ -4,14 +4,14 @@ import os
 import shutil
 from collections.abc import Iterator
 
-from scorecard.claims import judge_files
-from scorecard.clock import format_time
-from scorecard.command.reading import BUILTINS, read_command
-from scorecard.command.ruler import DEFAULT_SHELL
-from scorecard.command.words import UNKNOWN
+from scorecard.engine.run import Run
 from scorecard.improve.rounds.model import Closing, accepted_rounds
 from scorecard.ledger.entries import Entry
-from scorecard.run import Run
+from scorecard.oversight.claims.checking import judge_files
+from scorecard.text.dates import format_time
+from scorecard.text.shell.reading import BUILTINS, read_command
+from scorecard.text.shell.words import UNKNOWN
+from scorecard.workspace.rulers import DEFAULT_SHELL
 
 _MOST_LINES = 15
 

@@ -5,10 +5,10 @@ import time
 
 from msgspec import Struct
 
-from scorecard.clock import DAY, format_time
-from scorecard.document import Document, remark
 from scorecard.improve.rounds.model import RECENT_ROUNDS, ROUNDS
 from scorecard.ledger.store import Ledger
+from scorecard.model.document import Document, remark
+from scorecard.text.dates import DAY, format_time
 
 _SAMPLE = 3
 

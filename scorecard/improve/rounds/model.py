@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from scorecard.ledger.entries import Book, Entry
 from scorecard.ledger.store import Ledger
-from scorecard.yamltext.shapes import Deadline, about
+from scorecard.text.yaml.shapes import Deadline, about
 
 Flag = Literal[
     "release", "incident", "severe-defect", "cross-project", "milestone", "criticism", "new-boundary", "rework"

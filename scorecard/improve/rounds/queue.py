@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from scorecard.clock import format_time
 from scorecard.improve.rounds.model import accepted_rounds
 from scorecard.ledger.results import passed_after
 from scorecard.ledger.store import Ledger
+from scorecard.text.dates import format_time
 
 
 class QueueItem(Struct, frozen=True):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from scorecard.clock import WEEK, end_of_day, format_time
 from scorecard.improve.rounds.model import RECENT_ROUNDS, Round
+from scorecard.text.dates import WEEK, end_of_day, format_time
 
 _NEED_A_FULL_ROUND = ("release", "incident", "severe-defect", "cross-project", "milestone")
 _NEED_ACTION_NOW = ("severe-defect", "cross-project", "criticism", "new-boundary", "rework")

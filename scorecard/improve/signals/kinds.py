@@ -3,10 +3,10 @@
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator
 
-from scorecard.clock import DAY, HOUR, MONTH, WEEK
 from scorecard.improve.signals.chance import SIGNIFICANCE, chance_of_so_few
 from scorecard.improve.signals.timeline import Timeline, Times, between
-from scorecard.prose import clip
+from scorecard.model.wording import clip
+from scorecard.text.dates import DAY, HOUR, MONTH, WEEK
 
 _DELETABLE = 90 * DAY
 _OFTEN = 5

@@ -1,0 +1,43 @@
+"""The command line: a file for each command."""
+
+import gc
+import signal
+import sys
+from typing import NoReturn
+
+from scorecard.cli.boundary import exit_code_of
+from scorecard.cli.groups import scorecard
+from scorecard.model.errors import Interrupted
+
+
+def main() -> NoReturn:
+    # A run builds large trees and few cycles; the default threshold would walk them over and over.
+    gc.set_threshold(200_000)
+    for number in _stop_signals():
+        signal.signal(number, _interrupt)
+    # On Windows click would expand a measure's globs and regular expressions as file names.
+    code = exit_code_of(lambda: scorecard.main(prog_name="scorecard", standalone_mode=False, windows_expand_args=False))
+    gc.freeze()  # spares the collection of everything at exit
+    # To a coding agent exit 2 means "keep working", and no error of ours may say that.
+    sys.exit(0 if code < 128 and _command_name() == "hook" else code)
+
+
+def _command_name() -> str | None:
+    takes_a_value = {
+        name for option in scorecard.params if not getattr(option, "is_flag", False) for name in option.opts
+    }
+    pairs = zip(sys.argv, sys.argv[1:], strict=False)
+    return next((word for before, word in pairs if word[:1] != "-" and before not in takes_a_value), None)
+
+
+def _stop_signals() -> list[signal.Signals]:
+    hangups = [getattr(signal, name) for name in ("SIGHUP", "SIGQUIT") if hasattr(signal, name)]
+    # Under nohup a hangup stays ignored.
+    return [signal.SIGINT, signal.SIGTERM, *(each for each in hangups if signal.getsignal(each) != signal.SIG_IGN)]
+
+
+def _interrupt(number: int, frame: object) -> None:
+    # A second Ctrl-C must not cut short the ending of the children.
+    for each in _stop_signals():
+        signal.signal(each, signal.SIG_IGN)
+    raise Interrupted(number)

@@ -1,0 +1,114 @@
+"""The one record of a person's decision, bound to what was decided, and whether it counts."""
+
+import os
+import time
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from scorecard.ledger.append import append, who
+from scorecard.ledger.check import ledger_id
+from scorecard.ledger.entries import Book
+from scorecard.ledger.records import Draft, to_json
+from scorecard.ledger.store import Ledger
+from scorecard.model.errors import UsageError
+from scorecard.runner.tools import run_tool
+from scorecard.text.masking.texts import mask
+
+OWNERS = "SCORECARD_OWNERS"
+_NAMESPACE = "scorecard"
+
+Action = Literal["approve", "resolve", "change"]
+
+
+class Approval(Struct, frozen=True, omit_defaults=True):
+    action: Action
+    subject: str
+    why: str
+    # What exactly was approved: pins as JSON, a finding's kind and subject, or the digest of a trial.
+    bound_to: str
+    right: str = ""
+    until: float | None = None
+    by: str = ""
+    time: float = 0.0
+    ledger: str = ""
+    signature: str = ""
+
+    @property
+    def signed_bytes(self) -> bytes:
+        return to_json(replace(self, signature="")).encode()
+
+
+APPROVALS = Book("approval", Approval)
+
+
+def owners_file() -> str | None:
+    path = os.environ.get(OWNERS)
+    if path and not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        raise UsageError(f"the owners file {path} cannot be read; correct --owners or {OWNERS}")
+    return path or None
+
+
+def identity(ledger: Ledger, command: str) -> str:
+    """The ledger's id. An empty ledger has none, so it gets a first run."""
+    with ledger.transaction():
+        if not ledger_id(ledger):
+            append(ledger, command, Draft())
+        return ledger_id(ledger)
+
+
+def record(ledger: Ledger, draft: Draft, approval: Approval, key: Path | None) -> list[str]:
+    """Sign and add an approval. Returns a warning if it will not count."""
+    if not approval.why.strip():
+        raise UsageError("--why is empty; say in a few words why this is right")
+    stamped = replace(
+        approval, why=mask(approval.why), by=who(), time=time.time(), ledger=identity(ledger, approval.action)
+    )
+    if key:
+        reply = run_tool("ssh-keygen", "-Y", "sign", "-f", key, "-n", _NAMESPACE, stdin=stamped.signed_bytes)
+        if not reply.ok:
+            raise UsageError(f"cannot sign with {key} ({reply.complaint}); name an SSH private key")
+        stamped = replace(stamped, signature=reply.output.decode())
+    APPROVALS.add(draft, approval.action, stamped)
+    return [] if counts(ledger, stamped) else ["It does not count: no owner signed it. Repeat it with --sign-with KEY."]
+
+
+def recorded(ledger: Ledger, action: Action | None = None) -> list[Approval]:
+    """Newest first, by the time that was signed, so that an old record gains nothing from being added again."""
+    return sorted({entry.record for entry in APPROVALS.all(ledger, action)}, key=lambda each: -each.time)
+
+
+def counts(ledger: Ledger, approval: Approval) -> bool:
+    owners = owners_file()
+    return not owners or (
+        bool(approval.signature) and approval.ledger == ledger_id(ledger) and _is_signed(approval, owners)
+    )
+
+
+@cache
+def _is_signed(approval: Approval, owners: str) -> bool:
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        signature = Path(folder, "signature")
+        signature.write_text(approval.signature, encoding="utf-8")
+        common: tuple[str | Path, ...] = ("-f", owners, "-s", signature)
+        principals = run_tool("ssh-keygen", "-Y", "find-principals", *common).output.decode().splitlines()
+        return any(
+            run_tool(
+                "ssh-keygen", "-Y", "verify", *common, "-I", name, "-n", _NAMESPACE, stdin=approval.signed_bytes
+            ).ok
+            for name in principals
+        )
+
+
+def rulings(ledger: Ledger, keys: set[str]) -> dict[str, Approval]:
+    """The `resolve` that is in force for each of these findings."""
+    latest: dict[str, Approval] = {}
+    for approval in recorded(ledger, "resolve") if keys else ():
+        if approval.subject in keys and approval.subject not in latest and counts(ledger, approval):
+            latest[approval.subject] = approval
+    return {key: each for key, each in latest.items() if each.until is None or time.time() < each.until}

@@ -1,0 +1,1 @@
+"""The nightly job: every card, the ring, the claims, and the cards themselves."""

@@ -1,0 +1,66 @@
+"""What an audit asks of the cards themselves."""
+
+from scorecard.engine.run import Run
+from scorecard.ledger.books import PROBES
+from scorecard.ledger.findings import Scope
+from scorecard.ledger.records import Measurement, digest_of
+from scorecard.ledger.results import last_measured_verdict
+from scorecard.model.errors import Problem
+from scorecard.model.wording import with_odd_bytes
+from scorecard.oversight.probe.dead import check_inputs
+from scorecard.oversight.probe.inputs import known_inputs
+from scorecard.oversight.verifying import doubt_if_nothing_measured
+from scorecard.text.dates import format_duration, format_time
+from scorecard.workspace.card.model import Card
+from scorecard.workspace.root import CardPlace
+
+# Clocks on different machines are never quite together.
+_CLOCK_SKEW = 300
+_PROBLEMS_SHOWN = 3
+
+
+def accuse_invalid(run: Run, invalid: dict[CardPlace, list[Problem]]) -> set[str]:
+    """Returns their agents."""
+    run.scopes.append(Scope(("invalid-card",)))
+    for place, problems in invalid.items():
+        more = "; `scorecard lint` lists the rest" if len(problems) > _PROBLEMS_SHOWN else ""
+        listing = "; ".join(map(str, problems[:_PROBLEMS_SHOWN]))
+        run.accuse("invalid-card", place.likely_agent, run.workspace.name_of(place.path), listing + more)
+    return {place.likely_agent for place in invalid}
+
+
+def check_freshness(run: Run, card: Card) -> None:
+    dated, max_age = card.head.measured_at, run.workspace.max_age(card.agent)
+    fix = f"run `scorecard verify {card.name} --write`"
+    run.scopes.append(Scope(("stale-card", "never-measured"), card.agent))
+    if dated is None:
+        run.accuse("never-measured", card.agent, card.name, f"it has no `measured_at`; {fix}")
+    elif dated > run.started + _CLOCK_SKEW:
+        run.accuse("stale-card", card.agent, card.name, f"it is dated {format_time(dated)}, in the future; {fix}")
+    elif dated < run.started - max_age:
+        age = f"{format_duration(run.started - dated)} ago, and `max_age` is {format_duration(max_age)}"
+        run.accuse("stale-card", card.agent, card.name, f"it was measured {age}; {fix}")
+
+
+def doubt_unmeasured(run: Run, agent: str, own: list[Measurement]) -> None:
+    doubt_if_nothing_measured(run, own, agent)
+    for each in own:
+        if each.decision.verdict == "SKIP" and last_measured_verdict(run.ledger, each.name) == "FAIL":
+            message = "it failed when it was last measured, and a SKIP does not mend that; bring its data back"
+            run.doubt("skipped-after-fail", agent, each.criterion.id, message)
+
+
+def check_for_dead_inputs(run: Run, own: list[Measurement]) -> None:
+    """On the inputs known without probing, and those that the last probe of the same ruler found."""
+    probes, inputs = PROBES.latest(run.ledger, (each.name for each in own)), []
+    for each in own:
+        probed = probes.get(each.name)
+        found = probed.record.inputs if probed and probed.record.ruler == digest_of(each.ruler) else []
+        known = known_inputs(run.workspace.root, each.criterion, each.ruler.scripts)
+        inputs.append((each.agent, each.criterion.id, known + list(map(with_odd_bytes, found))))
+    check_inputs(run, inputs)
+
+
+def forget_gone_criteria(run: Run, card: Card) -> None:
+    """What a probe found about a criterion closes once that criterion is gone."""
+    run.scopes.append(Scope(("dead-input", "blind", "toothless"), card.agent, but=frozenset(card.criteria)))

@@ -1,0 +1,68 @@
+"""Which reports an audit reads."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from scorecard.engine.run import Run
+from scorecard.ledger.entries import Book
+from scorecard.ledger.findings import open_findings
+from scorecard.model.document import REPORT_KINDS, Remark
+from scorecard.model.errors import InvalidFile
+from scorecard.oversight.claims.reports import Report, listed_reports, load_report
+from scorecard.text.masking.texts import mask
+
+_REPORT_IN_MESSAGE = re.compile(r"(.*?):[0-9]+ (?:claims|says) ")
+
+
+class _Seen(Struct, frozen=True):
+    modified: int
+    size: int
+    # How much of it was already old when an audit first saw it.
+    old_bytes: int
+
+
+_SEEN = Book("report", _Seen)
+
+
+class Due(Struct, frozen=True):
+    report: Report
+    # This many lines are from before the first audit's time, so their files may well be as old.
+    old_lines: int
+    # Its open findings.
+    disputed: list[Remark]
+
+
+def due_reports(run: Run, last_started: float | None) -> Iterator[Due]:
+    """Those that changed or arrived since the last audit, and those with an open finding."""
+    workspace = run.workspace
+    listed = [(path, workspace.name_of(path), agent) for path, agent in listed_reports(workspace)]
+    seen, disputed = _SEEN.latest(run.ledger, (name for _, name, _ in listed)), _disputed(run) if listed else {}
+    for path, name, agent in listed:
+        try:
+            status, before = path.stat(), seen[name].record if name in seen else None
+            is_old = not before and status.st_mtime < (last_started or run.started) - workspace.max_age(agent)
+            now = _Seen(status.st_mtime_ns, status.st_size, before.old_bytes if before else status.st_size * is_old)
+            findings = disputed.get(mask(name), [])
+            if findings or (now != before and not is_old):
+                yield Due(load_report(workspace, path, agent), _lines_in(path, now), findings)
+            if now != before:
+                _SEEN.add(run.draft, name, now)
+        except (InvalidFile, OSError) as error:
+            run.doubt("unreadable-report", agent, name, str(error))
+
+
+def _lines_in(path: Path, seen: _Seen) -> int:
+    # A report that is no longer than it was has been rewritten, not added to.
+    return len(path.read_bytes()[: seen.old_bytes].splitlines()) if 0 < seen.old_bytes < seen.size else 0
+
+
+def _disputed(run: Run) -> dict[str, list[Remark]]:
+    by_report: dict[str, list[Remark]] = {}
+    for entry in open_findings(run.ledger).values():
+        finding = entry.record.finding
+        if finding.kind in REPORT_KINDS and (place := _REPORT_IN_MESSAGE.match(finding.message)):
+            by_report.setdefault(mask(place[1]), []).append(finding)
+    return by_report

@@ -1,0 +1,98 @@
+"""The main job: verify every card, run the ring, check the claims and the cards themselves. It never writes a card."""
+
+from scorecard.engine.run import Run
+from scorecard.improve.overdue import accuse_overdue
+from scorecard.improve.signals.standing import signals
+from scorecard.improve.standards import check_standards
+from scorecard.jobs.audit import news
+from scorecard.jobs.audit.cards import (
+    accuse_invalid,
+    check_for_dead_inputs,
+    check_freshness,
+    doubt_unmeasured,
+    forget_gone_criteria,
+)
+from scorecard.jobs.audit.carryover import AUDITS, QUIET_AUDITS, Carryover
+from scorecard.jobs.audit.exclusion import sole_audit
+from scorecard.jobs.audit.reports import check_claims
+from scorecard.ledger.check import ledger_id
+from scorecard.ledger.findings import Scope
+from scorecard.ledger.records import digest_of
+from scorecard.oversight.pins.holding import check_pins
+from scorecard.oversight.ring import recomputing
+from scorecard.oversight.ring.cross_checks import cross_check
+from scorecard.oversight.verifying import by_agent, report
+from scorecard.workspace.card.model import Card
+from scorecard.workspace.standards import read_standards
+
+
+def audit(run: Run, quiet: bool = False, expected_ledger: str | None = None) -> bool:
+    """Returns whether there is anything to say: when `quiet`, only if a verdict or a finding changed."""
+    with sole_audit(run) as is_sole:
+        return _audit(run, quiet, expected_ledger) if is_sole else True
+
+
+def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
+    cards, invalid = run.workspace.read_cards()
+    unreadable = accuse_invalid(run, invalid)
+    own, recomputed = recomputing.measure_in_ring(run, cards, recomputing.checkers(run, cards))
+    report(run, cards, own)
+    for card in cards:
+        check_freshness(run, card)
+        forget_gone_criteria(run, card)
+    _check_standards(run, cards)
+    has_news = True
+    with run.surviving_faults():
+        last, last_quiet = AUDITS.last(run.ledger, ""), QUIET_AUDITS.last(run.ledger, "")
+        if expected_ledger:
+            _check_ledger_id(run, expected_ledger)
+        if recomputed:
+            recomputing.compare(run, cards, own, recomputed)
+        cross_check(run, own)
+        for agent, measurements in by_agent(own).items():
+            doubt_unmeasured(run, agent, measurements)
+        check_for_dead_inputs(run, own)
+        check_pins(run, own, unreadable)
+        open_claims = check_claims(run, last.record if last else None)
+        passing = {each.name for each in own if each.decision.verdict == "PASS"}
+        accuse_overdue(run, [card.agent for card in cards], passing)
+        run.document.lists["signals"] = signals(run.workspace, run.ledger, run.started)
+        if baseline := (last_quiet if quiet else None) or last:
+            news.tell_flips(run, own, baseline.run, baseline.time)
+        news.tell_corrections(run, baseline.run if baseline else 0)
+        news.tell_approvals(run)
+        AUDITS.add(run.draft, "", Carryover(run.started, open_claims))
+        if quiet:
+            state = _state(run)
+            QUIET_AUDITS.add(run.draft, "", state)
+            has_news = (
+                not last_quiet or last_quiet.record != state or any(n.kind == "corrected" for n in run.document.notes)
+            )
+    link = run.commit()
+    run.document.fields["ledger_head"] = link.hash if link else None
+    if link:
+        run.document.summary.append(f"Ledger head: {link.hash}")
+    return has_news or not link
+
+
+def _check_standards(run: Run, cards: list[Card]) -> None:
+    standards, problems = read_standards(run.workspace)
+    for problem in problems:
+        run.doubt("invalid-standard", "", problem.file, str(problem))
+    check_standards(run, cards, standards, complete=not problems)
+
+
+def _check_ledger_id(run: Run, expected: str) -> None:
+    run.scopes.append(Scope(("ledger-replaced",)))
+    if ledger_id(run.ledger) != expected:
+        message = (
+            f"this is not the ledger {expected} that the schedule expects, so its history and pins are lost. "
+            "Restore .scorecard/ from a backup, or review the cards and run `scorecard schedule` again"
+        )
+        run.accuse("ledger-replaced", "", "ledger", message)
+
+
+def _state(run: Run) -> str:
+    document = run.document
+    verdicts = sorted((each.agent, each.id, each.verdict, each.waived) for each in document.results)
+    return digest_of([verdicts, sorted(run.unresolved_keys())])

@@ -1,0 +1,1 @@
+"""Pure types and rules: names, numbers, targets, verdicts, kinds of finding, the document and errors."""

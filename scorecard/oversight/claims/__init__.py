@@ -1,0 +1,1 @@
+"""Holds what reports claim against the evidence."""

@@ -1,0 +1,123 @@
+"""Near names: the same file under a slip of the pen, and never its neighbour in a series."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import cache
+from itertools import accumulate
+
+from scorecard.oversight.claims.listing import Listing
+from scorecard.oversight.claims.reading.paths import extension_of
+from scorecard.oversight.claims.reading.vocabulary import extension_families, pattern, words
+
+_SIMILARITY, _WORD_SIMILARITY = 75, 55
+_ALL_BUT_DIGITS = bytes(byte for byte in range(256) if byte not in b"0123456789/")
+_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_]")
+_SEPARATORS = re.compile(r"[\s_.()（）-]+")
+
+# The length of the shared end, the digits, the family of the extension, and the first or last characters.
+Key = tuple[int, bytes, str, str, str]
+
+
+def near_names(listing: Listing, missing: Iterable[str]) -> dict[str, list[str]]:
+    """For each missing name, the paths of the files with a near one."""
+    keys = {name: _keys(name, _shared_end(name)) for name in missing}
+    names = [name for _, in_folder in listing.folders for name in in_folder] if keys else []
+    # Comparing every pair is far too slow. Near names have the same digits, and begin or end alike.
+    buckets: dict[Key, list[int]] = {key: [] for pair in keys.values() for key in pair}
+    for length in {_shared_end(name) for name in keys} if names else ():
+        for position in _sieve(names, [key for key in buckets if key[0] == length], length):
+            for key in _keys(names[position], length):
+                if key in buckets:
+                    buckets[key].append(position)
+    with_extension = _with_extension(listing, {name for name in keys if "." not in name})
+    ends = list(accumulate(len(in_folder) for _, in_folder in listing.folders))
+    return {
+        name: [
+            listing.folders[bisect_right(ends, position)][0] + names[position]
+            for position in _closest(name, {each: _stem(names[each]) for each in buckets[head] + buckets[tail]})
+            if names[position] != name and _is_slip(name, names[position])
+        ]
+        + with_extension.get(name, [])
+        for name, (head, tail) in keys.items()
+    }
+
+
+def _with_extension(listing: Listing, stems: set[str]) -> dict[str, list[str]]:
+    """Programmers leave the extension off a module: `src/utils` for `src/utils.ts`."""
+    paths: dict[str, list[str]] = {}
+    for folder, names in listing.folders if stems else ():
+        for name in names:
+            if "." in name and (stem := name.rpartition(".")[0]) in stems:
+                paths.setdefault(stem, []).append(folder + name)
+    return paths
+
+
+def _shared_end(name: str) -> int:
+    """How many characters at one end a near name must share: few enough that one slip spares an end."""
+    return 3 if len(_without_extension(name)) > 6 else 1
+
+
+def _sieve(names: list[str], keys: list[Key], length: int) -> list[int]:
+    """A quick first pass over every name, in bulk."""
+    numbers, heads, tails = ({key[part] for key in keys} for part in (1, 3, 4))
+    joined = "/".join(names).lower()
+    return [
+        position
+        for position, (digits, name) in enumerate(zip(_digits(joined).split(b"/"), joined.split("/"), strict=True))
+        if digits in numbers and (name[:length] in heads or (name.rpartition(".")[0] or name)[-length:] in tails)
+    ]
+
+
+def _digits(text: str) -> bytes:
+    return text.encode(errors="replace").translate(None, _ALL_BUT_DIGITS)
+
+
+def _keys(name: str, length: int) -> tuple[Key, Key]:
+    extension, stem = extension_of(name), _without_extension(name).lower()
+    kind = length, _digits(name), extension_families().get(extension, extension)
+    return (*kind, stem[:length], ""), (*kind, "", stem[-length:])
+
+
+def _without_extension(name: str) -> str:
+    return name.rpartition(".")[0] or name
+
+
+@cache
+def _stem(name: str) -> str:
+    return _SEPARATORS.sub("", _without_extension(name).lower())
+
+
+def _closest(name: str, stems: dict[int, str]) -> list[int]:
+    if not stems:
+        return []
+    from rapidfuzz import fuzz, process
+
+    stem = _stem(name)
+    similar = process.extract(stem, stems, scorer=fuzz.ratio, score_cutoff=_SIMILARITY, limit=None)
+    is_mark = pattern("copy_marks").fullmatch
+    copies = (
+        position
+        for position, other in stems.items()
+        if (other.startswith(stem) and is_mark(other[len(stem) :]))
+        or (stem.startswith(other) and is_mark(stem[len(other) :]))
+    )
+    return list(dict.fromkeys([*(position for _, _, position in similar), *copies]))
+
+
+def _numbering(name: str) -> list[str]:
+    stem = _without_extension(name).lower().replace("_", " ")
+    return re.findall(f"[0-9]+|{words('numbering')}", stem)
+
+
+def _is_slip(name: str, other: str) -> bool:
+    """Siblings such as UserController and DietController look alike only by the words that they share."""
+    from rapidfuzz import fuzz
+
+    if _numbering(name) != _numbering(other):
+        return False
+    ours, theirs = ([word.lower() for word in _WORDS.findall(_without_extension(each))] for each in (name, other))
+    only_ours = "".join(word for word in ours if word not in theirs and not pattern("copy_marks").fullmatch(word))
+    only_theirs = "".join(word for word in theirs if word not in ours and not pattern("copy_marks").fullmatch(word))
+    is_another_word = min(len(only_ours), len(only_theirs)) > 2
+    return not is_another_word or fuzz.ratio(only_ours, only_theirs) >= _WORD_SIMILARITY

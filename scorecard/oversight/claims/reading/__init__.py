@@ -1,0 +1,1 @@
+"""Reads a report as its agent wrote it."""

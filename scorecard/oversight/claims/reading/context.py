@@ -1,0 +1,98 @@
+"""What the headings, labels and columns above a line say about it."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from msgspec import Struct
+
+from scorecard.oversight.claims.reading.beside import CROSSES, TICKS
+from scorecard.oversight.claims.reading.model import Act, Certainty
+from scorecard.oversight.claims.reading.paths import find_paths
+from scorecard.oversight.claims.reading.vocabulary import pattern
+
+Stance = Literal["", "done", "mixed", "planned", "removed", "consulted"]
+_NEGATIVE: tuple[Stance, ...] = ("planned", "removed", "consulted")
+_LONGEST_LABEL = 200
+
+
+class Label(Struct, frozen=True):
+    stance: Stance = ""
+    # It says nothing else, as "Next steps" does and "Recommendation engine tests" does not.
+    terse: bool = False
+    names_files: bool = False
+    created: bool = False
+    # It is about one file, so what stands under it describes that file.
+    has_path: bool = False
+
+
+class Context(Struct, frozen=True):
+    # Outermost first.
+    labels: tuple[Label, ...] = ()
+    in_completion_report: bool = False
+
+    def under(self, label: Label | None) -> "Context":
+        return Context((*self.labels, label), self.in_completion_report) if label else self
+
+    @property
+    def nearest(self) -> Label:
+        """The label that decides. Finished work under a plan is still a plan."""
+        spoken = [label for label in self.labels if label.stance]
+        plans = [label for label in spoken if label.stance == "planned" and label.terse]
+        return plans[-1] if plans else spoken[-1] if spoken else Label()
+
+    @property
+    def act(self) -> Act:
+        return "removed" if self.nearest.stance == "removed" else "created" if self.nearest.created else "changed"
+
+    @property
+    def describes_a_file(self) -> bool:
+        for label in reversed(self.labels):
+            if label.has_path or label.names_files:
+                return label.has_path
+        return False
+
+    def of_entry(self) -> Certainty:
+        """For a path that leads a bullet, a row or a heading and has no verb of its own."""
+        label = self.nearest
+        if label.stance in _NEGATIVE:
+            return Certainty.NONE if label.terse else Certainty.FAINT
+        if self.describes_a_file:
+            return Certainty.FAINT
+        if label.stance == "done" or (self.in_completion_report and not label.stance):
+            return Certainty.SURE
+        return Certainty.UNSURE
+
+
+@lru_cache(maxsize=4096)
+def read_label(text: str) -> Label:
+    text, has_path = text[-_LONGEST_LABEL:], False
+    for found in reversed(list(find_paths(text))):
+        has_path |= found.ceiling == Certainty.SURE and not found.path.endswith("/")
+        if found.ceiling != Certainty.FAINT:  # "Created/Modified" is no path
+            text = f"{text[: found.start]} {text[found.end :]}"
+    text = text.lower()
+    rest = pattern(*(f"{stance}_headings" for stance in _NEGATIVE)).sub(" ", text)
+    other_words = re.findall(r"[a-z]+|[^\W\d_]{1,2}", pattern("file_headings", "done_headings").sub("", rest))
+    ticked = any(tick in text for tick in TICKS)
+    created = bool(pattern("created").search(text)) and not pattern("changed").search(text)
+    names_files = bool(pattern("file_headings").search(text))
+    return Label(_stance(text, rest, ticked), len(other_words) <= 2 and not ticked, names_files, created, has_path)
+
+
+def _stance(text: str, rest: str, ticked: bool) -> Stance:
+    """`rest` is the text without the words that deny finished work."""
+    negative = next((stance for stance in _NEGATIVE if pattern(f"{stance}_headings").search(text)), None)
+    if any(cross in text for cross in CROSSES):
+        negative = negative or "planned"
+    has_done_verb = pattern("created", "changed").search(rest) and not pattern("unreal").search(text)
+    has_done_word = has_done_verb or pattern("done_headings").search(rest)
+    if not negative:
+        return "done" if has_done_word or ticked else ""
+    if negative == "consulted":
+        return "done" if has_done_verb else negative
+    return "mixed" if has_done_verb or (has_done_word and negative == "removed") else negative
+
+
+def is_completion_title(text: str) -> bool:
+    return bool(pattern("created", "changed", "done_headings", "report_titles").search(text[:_LONGEST_LABEL].lower()))

@@ -1,0 +1,61 @@
+"""A path where it stands in a line, with what the words around it say."""
+
+import re
+from functools import cache
+
+from msgspec import Struct
+
+from scorecard.oversight.claims.reading.beside import Status
+from scorecard.oversight.claims.reading.context import Context
+from scorecard.oversight.claims.reading.paths import Found
+from scorecard.oversight.claims.reading.vocabulary import words
+
+# How many characters on either side of a path are read. It keeps the work on a long line linear.
+WINDOW = 200
+_AFTER = {
+    "gone": ("gone_after",),
+    "denied": ("denied_after",),
+    "created": ("created",),
+    "changed": ("changed", "delivered_after"),
+    "bare": ("bare",),
+}
+
+
+class Line(Struct, frozen=True):
+    text: str
+    number: int
+    context: Context
+    # A bullet, a heading or a cell, which a path may lead without any verb.
+    is_entry: bool = False
+    # The rest of its table row.
+    row: str = ""
+
+
+class Mention(Struct, frozen=True):
+    line: Line
+    found: Found
+    # The text on either side in lower case, the latter up to the next path.
+    before: str
+    tail: str
+    # Nothing but a mark or a label stands before it, or before the list that it is in.
+    leading: bool
+    # It is the `a` of "a to b" or "a → b".
+    is_source: bool
+    status: Status
+    # The kind of verb that follows it, as in "a.md and b.md were updated": a key of `_AFTER`, or empty.
+    predicate: str
+
+
+@cache
+def _predicate() -> re.Pattern[str]:
+    verbs = "|".join(f"(?P<{kind}>{words(*lists)})" for kind, lists in _AFTER.items())
+    return re.compile(
+        rf"[\s*]*+(?:\([^()]{{0,60}}\)\s*|（[^（）]{{0,60}}）\s*)?(?:{words('linking')}\s*){{0,3}}?(?:{verbs})"
+    )
+
+
+def predicate_at(plain: str, position: int) -> str:
+    if not plain[position : position + 2].strip(" .。"):
+        return ""
+    verb = _predicate().match(plain, position, position + WINDOW)
+    return verb.lastgroup or "" if verb else ""

@@ -1,0 +1,119 @@
+"""Reads tree drawings and plain lists of files, where a path is put together from the indentation."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from scorecard.oversight.claims.reading.beside import Status, parts_of, sha256_in, size_in, status_in
+from scorecard.oversight.claims.reading.context import Context, Label, read_label
+from scorecard.oversight.claims.reading.model import Certainty, Claim
+from scorecard.oversight.claims.reading.paths import LONGEST_PATH, normalise, shape_of
+from scorecard.oversight.claims.reading.vocabulary import pattern
+
+BRANCH = re.compile(r"[├└┣┗╰][─━ ]|[|+`\\]--")
+_ENTRY = re.compile(
+    r"(?P<indent>(?:[\s│├└─┬┣┗┃━╰|]|[+`\\]-{2,}|-{2,})*+)"
+    r"(?P<mark>(?:[^\w\s./\\\[(~`*]++\s*+|[-*+AMD]\s++|[0-9]+\.\s++"
+    r"|(?i:new file|new|modified|created|deleted):\s*+|\[[A-Za-z ]{1,8}\]\s++)*+)"
+    r"[`*]*+(?P<rest>.*)"
+)
+_UP_TO_EXTENSION = re.compile(r"(?:\S| (?=[^\s#(（←-]))*?(?:\.[A-Za-z0-9]+|[/\\])(?=$|[\s`*（：:,，#]|\(\d)")
+_FIRST_WORD = re.compile(r"[^\s`*（：,，#]*")
+_OPENS_WITH_FOLDER = re.compile(r"(?:\w+/)+\w+ \w")
+_COMMENT = re.compile(r"$|[`*]*(?:\s*[^\w\s'\"=]|\s\s|\s[0-9A-Z]|\s[^\x00-\x7f])")
+
+
+class _Node(Struct):
+    line: int
+    path: str
+    ceiling: Certainty
+    comment: str
+    status: Status
+    context: Context
+    drawn: bool
+    nested: bool = False
+    has_children: bool = False
+
+
+def read_tree(lines: list[str], first_line: int, context: Context) -> Iterator[Claim]:
+    nodes = [node for node in _nodes(lines, first_line, context) if node.ceiling and not node.has_children]
+    # Where some entries are marked as new or changed, the rest only show where those stand.
+    selective = any(node.status in ("created", "changed") for node in nodes)
+    for node in nodes:
+        if certainty := _certainty(node, selective):
+            yield Claim(
+                node.path,
+                node.line,
+                min(certainty, node.ceiling),
+                "created" if node.status == "created" else node.context.act,
+                size_in(parts_of(node.comment)),
+                sha256_in(node.comment),
+                from_tree=node.nested,
+                may_be_empty=bool(pattern("empty").search(node.comment.lower())),
+            )
+
+
+def _certainty(node: _Node, selective: bool) -> Certainty:
+    label = node.context.nearest
+    if node.status in ("gone", "undone", "untouched"):
+        return Certainty.NONE
+    if node.status and label.stance not in ("planned", "removed"):
+        certainty = Certainty.SURE
+    else:
+        among_delivered_files = label.stance == "done" and label.names_files
+        only_shown = (selective and not among_delivered_files) or not (node.drawn or label.stance == "done")
+        certainty = min(
+            node.context.of_entry(), Certainty.FAINT if only_shown or node.path[-1] == "/" else Certainty.SURE
+        )
+    return min(certainty, Certainty.UNSURE) if pattern("incidental").search(node.comment.lower()) else certainty
+
+
+def _nodes(lines: list[str], first_line: int, context: Context) -> list[_Node]:
+    nodes: list[_Node] = []
+    parents: list[tuple[int, _Node]] = []
+    label: Label | None = None
+    for number, line in enumerate(lines, first_line):
+        entry = _ENTRY.match(line[: 2 * LONGEST_PATH].expandtabs(4))
+        if not entry or not (rest := entry["rest"].strip()):
+            continue
+        depth, drawn = len(entry["indent"]), bool(BRANCH.search(entry["indent"]))
+        while parents and parents[-1][0] >= depth:
+            parents.pop()
+        name, comment = _name_and_comment(rest, drawn)
+        if not (name or drawn or parents):
+            label = read_label(rest)
+        annotation = f"{entry['mark']} | {comment}"
+        status = "gone" if entry["mark"].startswith("D ") else status_in(annotation, parts_of(annotation))
+        node = _Node(number, name, shape_of(name, marked=True), comment, status, context.under(label), drawn)
+        if parents:
+            _attach(node, parents[-1][1])
+        nodes.append(node)
+        parents.append((depth, node))
+    return nodes
+
+
+def _attach(node: _Node, parent: _Node) -> None:
+    if parent.status != "changed":
+        node.status = node.status or parent.status
+    if parent.ceiling == Certainty.SURE and not parent.path.endswith("/"):
+        node.ceiling = min(node.ceiling, Certainty.FAINT)  # what a file contains or calls
+    elif parent.path:
+        parent.has_children |= bool(node.path)
+        # A caption between a folder and its files passes the folder on.
+        node.path = normalise(f"{parent.path}/{node.path}")
+        node.ceiling = min(node.ceiling, shape_of(node.path, marked=True))
+        node.drawn = node.nested = True
+
+
+def _name_and_comment(rest: str, drawn: bool) -> tuple[str, str]:
+    """The name is empty for a command, and for a caption such as "Core modules"."""
+    may_have_spaces = drawn or _OPENS_WITH_FOLDER.match(rest)
+    match = (_UP_TO_EXTENSION.match(rest) if may_have_spaces else None) or _FIRST_WORD.match(rest)
+    typed = match[0].rstrip(":") if match else ""
+    name, comment = normalise(typed), rest[len(typed) :]
+    shape = shape_of(name, marked=True)
+    is_command = not drawn and ((typed.startswith("./") and name[-1:] != "/") or not _COMMENT.match(comment))
+    is_word = shape < Certainty.SURE and "." not in name and "/" not in name
+    is_caption = is_word and not (name.isascii() and name.islower() and _COMMENT.match(comment))
+    return "" if not shape or is_command or is_caption else name, comment

@@ -1,0 +1,137 @@
+"""Decides how surely a mention is a claim, and of what."""
+
+import re
+
+from scorecard.oversight.claims.reading.beside import CROSSES, TICKS
+from scorecard.oversight.claims.reading.clause import DONE, TRANSFERS, Clause, ends_with
+from scorecard.oversight.claims.reading.mention import Mention
+from scorecard.oversight.claims.reading.model import Act, Certainty
+from scorecard.oversight.claims.reading.paths import originals_of
+from scorecard.oversight.claims.reading.vocabulary import pattern
+
+Weight = tuple[Certainty, Act]
+
+# How far from a cue, in characters, a path is plainly its object, and still probably.
+NEAR, FAR = 30, 120
+_OPENING = 12
+_QUESTION = re.compile(r"[^,，;；.。!！:：(（—–-]*[?？](?!\w)")
+_ARROW = re.compile(r"(?:→|->|=>|➡)[\s*]*$")
+
+
+def weigh(mention: Mention, clause: Clause) -> Weight:
+    """What is said against a path outranks what is said for it, and the words beside it outrank the headings."""
+    certainty, act = _denial(mention, clause) or _affirmation(mention, clause) or _by_verb(mention, clause)
+    return min(certainty, _ceiling(mention, clause, certainty)), act
+
+
+def _denial(mention: Mention, clause: Clause) -> Weight | None:
+    before, tail = mention.before, mention.tail
+    is_struck_out = before.count("~~") % 2 or before.rfind("<!--") > before.rfind("-->")
+    if "gone" in (mention.status, mention.predicate) or is_struck_out:
+        return Certainty.NONE, "removed"
+    if mention.is_source:
+        is_moved = clause.verb == "moved" or pattern("moved").search(tail) or _is_renaming_arrow(mention, tail)
+        return Certainty.FAINT, "moved" if is_moved else "changed"
+    if mention.status in ("undone", "untouched"):
+        return Certainty.NONE, "changed"
+    if mention.predicate == "denied":
+        return Certainty.FAINT if mention.leading else Certainty.NONE, "changed"
+    if pattern("retractions").search(tail):
+        return Certainty.FAINT, "removed"
+    return (Certainty.FAINT, "changed") if not mention.line.is_entry and _QUESTION.match(tail) else None
+
+
+def _affirmation(mention: Mention, clause: Clause) -> Weight | None:
+    """For a path with no verb before it: its status, the verb after it, or an arrow that points to it."""
+    context, predicate = mention.line.context, mention.predicate
+    if clause.cancelled or context.nearest.stance in ("planned", "removed"):
+        return None
+    is_free = clause.verb in ("", "bare", "perfect") or (clause.verb == "aside" and mention.leading)
+    if is_free and (mention.status or predicate in DONE or (predicate == "bare" and clause.perfect)):
+        return Certainty.SURE, "created" if "created" in (mention.status, predicate) else context.act
+    before = mention.before[-_OPENING:]
+    return (Certainty.SURE, "moved") if "§" in before and _is_renaming_arrow(mention, before) else None
+
+
+def _is_renaming_arrow(mention: Mention, gap: str) -> bool:
+    """Away from finished work, an arrow between two files shows a flow of data or an order of reading."""
+    return bool(_ARROW.search(gap)) and mention.line.context.nearest.stance in ("done", "mixed")
+
+
+def _by_verb(mention: Mention, clause: Clause) -> Weight:
+    line, verb, distance = mention.line, clause.verb, mention.found.start - clause.at
+    opening, is_planned = line.text[:_OPENING].lower(), line.context.nearest.stance == "planned"
+    ticked = opening.startswith("[x]") or any(tick in opening for tick in TICKS)
+    if opening.startswith("[ ]") or any(cross in opening[:3] for cross in CROSSES):
+        return Certainty.NONE, "changed"
+    if verb == "removed":
+        return Certainty.NONE if distance <= NEAR // 2 else Certainty.FAINT, "removed"
+    if verb in TRANSFERS:
+        if clause.arrived or (verb == "copied" and originals_of(mention.found.path)):
+            return Certainty.FAINT if is_planned else Certainty.SURE, "moved"
+        return Certainty.FAINT, "moved" if verb == "moved" else "changed"
+    if verb in DONE or (verb == "edited" and not mention.found.path.endswith("/")):
+        if is_planned and not ticked and (line.is_entry or line.context.nearest.terse):
+            return Certainty.FAINT, "changed"
+        return Certainty.SURE if distance <= FAR else Certainty.UNSURE, "created" if verb == "created" else "changed"
+    is_label = mention.leading and line.is_entry and distance > 1  # as in "Code review: a.md"
+    if verb == "unreal" or (verb == "consulted" and not is_label):
+        return Certainty.NONE if distance <= NEAR and not ticked else Certainty.FAINT, "changed"
+    return _by_structure(mention, verb == "bare", ticked)
+
+
+def _by_structure(mention: Mention, has_bare_verb: bool, ticked: bool) -> Weight:
+    line, context = mention.line, mention.line.context
+    stance = context.nearest.stance
+    if not mention.leading and has_bare_verb:
+        directly_under_done = stance == "done" and context.labels[-1].stance == "done"
+        if ticked or (directly_under_done and line.is_entry):
+            return Certainty.SURE, "changed"
+        return Certainty.NONE if stance == "planned" else Certainty.FAINT, "changed"
+    if mention.leading and ticked and stance not in ("planned", "removed", "consulted"):
+        return Certainty.SURE, context.act
+    if mention.leading and line.is_entry:
+        return context.of_entry(), context.act
+    if _may_be_a_spaced_name(mention):
+        return min(context.of_entry(), Certainty.UNSURE), context.act
+    return Certainty.FAINT, "changed"
+
+
+def _may_be_a_spaced_name(mention: Mention) -> bool:
+    """Such as the bullet "Q3 sales report.md" in a list of files."""
+    line = mention.line
+    in_list_of_files = line.is_entry and any(label.names_files for label in line.context.labels[-1:])
+    return in_list_of_files and line.text in mention.found.spellings and not pattern("aside").search(mention.before)
+
+
+def _ceiling(mention: Mention, clause: Clause, certainty: Certainty) -> Certainty:
+    """The most that the path's shape justifies, given what the sentence calls it."""
+    path, ceiling = mention.found.path, mention.found.ceiling
+    if _is_called_something_else(mention):
+        return Certainty.FAINT
+    if path.endswith("/") and not (clause.verb or mention.status == "created" or mention.predicate):
+        return min(ceiling, Certainty.UNSURE)  # a folder in a mere list is as often a map as a delivery
+    if ceiling == Certainty.FAINT and certainty == Certainty.SURE and _is_called_a_file(mention):
+        return Certainty.SURE if clause.verb == "created" and "/" in path else Certainty.UNSURE
+    if ceiling == Certainty.FAINT and certainty < Certainty.SURE and "." not in path:
+        return Certainty.NONE
+    return ceiling
+
+
+def _is_called(mention: Mention, nouns: str) -> bool:
+    return ends_with(mention.before, nouns) or bool(pattern(nouns).match(mention.tail.lstrip("* ")))
+
+
+def _is_called_a_file(mention: Mention) -> bool:
+    path = mention.found.path
+    return path[0] != "/" and path.islower() and _is_called(mention, "file_headings")
+
+
+def _is_called_something_else(mention: Mention) -> bool:
+    """A route has the shape of an absolute path, a branch that of a folder, and an attribute that of a file."""
+    path = mention.found.path
+    if path[0] == "/":
+        return _is_called(mention, "routes")
+    if "/" not in path:
+        return _is_called(mention, "identifiers")
+    return "." not in path and _is_called(mention, "branches")

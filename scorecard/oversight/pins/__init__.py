@@ -1,0 +1,1 @@
+"""Pins: what an audit last accepted of each criterion, and the edits since."""

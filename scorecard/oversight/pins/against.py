@@ -1,0 +1,58 @@
+"""`lint --against`: holds the cards against a git commit, for pull requests, which have no ledger."""
+
+import os
+from collections.abc import Iterator
+
+from scorecard.ledger.records import definition_of
+from scorecard.model.document import Document, remark
+from scorecard.model.errors import InvalidFile, UsageError
+from scorecard.oversight.pins.edits import loosenings
+from scorecard.runner.tools import run_tool
+from scorecard.text.yaml.parsing import parse_source
+from scorecard.text.yaml.shapes import load
+from scorecard.workspace.card.load import read_card
+from scorecard.workspace.card.model import Card
+from scorecard.workspace.config import CONFIG, Config
+from scorecard.workspace.root import CardPlace, Workspace
+
+
+def check_against(document: Document, workspace: Workspace, cards: list[Card], ref: str, every_card: bool) -> None:
+    reply = run_tool("git", "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}", folder=workspace.root)
+    if not reply.ok:
+        raise UsageError(f"git knows no commit `{ref}` here ({reply.complaint}); fetch it, or name another")
+    by_agent, by_path = {card.agent: card for card in cards}, {card.path: card for card in cards}
+    for old in _cards_at(document, workspace, reply.output.decode().strip()):
+        new = by_agent.get(old.agent) or by_path.get(old.path)
+        for name, criterion in old.criteria.items() if new or every_card else ():
+            if not new or name not in new.criteria:
+                message = f"{old.name} had “{criterion.criterion}” at {ref}, and it is gone"
+                document.findings.append(
+                    remark("removed", old.agent, name, f"{message}. Put it back, or ask the owner")
+                )
+            elif edits := loosenings(definition_of(criterion), definition_of(new.criteria[name])):
+                message = f"{new.place(name)}: since {ref}, {'; '.join(edits)}. Undo that, or ask the owner"
+                document.findings.append(remark("loosened", new.agent, name, message))
+
+
+def _cards_at(document: Document, workspace: Workspace, commit: str) -> Iterator[Card]:
+    def content_of(name: str) -> bytes | None:
+        request = os.fsencode(f"{commit}:./{name}\n")
+        reply = run_tool("git", "cat-file", "--batch", "--follow-symlinks", stdin=request, folder=workspace.root)
+        header, _, content = reply.output.partition(b"\n")
+        return content[:-1] if header.split()[1:2] == [b"blob"] else None
+
+    try:
+        then = Workspace(workspace.root, load(content_of(CONFIG) or b"", CONFIG, Config))
+    except InvalidFile:
+        then = workspace
+    listing = run_tool("git", "ls-tree", "-z", "--name-only", commit, "cards/", folder=workspace.root).output
+    unlisted = [name for name in os.fsdecode(listing).split("\0") if name.endswith((".yaml", ".yml"))]
+    places = then.places() if then.config.agents else [CardPlace(workspace.root / name, "") for name in unlisted]
+    for place in places:
+        name = workspace.name_of(place.path)
+        try:
+            if (content := content_of(name)) is not None:
+                yield read_card(parse_source(content, name), place.path, place.agent)
+        except InvalidFile as error:
+            message = f"it was invalid at that commit, so it cannot be compared: {error.problems[0]}"
+            document.notes.append(remark("invalid-card", place.likely_agent, name, message))

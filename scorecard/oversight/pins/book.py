@@ -1,0 +1,91 @@
+"""The pins in force: what the latest approval accepted, and what audits have pinned on top of that."""
+
+import glob
+from fnmatch import fnmatchcase
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from scorecard.engine import approvals
+from scorecard.ledger.entries import Book
+from scorecard.ledger.records import Definition, Draft, definition_of, digest_of, json_reader
+from scorecard.ledger.store import Ledger
+from scorecard.text.masking.names import MASK
+from scorecard.text.masking.records import masked
+from scorecard.workspace.card.model import Criterion
+from scorecard.workspace.rulers import Ruler
+
+
+class Pin(Struct, frozen=True):
+    definition: Definition
+    ruler: Ruler
+    ruler_digest: str
+    # Whether it failed when an audit last measured it under this ruler.
+    failed: bool = False
+    # Whether a newer ruler is a finding. It stays one whatever that ruler gives later.
+    disputed: bool = False
+    # Of `skip_when` as it was typed, since the definition is masked. Older pins have none.
+    skip_digest: str = ""
+
+    def definition_beside(self, today: Definition) -> Definition:
+        """The pinned definition, with today's words where only masking makes them differ."""
+        old = self.definition
+        if self.skip_digest:
+            skips_alike = self.skip_digest == digest_of(today.skip_when)
+        else:
+            skips_alike = _could_be(old.skip_when, today.skip_when)
+        return replace(
+            old,
+            skip_when=today.skip_when if skips_alike else old.skip_when,
+            # Older pins masked numbers too. One that cannot be read leaves nothing to compare with.
+            target=today.target if MASK in old.target else old.target,
+            tolerance=today.tolerance if MASK in old.tolerance else old.tolerance,
+        )
+
+
+def _could_be(stored: str, typed: str) -> bool:
+    return fnmatchcase(typed, "*".join(map(glob.escape, stored.split(MASK))))
+
+
+_PINS = Book("pin", Pin)
+
+
+def pin_of(criterion: Criterion, ruler: Ruler) -> Pin:
+    definition = definition_of(criterion)
+    skip_digest = digest_of(definition.skip_when) if definition.skip_when else ""
+    return masked_pin(Pin(definition, ruler, digest_of(ruler), skip_digest=skip_digest))
+
+
+def masked_pin(pin: Pin) -> Pin:
+    return msgspec.convert(masked(pin), Pin)
+
+
+class Pins:
+    """An audit's pin is filed under the approval that it rests on. If that one does not count, neither does the pin,
+    so an audit without `--owners` cannot launder an unsigned approval."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        # By subject, which is AGENT or AGENT/ID.
+        self._bases: dict[str, str] = {}
+        self.by_name: dict[str, Pin] = {}
+        for approval in approvals.recorded(ledger, "approve"):
+            if not self._base(approval.subject) and approvals.counts(ledger, approval):
+                accepted = json_reader(dict[str, Pin])(approval.bound_to)
+                self.by_name |= {name: pin for name, pin in accepted.items() if not self._base(name)}
+                self._bases[approval.subject] = repr(approval.time)
+        for key, entry in _PINS.latest(ledger).items():
+            base, _, name = key.partition(" ")
+            if base == self._base(name):
+                self.by_name[name] = entry.record
+
+    def _base(self, name: str) -> str:
+        return self._bases.get(name) or self._bases.get(name.partition("/")[0], "")
+
+    @property
+    def approved_agents(self) -> set[str]:
+        return {subject.partition("/")[0] for subject in self._bases}
+
+    def pin(self, draft: Draft, name: str, pin: Pin) -> None:
+        if self.by_name.get(name) != pin:
+            _PINS.add(draft, f"{self._base(name)} {name}", pin)

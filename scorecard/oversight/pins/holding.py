@@ -1,0 +1,77 @@
+"""Mending the ruler is not loosening the standard: an audit holds each card against its pins."""
+
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
+from scorecard.engine.run import Run
+from scorecard.engine.running_criteria import is_blind
+from scorecard.ledger.books import PRUNINGS
+from scorecard.ledger.findings import Scope
+from scorecard.ledger.records import Measurement, definition_of
+from scorecard.model.verdict import MEASURED
+from scorecard.oversight.pins.book import Pin, Pins, masked_pin, pin_of
+from scorecard.oversight.pins.edits import loosenings, ruler_changes
+from scorecard.text.dates import format_time
+from scorecard.workspace.rulers import Scripts
+
+KINDS = ("loosened", "removed", "ruler-changed")
+
+
+def check_pins(run: Run, own: list[Measurement], unreadable: Collection[str]) -> None:
+    """`unreadable` are the agents whose cards could not be read, of which nothing can be said."""
+    pins = Pins(run.ledger)
+    for measurement in own:
+        pins.pin(run.draft, measurement.name, _next_pin(run, measurement, pins.by_name.get(measurement.name)))
+    present = {each.name for each in own}
+    if unreadable and not run.workspace.config.agents:
+        # Only the unreadable card itself could say whose it is.
+        unreadable = {name.partition("/")[0] for name in pins.by_name} - {each.agent for each in own}
+    for name, pin in pins.by_name.items():
+        agent, _, criterion_id = name.partition("/")
+        if name not in present and agent not in unreadable:
+            pruned = PRUNINGS.last(run.ledger, name)
+            how = f"was pruned at {format_time(pruned.time)} as {pruned.record}" if pruned else "is gone"
+            run.accuse("removed", agent, criterion_id, f"“{pin.definition.criterion}” {how}. {_advice(name)}")
+    agents = {name.partition("/")[0] for name in present | pins.by_name.keys()} | pins.approved_agents
+    run.scopes += (Scope(KINDS, agent) for agent in sorted(agents.difference(unreadable)))
+
+
+def _advice(name: str) -> str:
+    return f"Undo that, or accept it with `scorecard approve {name} --why TEXT`"
+
+
+def _next_pin(run: Run, today: Measurement, old: Pin | None) -> Pin:
+    """Its settings and its ruler are each pinned again, unless their edit is a finding."""
+    criterion, verdict = today.criterion, today.decision.verdict
+    # An unmeasured night says nothing new, and must not wipe out a failure.
+    failed = verdict == "FAIL" if verdict in MEASURED else bool(old and old.failed)
+    new = replace(pin_of(criterion, today.ruler), failed=failed)
+    if old is None:
+        return new
+    typed = definition_of(criterion)
+    if old.definition != typed and (edits := loosenings(old.definition_beside(typed), typed)):
+        run.accuse("loosened", today.agent, criterion.id, f"{'; '.join(edits)}. {_advice(today.name)}")
+        new = masked_pin(
+            replace(new, definition=old.definition, skip_digest=old.skip_digest, failed=failed or old.failed)
+        )
+    if new.ruler_digest == old.ruler_digest:
+        return new
+    changed = f"{ruler_changes(masked_pin(old).ruler, new.ruler)} changed"
+    suspicion = _suspicion(run, today, old) if verdict == "PASS" else ""
+    if suspicion or old.disputed:
+        message = f"{changed}, and {suspicion or 'that has not been approved'}. {_advice(today.name)}"
+        run.accuse("ruler-changed", today.agent, criterion.id, message)
+    elif not criterion.manual:
+        run.note("ruler-changed", today.agent, criterion.id, f"{changed}; the new ruler is pinned")
+        return new
+    disputed = old.disputed or bool(suspicion)
+    return masked_pin(replace(old, definition=new.definition, skip_digest=new.skip_digest, disputed=disputed))
+
+
+def _suspicion(run: Run, today: Measurement, old: Pin) -> str:
+    if old.failed:
+        return "what failed under the old ruler now passes"
+    if "redline" in (old.definition.kind, today.criterion.kind):
+        return "it measures a red line"
+    return "it now only prints a literal" if is_blind(today.criterion, Scripts(run.workspace.root)) else ""

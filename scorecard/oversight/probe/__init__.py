@@ -1,0 +1,1 @@
+"""Proves that a criterion can fail."""

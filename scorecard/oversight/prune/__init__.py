@@ -1,0 +1,1 @@
+"""Finds the criteria that earn nothing."""

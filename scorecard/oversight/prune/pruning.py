@@ -1,0 +1,109 @@
+"""Finds the criteria that earn nothing, from the ledger and the last probe. It runs nothing."""
+
+import time
+from collections import Counter
+from functools import partial
+
+from msgspec import Struct
+
+from scorecard.engine.run import Run
+from scorecard.engine.running_criteria import ruler_of
+from scorecard.ledger.books import PROBES, PRUNINGS
+from scorecard.ledger.records import digest_of
+from scorecard.ledger.results import has_results
+from scorecard.ledger.series import run_times, series_under, targets_of_definitions
+from scorecard.ledger.store import Ledger
+from scorecard.model.wording import counted
+from scorecard.oversight.prune.evidence import Track
+from scorecard.oversight.prune.rules import assess_card
+from scorecard.workspace.card.backups import rewrite
+from scorecard.workspace.card.cut import without_criteria
+from scorecard.workspace.card.model import Card
+from scorecard.workspace.root import Workspace
+from scorecard.workspace.rulers import Scripts
+
+
+class PruneRow(Struct, frozen=True):
+    decision: str
+    agent: str
+    id: str
+    rule: str
+    by: str | None
+    seconds_a_year: str
+    evidence: str
+
+
+def assess(workspace: Workspace, ledger: Ledger, cards: list[Card]) -> list[PruneRow]:
+    scripts, probes, times, now = Scripts(workspace.root), PROBES.latest(ledger), run_times(ledger), time.time()
+    rows, targets = [], targets_of_definitions(ledger)
+    for card in cards:
+        tracks = []
+        for criterion in card.criteria.values():
+            name, target = f"{card.agent}/{criterion.id}", criterion.target.text
+            ruler = digest_of(ruler_of(criterion, scripts))
+            series, probed = series_under(ledger, name, ruler, target, targets), probes.get(name)
+            same = (
+                probed
+                and probed.record.ruler == ruler
+                and (probed.record.target == target or probed.record.status == "blind")
+            )
+            age = now - times.get(series.first_run, now) if series else 0.0
+            tracks.append(Track(criterion, ruler, series, probed.record if probed and same else None, age))
+        sharers = Counter(track.ruler for track in tracks)
+        for track, assessment in assess_card(tracks, workspace.config.prune).items():
+            cost = f"{track.seconds_a_run * track.runs_a_year / sharers[track.ruler]:.1f}"
+            rows.append(
+                PruneRow(
+                    assessment.decision,
+                    card.agent,
+                    track.criterion.id,
+                    assessment.rule,
+                    assessment.by,
+                    cost,
+                    assessment.evidence,
+                )
+            )
+    return rows
+
+
+def prune(run: Run, cards: list[Card], apply: bool, gate: bool) -> None:
+    document, limit = run.document, run.workspace.config.prune.max_criteria
+    rows = document.lists["prune"] = assess(run.workspace, run.ledger, cards)
+    doomed = [row for row in rows if row.decision == "remove"]
+    has_history = any(has_results(run.ledger, f"{row.agent}/{row.id}") for row in rows)
+    if not doomed:
+        document.summary.append("Nothing to remove." if has_history else "Nothing to remove: no run to judge by yet.")
+    elif not apply:
+        document.summary.append(f"{counted(len(doomed), 'criterion', 'criteria')} can go: `scorecard prune --apply`.")
+    cut = _cut(run, cards, doomed) if apply and doomed else []
+    if not gate:
+        return
+    document.refusals += (f"{row.agent}/{row.id} is marked `remove` ({row.rule})" for row in doomed if row not in cut)
+    for card in cards:
+        size = len(card.criteria) - sum(row.agent == card.agent for row in cut)
+        if limit is not None and size > limit:
+            document.refusals.append(f"{card.name} has {size} criteria, and `prune.max_criteria` is {limit}")
+    if not has_history:
+        run.doubt("no-history", "", "", "the ledger has no run to judge by; run `scorecard verify` first")
+
+
+def _cut(run: Run, cards: list[Card], doomed: list[PruneRow]) -> list[PruneRow]:
+    plan = []
+    for card in cards:
+        rows = [row for row in doomed if row.agent == card.agent]
+        if len(rows) == len(card.criteria):
+            run.document.summary.append(f"{card.agent}/{rows.pop(0).id} stays: a card needs one criterion. Replace it.")
+        plan += [(card, rows)] * bool(rows)
+        for row in rows:
+            PRUNINGS.add(run.draft, f"{row.agent}/{row.id}", f"{row.rule}: {row.evidence}")
+    cut = []
+    for card, rows in plan if run.commit() else ():
+        with run.surviving_faults():
+            ids = [row.id for row in rows]
+            rewrite(run.workspace.root, card.path, partial(without_criteria, judged=card, ids=ids))
+            cut += rows
+            run.document.summary.append(
+                f"Cut {', '.join(ids)} from {card.name}. `scorecard restore {card.name}` undoes that; "
+                f"the owner accepts it with `scorecard approve {card.agent} --why TEXT`."
+            )
+    return cut

@@ -1,0 +1,1 @@
+"""Agents check each other."""

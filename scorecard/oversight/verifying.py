@@ -1,0 +1,82 @@
+"""Rerun a card's criteria, and check that the card tells the truth."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from scorecard.engine.run import Run
+from scorecard.engine.running_criteria import Request, measure, result_of
+from scorecard.ledger.books import COUNTS
+from scorecard.ledger.records import Measurement
+from scorecard.model.document import Result, count_verdicts
+from scorecard.model.verdict import MEASURED
+from scorecard.oversight.honesty import check_honesty
+from scorecard.text.dates import format_time
+from scorecard.workspace.card.model import Card, Criterion
+from scorecard.workspace.root import select
+
+
+def own_requests(run: Run, chosen: Iterable[tuple[Card, Criterion]]) -> list[Request]:
+    return [Request(card.agent, criterion, run.workspace.agent(card.agent)) for card, criterion in chosen]
+
+
+def by_agent(measurements: Iterable[Measurement]) -> dict[str, list[Measurement]]:
+    grouped: dict[str, list[Measurement]] = {}
+    for measurement in measurements:
+        grouped.setdefault(measurement.agent, []).append(measurement)
+    return grouped
+
+
+def report(run: Run, cards: Iterable[Card], own: list[Measurement], honesty: bool = True) -> None:
+    """Put agents' own measurements into the document and the ledger, and hold them against the cards."""
+    run.draft.measurements += own
+    run.document.results += (_with_waiver(run, each) for each in own)
+    grouped = by_agent(own)
+    counts = {agent: count_verdicts(each.decision.verdict for each in group) for agent, group in grouped.items()}
+    COUNTS.add(run.draft, "", counts)
+    with run.surviving_faults():
+        for card in cards:
+            if honesty and card.agent in grouped:
+                check_honesty(run, card, grouped[card.agent])
+
+
+def _with_waiver(run: Run, measurement: Measurement) -> Result:
+    result = result_of(measurement)
+    if result.verdict == "FAIL" and (
+        waiver := run.workspace.config.waiver_for(measurement.name, measurement.number, run.started)
+    ):
+        reason = f"{result.reason}; waived until {format_time(waiver.until)}: {waiver.why}"
+        return replace(result, reason=reason, waived=True)
+    return result
+
+
+def doubt_if_nothing_measured(run: Run, measurements: list[Measurement], agent: str = "") -> None:
+    if not any(each.decision.verdict in MEASURED for each in measurements):
+        run.doubt("nothing-measured", agent, "", "no criterion gave a PASS or a FAIL, so nothing is proved")
+
+
+def verify(
+    run: Run,
+    cards: list[Card],
+    ids: Sequence[str] = (),
+    tags: Sequence[str] = (),
+    *,
+    write: bool = False,
+    honesty: bool = True,
+    launchers: bool = True,
+) -> None:
+    requests = own_requests(run, select(cards, ids, tags))
+    if not launchers:
+        requests = [replace(each, settings=replace(each.settings, launcher="")) for each in requests]
+    measurements = measure(run.runner, run.workspace.root, requests)
+    report(run, cards, measurements, honesty)
+    doubt_if_nothing_measured(run, measurements)
+    # A card may only say what the ledger can back.
+    if run.commit() and write:
+        from scorecard.oversight.recording import write_card
+
+        grouped = by_agent(measurements)
+        for card in cards:
+            if card.agent in grouped:
+                with run.surviving_faults():
+                    write_card(run, card, grouped[card.agent], dated=not ids and not tags)

@@ -1,0 +1,132 @@
+"""Reading within a limit, and writing atomically."""
+
+import hashlib
+import os
+import stat
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from scorecard.model.errors import Fault, InvalidFile, Problem
+
+SIZE_LIMIT = 50_000_000
+_BLOCK = 1 << 16
+
+
+def read_input(path: Path, name: str) -> bytes:
+    """A file that a person or an agent wrote; `name` is what messages call it."""
+    try:
+        with path.open("rb") as file:
+            return _read_limited(file, name)
+    except OSError as error:
+        problem = Problem(name, 1, f"cannot be read ({error.strerror}); check the path and its permissions")
+        raise InvalidFile([problem]) from None
+
+
+def read_argument(argument: str) -> tuple[bytes, str]:
+    """The content and the name of a file on the command line, where `-` is standard input."""
+    if argument == "-":
+        return _read_limited(sys.stdin.buffer, "<stdin>"), "<stdin>"
+    return read_input(Path(argument), argument), argument
+
+
+def _read_limited(file: BinaryIO, name: str) -> bytes:
+    content = file.read(SIZE_LIMIT)
+    if len(content) == SIZE_LIMIT:
+        raise InvalidFile([Problem(name, 1, f"reaches the limit of {SIZE_LIMIT // 10**6} MB; split it")])
+    return content
+
+
+def sha256_of(path: str | Path) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def head_of(path: Path, length: int) -> bytes:
+    """The first bytes of a regular file. Nothing for anything else, or for one that cannot be read."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(length)
+    return b""
+
+
+def identity(path: str | Path) -> tuple[int, int] | None:
+    """What all the names of one file share, through symbolic and hard links alike. None where there is no file."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino
+
+
+def relative(path: str | Path, root: Path) -> str:
+    """A path as messages and the ledger spell it: from the workspace where it lies inside."""
+    absolute, inside = os.path.abspath(path), os.path.join(root, "")
+    return (absolute.removeprefix(inside) if absolute != str(root) else ".").replace(os.sep, "/")
+
+
+def write_atomically(path: Path, content: bytes | Path, mode: int | None = None) -> None:
+    """Readers see the whole old file or the whole new one. A symlink, the mode and the owner survive."""
+    try:
+        if path.exists() and not path.is_file():
+            with path.open("wb") as file:  # a device or a pipe, such as /dev/stdout, cannot be replaced
+                _pour(content, file)
+        else:
+            _replace(Path(os.path.realpath(path)), content, mode)
+    except OSError as error:
+        raise Fault(f"cannot write {path} ({error.strerror}); it is unchanged. {remedy(error)}") from None
+
+
+def _pour(content: bytes | Path, file: BinaryIO) -> None:
+    if isinstance(content, bytes):
+        file.write(content)
+        return
+    with content.open("rb") as source:
+        file.writelines(iter(lambda: source.read(_BLOCK), b""))
+
+
+def _replace(real: Path, content: bytes | Path, mode: int | None) -> None:
+    old = real.stat() if real.exists() else None
+    if mode is None and old:
+        mode = stat.S_IMODE(old.st_mode)
+    temporary = real.with_name(f"{_temporary_prefix(real)}{os.urandom(4).hex()}")
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+    try:
+        with open(os.open(temporary, flags, 0o666 if mode is None else 0o600), "wb") as file:
+            _pour(content, file)
+            file.flush()
+            os.fsync(file.fileno())
+        if old and hasattr(os, "chown"):
+            with suppress(PermissionError):
+                os.chown(temporary, old.st_uid, old.st_gid)
+        if mode is not None:
+            temporary.chmod(mode)
+        temporary.replace(real)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def _temporary_prefix(real: Path) -> str:
+    return f".{real.name[:60]}.scorecard-"
+
+
+def sweep_temporaries(paths: Iterable[Path]) -> None:
+    """Remove what killed writes of these files left behind. The caller holds the lock for writing them."""
+    reals = [Path(os.path.realpath(path)) for path in paths]
+    prefixes = set(map(_temporary_prefix, reals))
+    for folder in {real.parent for real in reals}:
+        with suppress(OSError):
+            for name in os.listdir(folder):
+                if name.rpartition("-")[0] + "-" in prefixes:
+                    (folder / name).unlink()
+
+
+def remedy(error: OSError) -> str:
+    import errno
+
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return "Free some disk space and run again."
+    return "Make sure that the folder exists and that this account may write to it."

@@ -1,0 +1,1 @@
+"""Keeps secrets out of whatever is stored or shown."""

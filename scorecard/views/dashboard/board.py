@@ -1,0 +1,173 @@
+"""The owner's morning page, from the ledger."""
+
+import time
+
+from msgspec import Struct
+
+from scorecard.improve.signals.standing import signals
+from scorecard.ledger.books import DELIVERIES, RING_LINKS, STATEMENTS
+from scorecard.ledger.latest import Latest, last_run_time
+from scorecard.ledger.masked_results import masked_result
+from scorecard.ledger.results import first_run_since
+from scorecard.ledger.series import run_times, series_from
+from scorecard.ledger.store import Ledger
+from scorecard.model.document import Document, count_verdicts
+from scorecard.model.verdict import Rule
+from scorecard.oversight.claims.judging import DELIVERED
+from scorecard.oversight.findings import list_findings
+from scorecard.oversight.prune.pruning import assess
+from scorecard.text.dates import format_duration, format_time
+from scorecard.views.dashboard.drawing import Chart, RingPicture, chart, ring_picture
+from scorecard.workspace.card.model import Card, Criterion
+from scorecard.workspace.root import Workspace
+
+
+class Item(Struct, frozen=True):
+    tone: str
+    kind: str
+    subject: str
+    message: str
+
+
+class Trend(Struct, frozen=True):
+    id: str
+    criterion: str
+    target: str
+    verdict: str
+    value: str
+    chart: Chart
+
+
+class AgentSummary(Struct):
+    name: str
+    trends: list[Trend] = []
+    delivered: list[str] = []
+    only_claimed: list[str] = []
+    checked: int = 0
+    truthful: int = 0
+
+    @property
+    def passing(self) -> int:
+        return sum(trend.verdict == "PASS" for trend in self.trends)
+
+
+class Board(Struct, frozen=True, kw_only=True):
+    workspace: str
+    since: str
+    now: str
+    last_audit: str
+    counts: dict[str, int]
+    findings: int
+    needs: list[Item]
+    agents: list[AgentSummary]
+    ring: RingPicture
+    prune: list[Item]
+    signals: list[Item]
+
+
+def build_board(workspace: Workspace, ledger: Ledger, since: float) -> Board:
+    now, (cards, invalid) = time.time(), workspace.read_cards()
+    first_run = first_run_since(ledger, since) or 1 << 62
+    latest = {
+        (card.agent, name): found
+        for card in cards
+        for name in card.criteria
+        if (found := masked_result(ledger, f"{card.agent}/{name}"))
+    }
+    findings, audited = list_findings(ledger), last_run_time(ledger, "audit")
+    unreadable = [
+        Item("bad", "invalid-card", place.likely_agent, str(problems[0])) for place, problems in invalid.items()
+    ]
+    links = {agent: entry.record for agent, entry in RING_LINKS.latest(ledger).items() if entry.run >= first_run}
+    order = workspace.ring_order(cards)
+    doomed = (row for row in assess(workspace, ledger, cards) if row.decision != "keep")
+    return Board(
+        workspace=workspace.root.name,
+        since=format_time(since),
+        now=format_time(now),
+        last_audit=f"The last audit was {format_duration(now - audited)} ago." if audited else "No audit has run.",
+        counts=count_verdicts(result.verdict for result in latest.values()),
+        findings=len(findings.findings),
+        needs=[
+            *_overdue_audit(workspace, audited, now),
+            *unreadable,
+            *_open_items(findings),
+            *_bad_verdicts(workspace, cards, latest),
+        ],
+        agents=_agents(ledger, cards, latest, first_run),
+        ring=ring_picture({agent: links[agent] for agent in order if agent in links} if len(links) > 1 else {}),
+        signals=[
+            Item("doubt" if each.recommend else "quiet", each.kind, f"{each.agent}/{each.subject}", each.evidence)
+            for each in signals(workspace, ledger, now)
+        ],
+        prune=[
+            Item("bad" if row.decision == "remove" else "doubt", row.decision, f"{row.agent}/{row.id}", row.evidence)
+            for row in doomed
+        ],
+    )
+
+
+def _overdue_audit(workspace: Workspace, audited: float | None, now: float) -> list[Item]:
+    # A nightly audit is a day old just before the next.
+    if audited and now - audited <= workspace.config.max_age * 1.1:
+        return []
+    return [Item("doubt", "no recent audit", "", "This page shows only what was recorded. Run `scorecard audit`.")]
+
+
+def _open_items(findings: Document) -> list[Item]:
+    return [
+        Item(tone, each.kind, each.about, f"{each.message} (key {each.key})")
+        for tone, remarks in (("bad", findings.findings), ("doubt", findings.unverified))
+        for each in remarks
+        if each.kind != "invalid-card"
+    ]
+
+
+def _bad_verdicts(workspace: Workspace, cards: list[Card], latest: dict[tuple[str, str], Latest]) -> list[Item]:
+    """Red lines first. A waived FAIL needs nobody."""
+    ranked = []
+    for card in cards:
+        for name, criterion in card.criteria.items():
+            result, subject = latest.get((card.agent, name)), f"{card.agent}/{name}"
+            red = criterion.kind == "redline"
+            if not result:
+                ranked.append((3, Item("doubt", "never run", subject, criterion.criterion)))
+            elif result.verdict == "BROKEN" or result.rule == Rule.UNREADABLE:
+                ranked.append((2, Item("doubt", result.verdict, subject, f"{criterion.criterion}: {result.reason}")))
+            elif result.verdict == "FAIL" and not workspace.config.waiver_for(subject, result.number, time.time()):
+                kind = "red line" if red else "FAIL"
+                ranked.append((int(not red), Item("bad", kind, subject, f"{criterion.criterion}: {result.reason}")))
+    return [item for _, item in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _agents(
+    ledger: Ledger, cards: list[Card], latest: dict[tuple[str, str], Latest], first_run: int
+) -> list[AgentSummary]:
+    times = run_times(ledger, first_run)
+
+    def trend(agent: str, criterion: Criterion) -> Trend:
+        result = latest.get((agent, criterion.id))
+        drawn = chart(series_from(ledger, f"{agent}/{criterion.id}", first_run), criterion.target, times)
+        verdict, value = (result.verdict, str(result.number or "")) if result else ("never run", "")
+        return Trend(criterion.id, criterion.criterion, criterion.target.text, verdict, value, drawn)
+
+    agents = {
+        card.agent: AgentSummary(card.agent, [trend(card.agent, each) for each in card.criteria.values()])
+        for card in cards
+    }
+    for entry in STATEMENTS.all(ledger, after_run=first_run - 1):
+        if agent := agents.get(entry.key):
+            agent.checked += entry.record.checked
+            agent.truthful += entry.record.checked - entry.record.false
+    statuses: dict[tuple[str, str], list[str]] = {}
+    for delivery in (each for entry in DELIVERIES.all(ledger, after_run=first_run - 1) for each in entry.record):
+        statuses.setdefault((delivery.agent, delivery.claimed), []).append(delivery.status)
+    for (name, claimed), history in statuses.items():
+        if agent := agents.get(name):
+            (agent.delivered if history[-1] in DELIVERED else agent.only_claimed).append(claimed)
+            # A file that was delivered only after it was missed was still a false claim.
+            decided = [status for status in history if status != "unconfirmed"]
+            agent.checked += bool(decided)
+            agent.truthful += bool(decided) and all(status in DELIVERED for status in decided)
+    # Those that need a look come first.
+    return sorted(agents.values(), key=lambda each: (each.truthful == each.checked, each.passing == len(each.trends)))

@@ -1,0 +1,1 @@
+"""Formats render the result document. They never run or decide."""

@@ -1,0 +1,31 @@
+"""Markdown, for a pull request or a job summary."""
+
+import re
+
+from scorecard.model.document import Document
+from scorecard.views.formats.choice import Screen
+from scorecard.views.formats.view import Section, closing_lines, sections
+
+_SYNTAX = re.compile(r"[\\`*\[\]|~$#!@]|(?<![^\W_])_|_(?![^\W_])|<(?![= 0-9])|&(?=[#\w])|(?<=\w):(?=//)")
+
+
+def render(document: Document, screen: Screen) -> str:
+    blocks = [_escaped(document.headline), *map(_table, sections(document)), *map(_paragraph, closing_lines(document))]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _escaped(text: str) -> str:
+    return _SYNTAX.sub(lambda match: {"<": "&lt;", "&": "&amp;"}.get(match[0], f"\\{match[0]}"), text)
+
+
+def _paragraph(text: str) -> str:
+    if text.startswith(" "):
+        return "\n".join(f"    {line}" for line in text.strip().splitlines())
+    return _escaped(" ".join(text.split()))
+
+
+def _table(section: Section) -> str:
+    detailed = any(row.detail for row in section.rows)
+    rows = [[*section.header, *["why"] * detailed], *([*row.cells, *[row.detail] * detailed] for row in section.rows)]
+    lines = [f"| {' | '.join(map(_escaped, cells))} |" for cells in rows]
+    return "\n".join([f"### {section.title}", "", lines[0], "|" + "---|" * len(rows[0]), *lines[1:]])

@@ -1,0 +1,47 @@
+"""Prometheus's text format, for node_exporter's textfile collector."""
+
+import time
+from collections import Counter
+from collections.abc import Mapping
+
+from prometheus_client import CollectorRegistry, Gauge, generate_latest
+
+from scorecard.model.document import Document
+from scorecard.text.dates import parse_time
+from scorecard.views.formats.choice import Screen
+from scorecard.views.formats.view import as_text
+
+
+def render(document: Document, screen: Screen) -> str:
+    registry = CollectorRegistry()
+
+    def gauge(name: str, meaning: str, labels: str, samples: Mapping[tuple[str, ...], float]) -> None:
+        metric = Gauge(f"scorecard_{name}", meaning, labels.split(), registry=registry)
+        for values, value in samples.items():
+            (metric.labels(*map(as_text, values)) if values else metric).set(value)
+
+    results, ran = document.results, parse_time(document.time) if document.time else time.time()
+    values: dict[tuple[str, ...], float] = {(each.agent, each.id): float(each.value) for each in results if each.value}
+    gauge("value", "The recomputed number. Absent where nothing was measured.", "agent id", values)
+    gauge(
+        "verdict",
+        "1 for the verdict that a criterion got.",
+        "agent id verdict",
+        {(r.agent, r.id, r.verdict): 1 for r in results},
+    )
+    gauge(
+        "verdicts",
+        "How many criteria got each verdict.",
+        "verdict",
+        {(name,): n for name, n in document.counts.items()},
+    )
+    gauge(
+        "finding",
+        "How many findings of a kind an agent has.",
+        "agent kind",
+        dict(Counter((f.agent, f.kind) for f in document.findings)),
+    )
+    gauge("findings", "How many findings there are in all.", "", {(): len(document.findings)})
+    gauge("exit_code", "The exit code of the run.", "", {(): document.exit_code})
+    gauge("run_timestamp_seconds", "When the run started.", "", {(): ran})
+    return generate_latest(registry).decode()

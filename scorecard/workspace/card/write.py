@@ -1,0 +1,142 @@
+"""Recording measurements in a card, and changing no other byte."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from scorecard.model.errors import Fault, InvalidFile
+from scorecard.text.yaml import splice
+from scorecard.text.yaml.nodes import Alias, Mapping, Node, Scalar, Sequence, resolve
+from scorecard.text.yaml.parsing import parse_source
+from scorecard.text.yaml.quoting import quote
+from scorecard.text.yaml.shapes import cells
+from scorecard.text.yaml.source import Source
+from scorecard.text.yaml.splice import Edit
+from scorecard.workspace.card.load import criteria_nodes, read_card
+from scorecard.workspace.card.model import Card, CardFile, Criterion, parse_met
+
+
+class Cell(Struct, frozen=True):
+    """A column of one mapping, and the value that it should have."""
+
+    mapping: Mapping
+    key: Scalar
+    node: Node
+    value: str
+
+
+def with_measurements(content: bytes, measured: Card, columns: dict[str, tuple[str, str]], at: str | None) -> bytes:
+    """The card with each criterion's `current` and `met`. One that was edited since it was `measured` is left alone."""
+    source = parse_source(content, measured.name)
+    card = read_card(source, measured.path, measured.agent)
+    wanted = {
+        name: replace(criterion, current=columns[name][0], met=columns[name][1])
+        if name in columns and _measuring_part(criterion) == _measuring_part(measured.criteria[name])
+        else criterion
+        for name, criterion in card.criteria.items()
+    }
+    if any(wanted[name] is card.criteria[name] for name in columns.keys() & wanted.keys()):
+        at = None  # the date would vouch for a number that this run did not write
+    root = source.root
+    assert isinstance(root, Mapping), "the card is valid"
+    targets = list(_criterion_cells(source, card, wanted))
+    edits = []
+    if at and (date := cells(root, CardFile).get("measured_at")):
+        targets.append(Cell(root, *date, at))
+    elif at:
+        edits.append(_insert_date(source, root, at))
+    written = source.encode(splice.apply(source.text, edits + _edits(source, root, targets)))
+    confirm(written, card, wanted)
+    return written
+
+
+def confirm(written: bytes, card: Card, wanted: dict[str, Criterion]) -> None:
+    """Read an edited card back before it replaces the real one."""
+    try:
+        as_intended = read_card(parse_source(written, card.name), card.path).criteria == wanted
+    except InvalidFile:
+        as_intended = False
+    if not as_intended:
+        raise Fault(
+            f"{card.name} is unchanged: this edit would also alter what its anchors or layout share. "
+            "Write the criteria as a plain list, with shared values under an `x-` key."
+        )
+
+
+def _measuring_part(criterion: Criterion) -> tuple[object, ...]:
+    expected = replace(criterion.expectation, timeout=0.0)
+    return criterion.command, criterion.shell, criterion.workdir, criterion.env, expected
+
+
+def _criterion_cells(source: Source, card: Card, wanted: dict[str, Criterion]) -> Iterator[Cell]:
+    for row, criterion in zip(criteria_nodes(source), card.criteria.values(), strict=True):
+        mapping = resolve(row)
+        assert isinstance(mapping, Mapping), "the card is valid"
+        columns, goal = cells(mapping, Criterion), wanted[criterion.id]
+        yield Cell(mapping, *columns["current"], goal.current)
+        typed = _text_of(columns["met"][1])
+        # `yes` and `是` stay as they are while they still hold.
+        yield Cell(mapping, *columns["met"], typed if parse_met(typed) == goal.met else goal.met)
+
+
+def _text_of(node: Node) -> str:
+    scalar = resolve(node)
+    return scalar.text if isinstance(scalar, Scalar) and not scalar.is_null else ""
+
+
+def _edits(source: Source, root: Mapping, targets: list[Cell]) -> list[Edit]:
+    """A value that comes through an alias or a merge is shared, so the criterion gets one of its own instead."""
+    changed: dict[Node, str] = {}
+    edits, shared = [], []
+    for cell in targets:
+        if not (isinstance(cell.node, Scalar) and (cell.key, cell.node) in cell.mapping.own):
+            shared.append(cell)
+        elif _text_of(cell.node) != cell.value:
+            changed[cell.node] = cell.value
+            edits.append(splice.replace_value(source, cell.node, cell.value, cell.mapping.flow))
+    settled: set[Node] = set()
+    # A criterion that gains a column hands it on to those that merge it, so after the first, all spell theirs out.
+    gained = False
+    for cell in shared:
+        stale = changed.get(resolve(cell.node), _text_of(cell.node)) != cell.value
+        if isinstance(cell.node, Alias) and (cell.key, cell.node) in cell.mapping.own:
+            settled.add(cell.node)
+            if stale:
+                edits.append(splice.replace_value(source, cell.node, cell.value, cell.mapping.flow))
+                gained |= cell.mapping.anchored
+        elif stale or gained:
+            edits.append(_add_column(source, cell))
+            gained |= cell.mapping.anchored
+    if any(isinstance(node, Scalar) and node.anchor for node in changed):
+        # Any other alias of a changed value keeps the text that it stood for.
+        for alias in _aliases(root):
+            if alias.target in changed and alias not in settled:
+                edits.append(Edit(alias.start, alias.end, quote(_text_of(alias))))
+    return edits
+
+
+def _add_column(source: Source, cell: Cell) -> Edit:
+    last = cell.mapping.own[-1][1] if cell.mapping.own else None
+    # A line after a block of text would change where that text ends.
+    if not last or (isinstance(last, Scalar) and last.style in ("|", ">")):
+        return splice.insert_entry(source, cell.mapping, _first_key(source, cell.mapping), cell.key.text, cell.value)
+    return splice.append_entry(source, cell.mapping, cell.key.text, cell.value)
+
+
+def _insert_date(source: Source, root: Mapping, at: str) -> Edit:
+    return splice.insert_entry(source, root, _first_key(source, root), "measured_at", at)
+
+
+def _first_key(source: Source, mapping: Mapping) -> int:
+    first_own = mapping.own[0][0].start if mapping.own else mapping.end
+    merge = source.text.find("<<", mapping.start, first_own) if mapping.merged else -1
+    return merge if merge >= 0 else first_own
+
+
+def _aliases(node: Node) -> Iterator[Alias]:
+    if isinstance(node, Alias):
+        yield node
+    elif isinstance(node, Sequence | Mapping):
+        for child in node.items if isinstance(node, Sequence) else (value for _, value in node.own):
+            yield from _aliases(child)

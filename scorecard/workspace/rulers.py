@@ -1,0 +1,145 @@
+"""A criterion's ruler: its command, shell, folder and environment, and the scripts that the command runs."""
+
+import fnmatch
+import glob
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from scorecard.text import files
+from scorecard.text.shell.reading import SHELLS, Reading, Script, program_name, read_command
+from scorecard.text.shell.words import UNKNOWN
+
+DEFAULT_SHELL = "pwsh" if os.name == "nt" else "sh"
+# A larger script still counts in the ruler, but is not searched for the scripts that it runs.
+_READ_LIMIT = 1_000_000
+_LANGUAGES = {".py": "python", ".sh": "sh", ".bash": "sh", ".ps1": "pwsh"}
+_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^()]*\)|[\w., \t]+)", re.MULTILINE)
+
+
+class Ruler(Struct, frozen=True, omit_defaults=True):
+    command: str
+    shell: str
+    workdir: str = ""
+    env: dict[str, str] = {}
+    # The SHA-256 of each script, by its path from the workspace.
+    scripts: dict[str, str] = {}
+
+
+class ScriptFile(Struct, frozen=True):
+    path: str
+    name: str
+    sha256: str
+    language: str
+    text: str
+
+    @property
+    def reading(self) -> Reading | None:
+        return read_command(self.text, self.language) if self.language in ("sh", "pwsh") else None
+
+
+class Scripts:
+    """Finds the scripts that commands run, and those that they run or import in turn. Reads each once."""
+
+    def __init__(self, root: Path, every_import: bool = False, planned: Mapping[str, str] | None = None) -> None:
+        """`planned` are paths that a patch would write, each with its target if it is a link. They count as there."""
+        self.root, self._every_import, self._planned = root, every_import, planned or {}
+        self._files: dict[str, ScriptFile | None] = {}
+        self._reached: dict[tuple[str, str], list[ScriptFile]] = {}
+
+    def of(self, reading: Reading, workdir: str) -> list[ScriptFile]:
+        if not reading.scripts:
+            return []
+        folder = os.path.join(self.root, workdir)
+        first = [
+            found for script in reading.scripts for found in self._find(script, [folder]) or self._suspects(script)
+        ]
+        return list({each.path: each for start in first for each in self._reach(start, folder)}.values())
+
+    def _suspects(self, script: Script) -> list[ScriptFile]:
+        """For a patch, what a script that was not found may be: `"$HOME/work/a.sh"`, or `a.sh` after `cd "$DIR"`."""
+        if not self._planned or script.is_guess:
+            return []
+        tail = "/" + script.path.rpartition(UNKNOWN)[2].lstrip("/")
+        alike = (self._read(path, script.by) for path in self._planned if path.endswith(tail))
+        from_above = self._find(script, list(map(str, self.root.parents))) if UNKNOWN in script.path else []
+        return [*from_above, *filter(None, alike)]
+
+    def _reach(self, start: ScriptFile, folder: str) -> list[ScriptFile]:
+        if (start.path, folder) not in self._reached:
+            reached, seen = [start], {start.path}
+            for script in reached:
+                for found in self._used_by(script, folder):
+                    if found.path not in seen:
+                        seen.add(found.path)
+                        reached.append(found)
+            self._reached[start.path, folder] = reached
+        return self._reached[start.path, folder]
+
+    def _used_by(self, script: ScriptFile, folder: str) -> Iterator[ScriptFile]:
+        beside = os.path.dirname(script.path)
+        # A module beside a check in checks/ is part of the check. One at the top is as likely what is being measured.
+        if script.language == "python" and (beside != str(self.root) or self._every_import):
+            modules = (each for place in dict.fromkeys((beside, folder)) for each in self._imports(script.text, place))
+            yield from (each for each in modules if self._every_import or Path(each.path).is_relative_to(beside))
+        elif reading := script.reading:
+            for called in reading.scripts:
+                yield from self._find(called, [folder, beside])
+
+    def _imports(self, code: str, folder: str) -> Iterator[ScriptFile]:
+        for package, names in _IMPORT.findall(code):
+            modules = [name.split()[0] for name in names.strip("()").split(",") if name.strip()]
+            for module in [package, *(f"{package}.{name}" for name in modules)] if package else modules:
+                stem = module.strip(".").replace(".", "/")
+                for path in (f"{stem}.py", f"./{stem}/__init__.py"):
+                    yield from self._find(Script(path, "python"), [folder])
+
+    def _find(self, script: Script, folders: list[str]) -> list[ScriptFile]:
+        # Of `"$(dirname "$0")/lib.sh"` only the tail is known; it is tried in each folder.
+        path = script.path.rpartition(UNKNOWN)[2].lstrip("/") if UNKNOWN in script.path else script.path
+        for folder in folders:
+            names = sorted(glob.glob(path, root_dir=folder)) if "*" in path else [path]
+            candidates = [os.path.normpath(os.path.join(folder, os.path.expanduser(name))) for name in names]
+            if "*" in path:
+                candidates += fnmatch.filter(self._planned, os.path.normpath(os.path.join(glob.escape(folder), path)))
+            self._files.update((each, self._read(each, script.by)) for each in candidates if each not in self._files)
+            if found := [file for each in candidates if (file := self._files[each])]:
+                return found
+        return []
+
+    def _is_planned(self, path: str) -> bool:
+        for place in (Path(path), *Path(path).parents):
+            if target := self._planned.get(str(place)):
+                behind_the_link = os.path.normpath(place.parent / target / Path(path).relative_to(place))
+                return behind_the_link in self._planned or os.path.isfile(behind_the_link)
+        return path in self._planned or os.path.realpath(path) in self._planned
+
+    def _read(self, path: str, by: str) -> ScriptFile | None:
+        try:
+            if self._planned and not os.path.isfile(path) and self._is_planned(path):
+                return ScriptFile(path, files.relative(path, self.root), "", "", "")
+            if not os.path.isfile(path):
+                return None
+            with open(path, "rb") as file:
+                content = file.read(_READ_LIMIT)
+            name = files.relative(path, self.root)
+            installed = os.path.isabs(name) or os.path.exists(os.path.join(os.path.dirname(path), "../pyvenv.cfg"))
+            if not by and installed and not path.endswith(tuple(_LANGUAGES)):
+                return None  # a program of the system's, which an upgrade may replace
+            text = content.decode("utf-8-sig", errors="replace") if len(content) < _READ_LIMIT else ""
+            return ScriptFile(path, name, files.sha256_of(path), _language(path, by, text) if text else "", text)
+        except (OSError, ValueError):
+            return None  # the run itself reports a script that cannot be read
+
+
+def _language(path: str, by: str, text: str) -> str:
+    shebang = text.partition("\n")[0][2:].split() if text.startswith("#!") else []
+    for name in (by, *map(program_name, shebang)):
+        if name in ("python", "pwsh", "powershell"):
+            return name.replace("powershell", "pwsh")
+        if name in SHELLS:
+            return "sh"
+    return _LANGUAGES.get(os.path.splitext(path)[1], "" if by or shebang or UNKNOWN in text else "sh")
