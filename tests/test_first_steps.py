@@ -34,6 +34,6 @@ def test_demo_runs_from_the_built_wheel(box):
     )
     [wheel] = box.root.glob("*.whl")
     zipfile.ZipFile(wheel).extractall(box / "site")
-    assert (box / "site/scorecard/demo/fleet/cards/finance.yaml").exists()
+    assert (box / "site/scorecard/jobs/demo/fleet/cards/finance.yaml").exists()
     answer = box.succeed("demo", "fleet", env={"PYTHONPATH": str(box / "site")})
     assert "says 3.45, but its command gives 2.80" in answer.out and "5.57% misses" in answer.out
