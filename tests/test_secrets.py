@@ -12,8 +12,10 @@ from pathlib import Path
 import pytest
 from box import SCORECARD, Box, criterion, fixed, hours_ago, needs, prints
 
+from scorecard.improve.changes.patch import masked_diff
 from scorecard.text.masking.known import Known
 from scorecard.text.masking.names import is_secret
+from scorecard.text.masking.ordinary import is_ordinary
 from scorecard.text.masking.texts import mask
 
 FORMATS = ("table", "json", "markdown", "junit", "prometheus", "html")
@@ -73,12 +75,66 @@ def mode(path):
         "mysql -u root -p@ db",
         "连接失败，DB_PASS=@，请重试",
         "RESULT: A = $(API_TOKEN=@ count)",
+        "DB_PASS=$'@' cmd",
+        """sh -c 'DB_PASS=@' 'x' "DB_PASS='@'" "y" ['DB_PASS=@','z']""",
+        r"'DB_PASS=\'@\' cmd'",
+        '["false","--password","@"]',
+        "Command '['false', '--password', '@']' returned non-zero exit status 1.",
+        '[\n  "--api-key",\n  "@"\n]',
+        "args:\n  - --password\n  - @\n  - --verbose",
+        "['curl', '-u', 'app:@', 'h'] ['mysql', '-p@'] ['sshpass', '-p', '@']",
+        'API_TOKEN: str = "@"',
+        "def f(token: str | None='@', password: Optional[str] = '@')",
+        'API_TOKEN: SecretStr = SecretStr("@")',
+        'const API_TOKEN: &str = "@"; var apiToken string = "@"',
+        'os.environ.setdefault("API_TOKEN","@")',
+        "os.getenv('DB_PASS', '@')",
+        'API_TOKEN = """@"""',
+        "API_TOKEN = '''\n@\n'''\nx = 1",
+        "ENV DB_PASSWORD @\nRUN make",
+        "setenv DB_PASS @",
+        "<password>@</password>",
+        '<a:Password Type="text">\n  @\n</a:Password>',
+        "<token><![CDATA[@]]></token>",
+        "- name: DB_PASSWORD\n  value: @\n- name: HOST\n  value: db",
+        '{"name": "DB_PASSWORD", "value": "@"}',
+        '<add key="DbPassword" value="@"/>',
+        "<name>db.password</name><value>@</value>",
     ],
 )
 @pytest.mark.parametrize("secret", ["made-up-4711", "swordfish", "48213907"])
 def test_an_assigned_value_is_masked_and_nothing_else(template, secret):
     expected = template.replace("@", "***")
     assert mask(template.replace("@", secret)) == expected == mask(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("DB_PASS='$Zq7abcdef' cmd", "DB_PASS='***' cmd"),
+        ("DB_PASS='$uperman' cmd", "DB_PASS='***' cmd"),
+        (r"DB_PASS=$'Zq8\'abcdef' cmd", "DB_PASS=$'***' cmd"),
+        (r"DB_PASS='Zq9 ab'\''cdZq10' cmd", "DB_PASS='***' cmd"),
+        ("""DB_PASS='Zq9 ab'"'"'cdZq10' cmd""", "DB_PASS='***' cmd"),
+        (r"DB_PASS=Zq11a\ Zq12bcd\;e cmd", "DB_PASS=*** cmd"),
+        ("DB_PASS=Zq'11 a'bcd cmd", "DB_PASS=*** cmd"),
+        *(
+            (f'DB_PASS="{start}Zq12345x" cmd', 'DB_PASS="***" cmd')
+            for start in ("{", "<", "%s", "%(", "$", ",", "${", "$(", "{{")
+        ),
+        ('password: hunter22 user="app"', 'password: *** user="app"'),
+        (r"DB_PASS='Zq9'\'' Zq10' cmd", "DB_PASS='***' cmd"),
+        ('API_TOKEN = """\ncut\nshort', 'API_TOKEN = """\n***'),
+        ("password: 'it''s mine'", "password: '***'"),
+        ("password: |2- # mine\n  one\n\n  two\nuser: app", "password: |2- # mine\n  ***\nuser: app"),
+        ("ENV DB_PASSWORD two words\nRUN make", "ENV DB_PASSWORD ***\nRUN make"),
+        ("[('API_TOKEN', 'Zq3abcdef')]", "[('API_TOKEN', '***')]"),
+        *((f"postgres://u:{each}@h/db", "postgres://u:***@h/db") for each in ("Zq1/2345x", "123/Zq", "/Zq1", "Z@q1")),
+        ("https://u:Zq1/2345x@h/a@b", "https://u:***@h/a@b"),
+    ],
+)
+def test_an_awkward_password_is_masked_whole(text, expected):
+    assert mask(text) == expected == mask(expected)
 
 
 @pytest.mark.parametrize(
@@ -110,6 +166,15 @@ def test_an_assigned_value_is_masked_and_nothing_else(template, secret):
         "a/API_TOKEN: 30-day rotation",
         "task-management-dashboard-configuration sk-learn-compatible-estimators-guide",
         "https://example.org:8080/a@b",
+        "http://web:80/a@b http://[::1]:80/a@b http://h:$PORT/a@b file://C:/a@b ws://localhost:80/a@b",
+        """sh -c "DB_PASS='$DB_PASS' run" token=$token password: '${pw}' token="{token}" key="<your key>" token=%s""",
+        """token=f"Bearer {x}"; {"secrets": {"a": 1}}; api_key = {"url": 1}; token: {a: 1}; print("token=", x, "!")""",
+        """for name in ("token", "user"): row.get("token", "unknown"); check_env("API_TOKEN", "DB_PASS")""",
+        """add_argument("--token", "-t"); ["--password", "--verbose"]; token: str = None""",
+        '"""Returns the token:"""\nx = 1\n"""More."""',
+        "ENV DB_PASSWORD is not set\nENV API_TOKEN $API_TOKEN",
+        "usage: login <password> <host>; <Key>exports/a.csv</Key> <password>${env.PW}</password>",
+        "- name: DB_PASSWORD\n  valueFrom: x\n- name: MAX_TOKENS\n  value: 4096",
         f"grep -c -- '{BEGIN}' id_rsa",
     ],
 )
@@ -145,6 +210,8 @@ def test_a_private_key_is_masked_even_when_cut(template, line_break):
     [
         *("a", "token", "key=", "token=$", 'token="', "token: ", "--token ", "key=a,", "token: |\n", " ", "://a:"),
         *("eyJ", "eyJ-", "sk-", "SG.", "bearer ", "curl ", "mysql ", "RESULT:", "…", BEGIN, END, "authorization:"),
+        *("key='a'", "key=a'b", 'key="""', "key=\\'", "token: str[", "<token>", "<token><![CDATA[", "://a:/", "("),
+        *("ENV KEY a ", "ENV API_TOKEN $A ", "name: key value: ", '("key","', '"--key","', "token: |\n\n", "key={"),
     ],
 )
 def test_no_text_makes_masking_slow(piece):
@@ -174,6 +241,80 @@ def test_what_a_clip_left_of_a_known_secret_is_found():
     known = Known()
     known.add(["made-up-and-long-secret"])
     assert known.spans("x made-up-and-l…") == [(2, 15)] and known.spans("…long-secret x") == [(1, 12)]
+
+
+@pytest.mark.parametrize(
+    ("learnt", "printed"),
+    [
+        *(("Zq1 a/b@c!", each) for each in ("Zq1%20a%2Fb%40c%21", "Zq1%20a/b%40c%21", "Zq1+a%2Fb%40c%21")),
+        *(("Zq1 a/b@c!", each) for each in ("Zq1%20a%2fb%40c%21", "Zq1%20a%2Fb%40c!", r"Zq1 a\/b@c!")),
+        ("Zq1%40b%2Fcd", "Zq1@b/cd"),
+        ("Zq1%C3%A4bcd", r"Zq1\u00e4bcd"),
+        ("Zq1ä密码😀", r"Zq1\u00e4\u5bc6\u7801\ud83d\ude00"),
+        ("hunter2", "hunter2"),
+    ],
+)
+def test_a_known_secret_is_found_however_it_is_escaped(learnt, printed):
+    known = Known()
+    known.add([learnt])
+    assert set(known.spans(f"app%3A{printed}%40h")) == {(6, 6 + len(printed))}
+
+
+ORDINARY = [
+    *("GOOGLE_APPLICATION_CREDENTIALS=config/service-account.json", "TOKEN_URL=http://127.0.0.1:18765/oauth/token"),
+    *("SECRET_MANAGER_REGION=us-east-1", "JWT_SECRET_ALGORITHM=HS256", "JWT_TOKEN_ALGORITHM=RS256"),
+    *("SONAR_PROJECT_KEY=myproject", "REDIS_KEY=orders", "KAFKA_KEY=user_id", "S3_KEY=exports/daily.csv"),
+]
+SECRET = [
+    *("OPENAI_API_KEY=made-up-dotenv", "STRIPE_KEY=made-up-value", "MY_KEY=hunter22", "OTHER_KEY=swordfish"),
+    *("REDIS_KEY=hunter23", "S3_KEY=made-up-s", "S3_SECRET_KEY=made/up", "DB_PASSWORD=made.key"),
+    *("ALERT_SECRET=https://h/made/up", "SECRET_URL=https://made.up", "WEBHOOK_TOKEN_URL=https://h/made/token"),
+    *("TOKEN_URL=https://h/token?code=made", "TOKEN_URL=https://h/a1b2c3d4e5/token", "TOKEN_URL=https://h/in/madeup"),
+    f"API_KEY_REGION={RANDOM}",
+]
+
+
+@pytest.mark.parametrize("line", ORDINARY + SECRET)
+def test_a_setting_is_ordinary_only_if_name_and_value_say_so(line):
+    assert is_ordinary(*line.split("=", 1)) == (line in ORDINARY)
+
+
+def test_ordinary_settings_of_a_file_or_a_command_stay_readable(box):
+    ordinary, secret = ([line.partition("=")[2] for line in lines] for lines in (ORDINARY, SECRET))
+    box.put(".env", "\n".join(ORDINARY + SECRET))
+    box.put("all.txt", " ".join([*ordinary, "invoices", *secret, "parcels", "letters"]))
+    box.card(criterion("A", "ETCD_KEY=invoices cat all.txt; exit 1", env={"GCS_KEY": "parcels"}))
+    text = shown(box, "verify", "explain a/A", env={"CONSUL_KEY": "letters"})
+    assert " ".join([*ordinary, "invoices", *("***" for _ in range(len(secret) + 2))]) in text
+
+
+def test_a_shell_word_is_learnt_as_the_shell_reads_it(box):
+    words = ("'$Zq7abcdef'", "$'Zq8abcdef'", r"'Zq9 ab'\''cdZq10'", r"Zq11a\ Zq12bcd", '"{Zq12345x"', "'$uperZq'")
+    box.card(*(criterion(f"A{n}", f"DB_PASS={word} printenv DB_PASS; exit 1") for n, word in enumerate(words)))
+    assert "Zq" not in shown(box, "verify", *(f"explain a/A{n}" for n in range(len(words)))) + stored(box)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        (
+            f"{BEGIN}\n{KEY_LINES}\n{END}\n",
+            f"{BEGIN}\n{KEY_LINES.replace('MII015', 'MIIxyz')}\n{END}\n",
+            ["@@ -14,7 +14,7 @@", " ***", " ***", " ***", "-***", "+***", " ***", " ***", " ***"],
+        ),
+        (
+            "password: |\r\n  one\r\n\r\n  two\r\nn: 1\r\n",
+            "password: |\r\n  one\r\n\r\n  three\r\nn: 2\r\n",
+            ["@@ -1,5 +1,5 @@", " password: |", "   ***", " ", "-  ***", "-n: 1", "+  ***", "+n: 2"],
+        ),
+        ("note: |\n  one", "token: |\n  one", ["@@ -1,2 +1,2 @@", "-note: |", "+token: |", " ***"]),
+        ("", "DB_PASS=made-up\n", ["@@ -0,0 +1 @@", "+DB_PASS=***"]),
+        ("same\n", "same\n", []),
+    ],
+    ids=["key", "block", "renamed", "new", "same"],
+)
+def test_a_diff_shows_that_a_secret_changed_and_not_how(old, new, expected):
+    assert list(masked_diff(old, new)) == expected
 
 
 def test_secrets_are_learnt_wherever_a_workspace_keeps_them(box, tmp_path):

@@ -3,33 +3,23 @@
 import re
 from collections.abc import Iterator
 
-from scorecard.text.masking.names import CLUE, assigns_a_secret, is_setting, looks_random, names_a_secret
-from scorecard.text.masking.shapes import Span
+from scorecard.text.masking.names import CLUE, is_secret_variable, is_setting
+from scorecard.text.masking.pairs import pairs_in
+from scorecard.text.masking.values import PROSE_WORD, Assignment, block_at, is_secret_value, value_at
 
+# Only these, or `password: hunter2 user="a"` would pass for a declaration.
+_TYPE = r"""(?:\w{1,20}+\.|&(?:'static[ ])?)?
+    (?:[Ss]tr(?:ing)?|bytes|Any|Secret(?:Str|Bytes)|Final|Optional|Union|ClassVar|Annotated|Literal|None)\??
+    (?:\[[^=\n]{1,100}\])?(?:[ ]?\|[ ]?\w{1,20}+){0,3}+"""
 _NAME = re.compile(
-    r"""(?<![\w.-])(?P<name>(?P<flag>--)?[\w.-]{3,100}+)
-    (?: (?:\\?["']\]?)?[ \t]{0,40}+(?P<sign>=>|:=|:-|=(?![=~])|:(?![:?+])|：)[ \t]{0,40}+
-      | (?(flag)[ \t]{1,40}+|(?!)) )""",
+    rf"""(?<![\w.-])(?P<name>(?P<flag>--)?[\w.-]{{3,100}}+)
+    (?: (?:\\?["']\]?|(?::[ ]?|[ ](?=string)){_TYPE}(?=[ ]?=))?
+        [ \t]{{0,40}}+(?P<sign>=>|:=|:-|=(?![=~])|:(?![:?+])|：)[ \t]{{0,40}}+
+      | (?(flag)[ \t]{{1,40}}+|(?!)) )""",
     re.VERBOSE | re.ASCII,
 )
-# A comma or an ampersand may be part of a password, so it ends the value only before a gap or the next name.
-_VALUE = re.compile(
-    r"""[bru]?(?: \\"(?P<escaped>(?:[^\\\n]|\\(?!"))*+)
-                | "(?P<double>(?:[^"\\\n]|\\.)*+)
-                | '(?P<single>[^'\n]*+) )
-      | (?P<bare>(?:[^\s"'`;|<>,&\\，。；]|\\(?![nr"])|[,&](?![\s&"']|[\w.-]{1,100}+[=:]|\Z))++)""",
-    re.VERBOSE,
-)
-_BLOCK = re.compile(r"[|>][+-]?[ \t]*+\r?\n(?P<indent>[ \t]++)(?P<lines>.*+(?:\n(?P=indent).*+)*+)")
-# A variable, a template or a call stands for the secret without showing it.
-_REFERENCE = re.compile(r"\$[{(A-Za-z_]|\$[0-9@*](?![\w$])|[{<]|%[s(]|%\w{1,100}%|\*\*\*")
 _CODE = re.compile(r"[\[(]|[A-Za-z_][A-Za-z_.]{0,100}+[(\[]|(?:self|args|settings|config|os|process)\.[\w.]++$")
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*+|[A-Z]++|[^\x00-\x7f]++")
-_PROSE_WORD = re.compile(
-    r"is|was|to|or|and|not|no|for|in|on|if|with|must|needs|requires?|required|flag|option|argument|instead|value"
-    r"|ok|yes|off|str|string|missing|invalid|expired|unset|empty|found|denied|done|pass(?:ed)?|fail(?:ed)?",
-    re.IGNORECASE,
-)
 _ENDS_ENTRY = re.compile(r"[ \t]*+(?:[\r\n#,}\"']|\Z)")
 _STARTS_ENTRY = re.compile(r"(?:\A|[\n{,:])[ \t-]*+\Z")
 _RESULT = re.compile(r"RESULT[ \t]*+[:：][ \t]*+\Z")
@@ -38,61 +28,56 @@ _LOOK_BACK = 40
 _SEARCHED_AGAIN = 100
 
 
-def assignment_spans(text: str, only_quoted: bool = False) -> Iterator[Span]:
+def assignments_in(text: str, only_quoted: bool = False) -> Iterator[Assignment]:
     """In a program's source, an unquoted value is a name of the program's: there, ask for `only_quoted`."""
-    if not CLUE.search(text.lower()):
-        return
+    if CLUE.search(text.lower()):
+        yield from _with_a_sign(text, only_quoted)
+        yield from (pair for pair in pairs_in(text) if not (only_quoted and pair.value.is_bare))
+
+
+def _with_a_sign(text: str, only_quoted: bool) -> Iterator[Assignment]:
     position = 0
     while head := _NAME.search(text, position):
         position = head.end()
-        if not CLUE.search(head["name"].lower()) or not (name := _secret_name(text, head)):
+        if not (name := _secret_name(text, head)):
             continue
-        if head["sign"] == ":" and (block := _BLOCK.match(text, position)):
-            position = block.end()
-            yield block.span("lines")
-        elif value := _VALUE.match(text, position):
-            start, end = value.span(value.lastgroup or 0)
-            if is_bare := value.lastgroup == "bare":
-                end = start + len(value[0].rstrip(")]}.:"))
-            is_found = _is_secret(name, text[start:end]) and not (
-                is_bare and (only_quoted or _is_prose_or_code(text, head, text[start:end]))
+        if block := block_at(text, position, head["sign"]):
+            position = block.end
+            if block.text and not block.is_reference:
+                yield Assignment(name, block)
+        elif value := value_at(text, position):
+            is_found = is_secret_value(name, value) and not (
+                value.is_bare and (only_quoted or _is_prose_or_code(text, head, value.text))
             )
             if is_found:
-                yield start, end
-            if is_found or (is_bare and end - start > _SEARCHED_AGAIN):
-                position = end
+                yield Assignment(name, value)
+            if is_found or (value.is_bare and len(value.text) > _SEARCHED_AGAIN):
+                position = value.end
 
 
 def _secret_name(text: str, head: re.Match[str]) -> str:
     """The name to judge the value by. Empty where this is no assignment to a secret name."""
-    name, sign, before = head["name"], head["sign"], _before(text, head)
+    name, sign = head["name"], head["sign"]
+    if not CLUE.search(name.lower()):
+        return ""
+    before = _before(text, head)
     # A path before a colon is the subject of a message, and the id in a RESULT line is no variable.
     if (sign in (":", "：") and before.endswith("/")) or _RESULT.search(before):
         return ""
     # In a query or a connection string, even the vaguest names are secret.
     if name.lower() in ("key", "pwd", "pass") and head[0].endswith("=") and before.endswith(("?", "&", ";")):
         return f"api_{name}"
-    # The file secrets.py is no variable, and neither is token.expires.
-    return name if names_a_secret(name) and CLUE.search(name.rpartition(".")[2].lower()) else ""
+    return name if is_secret_variable(name) else ""
 
 
 def _before(text: str, head: re.Match[str]) -> str:
     return text[max(0, head.start() - _LOOK_BACK) : head.start()]
 
 
-def _is_secret(name: str, value: str) -> bool:
-    if _REFERENCE.match(value) or not value.strip() or value[0] in " ,)":
-        return False
-    # Tables, sorting and this tool's findings all have keys.
-    if name.lstrip("-").lower() == "key" and not looks_random(value) and (name != "KEY" or value.isidentifier()):
-        return False
-    return assigns_a_secret(name, value)
-
-
 def _is_prose_or_code(text: str, head: re.Match[str], value: str) -> bool:
     """For a value without quotes."""
     name, sign = head["name"], head["sign"]
-    if _PROSE_WORD.fullmatch(value) or value.lower() == name.lower() or (not sign and value.startswith("-")):
+    if PROSE_WORD.fullmatch(value) or value.lower() == name.lower() or (not sign and value.startswith("-")):
         return True
     if head[0] == f"{name}=":
         # Only a name in lower case is as likely a keyword argument as a variable.

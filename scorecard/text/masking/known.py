@@ -1,16 +1,18 @@
 """The secret values that this process has learnt, and where a text holds one."""
 
-import json
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
 
 from scorecard.text.masking.names import SHORTEST, is_setting
 from scorecard.text.masking.shapes import Span
+from scorecard.text.masking.spellings import spellings
 
 # A shorter secret is masked only as a whole word, or it would eat ordinary text.
 DISTINCTIVE = 8
 _WORD_CHARACTER = re.compile(r"[A-Za-z0-9]")
+# The last character of an escape, as in `app%3Ahunter2`, belongs to no word.
+_AFTER_A_WORD = re.compile(r"(?<=[A-Za-z0-9])(?<!%[0-9A-Fa-f]{2})(?<!\\[nrt])(?<!\\u[0-9A-Fa-f]{4})")
 _DECIMALS_BEFORE, _DECIMALS_AFTER = re.compile(r"(?<=[0-9]\.)"), re.compile(r"\.[0-9]")
 _CUT = re.compile("…")
 
@@ -28,7 +30,7 @@ class Known:
     def add(self, values: Iterable[str]) -> None:
         with self._lock:
             for value in values:
-                for secret in _spellings(value.strip()) - self._secrets:
+                for secret in spellings(value.strip()) - self._secrets:
                     if not is_setting(secret):
                         self._secrets.add(secret)
                         self._lengths.setdefault(secret[:SHORTEST], set()).add(len(secret))
@@ -80,14 +82,8 @@ class Known:
                     yield cut + 1, last + DISTINCTIVE
 
 
-def _spellings(value: str) -> set[str]:
-    """As it is, line by line, and as it stands between the quotes of JSON or YAML."""
-    quoted = (json.dumps(value, ensure_ascii=False)[1:-1], value.replace("'", "''")) if len(value) >= SHORTEST else ()
-    return {value, *(line.strip() for line in value.splitlines()), *quoted}
-
-
 def _is_word(text: str, start: int, end: int) -> bool:
-    if (start and _WORD_CHARACTER.match(text, start - 1)) or _WORD_CHARACTER.match(text, end):
+    if _AFTER_A_WORD.match(text, start) or _WORD_CHARACTER.match(text, end):
         return False
     in_a_number = _DECIMALS_BEFORE.match(text, start) or _DECIMALS_AFTER.match(text, end)
     return not (in_a_number and text[start:end].isdecimal())

@@ -15,7 +15,7 @@ _PLAINLY_SECRET = re.compile(r"TOKEN|SECRET|PASSW|CREDENTIAL|(?<![A-Z])(?:API)?K
 _TOKEN_COUNT = re.compile(r"TOKENS|TOKEN_?(?:LIMIT|COUNT|BUDGET|TTL)|_(?:LENGTH|SIZE|SECONDS|DAYS)$", re.IGNORECASE)
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Za-z])(?=[0-9])")
 
-# The next patterns see a name as `_words` spells it.
+# The next patterns see a name as `words_of` spells it.
 _ABBREVIATION = re.compile(
     r"(?:^|_)(?:(?:DB|PG|SSH|SMTP|MAIL|FTP|[A-Z]*SQL|REDIS|LDAP|ROOT|ADMIN|USER|STORE|KEY)?(?:PASS|PWD)|PASSPHRASE)(?:_|$)"
 )
@@ -37,14 +37,15 @@ _MEASUREMENT = re.compile(r"[0-9]{1,3}|[0-9]*+[./][0-9]++|[0-9.]{1,5}+(?:%|m?s)"
 _PATH = re.compile(r"(?:~|\.\.?|/[a-z_.]++|/Users)/\S*+|[A-Z]:\\.*")
 _PATTERN = re.compile(r"[\s*?^$\[|\\]")
 _STAND_IN = re.compile(
-    r"\$[{(].*|\$[A-Z_0-9]++|<.*>|\{\{.*|[x*._-]++|(?:your|insert|replace|enter)[-_ ].*|.*[-_ ]here"
+    r"\$[{(].*|(?-i:\$(?:[A-Z]*+_[A-Z_0-9]*+|[A-Z]++[0-9]?|[0-9]|[a-z]++_[a-z_]++))"
+    r"|<.*>|\{\{.*|[x*._-]++|(?:your|insert|replace|enter)[-_ ].*|.*[-_ ]here"
     r"|change[-_]?(?:me|this|it)|placeholder|redacted|example|sample|dummy|todo|default|disabled|enabled"
     r"|password|secret|token|postgres|mysql|redis|admin|root|user|guest|test|testing|local|development|pass|fail",
     re.IGNORECASE | re.DOTALL,
 )
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
     """`dbPass`, `db.pass` and `--db-pass` are all DB_PASS."""
     return re.sub(r"[\W_]+", "_", _WORD_START.sub("_", name)).strip("_").upper()
 
@@ -71,11 +72,16 @@ def _abbreviates(name: str, value: str) -> bool:
 @lru_cache(maxsize=4096)
 def names_a_secret(name: str) -> bool:
     """For names in text and in files, of which far more are innocent than in an environment."""
-    words = _words(name)
+    words = words_of(name)
     if _DESCRIBES.search(words) or _KEY_OF_DATA.search(words) or words in ("PASS", "PWD", "PAT"):
         return False
     plainly = _PLAINLY_SECRET.search(name) or _PLAINLY_SECRET.search(words)
     return bool(plainly or _ABBREVIATION.search(words) or _ACCESS_TOKEN.search(words))
+
+
+def is_secret_variable(name: str) -> bool:
+    """For a name in running text. The file secrets.py is no variable, and neither is token.expires."""
+    return bool(CLUE.search(name.rpartition(".")[2].lower())) and names_a_secret(name)
 
 
 def assigns_a_secret(name: str, value: str) -> bool:
@@ -85,7 +91,7 @@ def assigns_a_secret(name: str, value: str) -> bool:
 def _can_be_secret(name: str, value: str) -> bool:
     if not value or _SETTING.fullmatch(value) or _MEASUREMENT.fullmatch(value) or _PATH.fullmatch(value):
         return False
-    words = _words(name)
+    words = words_of(name)
     if _NUMBER.fullmatch(value):
         return not _COUNTS.search(words)
     is_pattern = _ACCESS_TOKEN.search(words) and _PATTERN.search(value)

@@ -33,10 +33,19 @@ _TOKEN = re.compile(
     re.ASCII,
 )
 _NO_VARIABLE = r"(?![$%{<])"
+_WORD = rf"""{_NO_VARIABLE}([^\s"']++)"""
 _CREDENTIALS = r"[\w.~+/=:-]"
-# By a word that the text must hold in lower case. The first group is the secret.
+# Between two words of a command, which may be printed as a list.
+_GAP = r"""(?: |\\?["'], ?\\?["'])"""
+# A password may hold a slash, but in https://host:8080/a@b the colon is a port's, and in file://C:/a@b a drive's.
+_URL_PASSWORD = (
+    r"://(?:(?<!file://)(?<!http://)(?<!https://)(?P<account>(?!localhost:)[\w-]{1,200}+:)|[^\s/:@]{0,200}+:)"
+    r"(?!\$\{?[A-Z_]+\}?@)"
+    r"""([^\s/]{1,500}|(?(account)|(?![0-9]{0,5}/))(?![$%{<]|[0-9a-f:]*+\])[^\s@"']{1,500}+)@"""
+)
+# By a word that the text must hold in lower case. The last group is the secret.
 _IN_CONTEXT = {
-    "://": re.compile(r"://[^\s/:@]{0,200}:(?!\$\{?[A-Z_]+\}?@)([^\s/]{1,500})@"),
+    "://": re.compile(_URL_PASSWORD),
     "hooks.slack.com": re.compile(r"hooks\.slack\.com/\w++/([\w/]{20,}+)", re.ASCII),
     "authorization": re.compile(
         rf"""(?i:authorization)\\?["']?\]?[ \t]?[:=][ \t]*+\\?["']?"""
@@ -50,10 +59,10 @@ _IN_CONTEXT = {
         re.ASCII,
     ),
     "curl": re.compile(
-        rf"""curl\b[^\n|;]{{0,300}}? (?:-u ?|--user[ =])["']?[^\s:]{{0,200}}:{_NO_VARIABLE}([^\s"']++)"""
+        rf"""curl\b[^\n|;]{{0,300}}?{_GAP}(?:-u{_GAP}?|--user(?:=|{_GAP}))["']?[^\s:]{{0,200}}:{_WORD}"""
     ),
-    "mysql": re.compile(rf"""mysql\w{{0,9}} (?:[^\n|;]{{0,300}}? )?-p["']?{_NO_VARIABLE}([^\s"';]++)"""),
-    "sshpass": re.compile(rf"""sshpass -p ?["']?{_NO_VARIABLE}([^\s"']++)"""),
+    "mysql": re.compile(rf"""mysql\w{{0,9}}(?={_GAP})[^\n|;]{{0,300}}?{_GAP}-p["']?{_NO_VARIABLE}([^\s"';]++)"""),
+    "sshpass": re.compile(rf"""sshpass{_GAP}-p{_GAP}?["']?{_WORD}"""),
 }
 _CONTEXT = re.compile("|".join(map(re.escape, _IN_CONTEXT)))
 
@@ -70,7 +79,7 @@ def shape_spans(text: str) -> Iterator[Span]:
     if _CONTEXT.search(lowered := text.lower()):
         for word, pattern in _IN_CONTEXT.items():
             if word in lowered:
-                yield from (match.span(1) for match in pattern.finditer(text))
+                yield from (match.span(pattern.groups) for match in pattern.finditer(text))
     if "PRIVATE KEY" in text:
         for start, end in _key_bodies(text):
             body = text[start:end]

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 
 from scorecard.model.number import read_number
 from scorecard.model.wording import clip, encodable
-from scorecard.text.masking.assignments import assignment_spans
+from scorecard.text.masking.assignments import assignments_in
 from scorecard.text.masking.known import DISTINCTIVE, KNOWN
 from scorecard.text.masking.learning import learn
 from scorecard.text.masking.names import MASK, SHORTEST
 from scorecard.text.masking.shapes import Span, shape_spans
 
 _RESULT = re.compile(r"RESULT[^\S\n]*+[:：][^=＝\n]{0,200}+[=＝]([^\n`'\"]{1,500}+)")
-# Most cells of a table have none of what every shape and assignment needs: a sign, a flag, a long word or "Bearer".
-_MAY_SHOW_A_SECRET = re.compile(r"[:：-]|(?<![<>])=|(?<![\w.])[\w.]{16}|(?i:bearer)")
+# Most cells of a table have none of what every shape needs: a sign, a flag, a long word or "Bearer".
+_MAY_SHOW_A_SHAPE = re.compile(r"[:：-]|(?<![<>])=|(?<![\w.])[\w.]{16}|(?i:bearer)")
 _DIGITS = re.compile(r"[0-9.eE+%-]++")
 # The numbers that criteria gave. A reason or a finding that quotes one is readable even if a secret has those digits.
 _measured: set[str] = set()
@@ -29,6 +29,20 @@ def mask(text: str) -> str:
 def mask_output(text: str) -> str:
     """For what a command printed, where a number is a measurement only in a RESULT line."""
     return _masked(text, set())
+
+
+def masked_lines(text: str) -> list[str]:
+    """One for each of `text.splitlines()`. Masked as a whole, since a line from the middle of a key looks harmless."""
+    by_line = [part for span in _spans(text, _measured) for part in _on_each_line(text, span)]
+    return encodable(_replaced(text, by_line)).splitlines()
+
+
+def _on_each_line(text: str, span: Span) -> Iterator[Span]:
+    start, end = span
+    for line in text[start:end].splitlines(keepends=True):
+        if line.strip():
+            yield start + len(line) - len(line.lstrip()), start + len(line.rstrip())
+        start += len(line)
 
 
 def excerpt(text: str, length: int = 80) -> str:
@@ -51,12 +65,18 @@ def spare(value: str) -> None:
 def _masked(text: str, measured: set[str]) -> str:
     if len(text) < SHORTEST:
         return encodable(text)
+    spans = _spans(text, measured)
+    return encodable(_replaced(text, spans) if spans else text)
+
+
+def _spans(text: str, measured: set[str]) -> list[Span]:
     if spans := KNOWN.spans(text):
         spans = [span for span in spans if not _lies_in_one_of(measured, text, span)]
-    if _MAY_SHOW_A_SECRET.search(text):
+    if _MAY_SHOW_A_SHAPE.search(text):
         spans += shape_spans(text)
-        spans += assignment_spans(text)
-    return encodable(_replaced(text, spans) if spans else text)
+    for _, value in assignments_in(text):
+        spans.append((value.start, value.end))
+    return spans
 
 
 def _lies_in_one_of(numbers: set[str], text: str, span: Span) -> bool:
