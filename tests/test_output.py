@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 
 import click
 import pytest
@@ -173,8 +175,77 @@ def test_a_file_that_nothing_needs_is_replaced(fleet):
     assert json.loads(fleet.text("old.txt"))["results"]
 
 
-@pytest.mark.parametrize("name", ["-", "/dev/stdout"])
+@pytest.mark.parametrize("name", ["-", "/dev/stdout", "/dev/fd/1"])
 def test_standard_output_is_added_to(broad, name):
     with broad.put("log.md", "before\n").open("a") as log:
         assert broad.spawn("verify", "-o", name, stdout=log).wait() == 0
     assert broad.text("log.md").startswith("before\nMetrics")
+
+
+@pytest.mark.parametrize("name", ["/dev/stderr", "/dev/fd/2", "/dev/../dev/stderr", "link", "/dev/fd/3"])
+def test_a_log_behind_any_descriptor_is_added_to(broad, name):
+    (broad / "link").symlink_to("/dev/stderr")
+    broad.put("log.md", "before\n")
+    broad.succeed("verify", "-o", name, before=("sh", "-c", 'exec 2>>log.md 3>&2; "$@" && echo after >&2', "sh"))
+    assert broad.text("log.md").startswith("before\nMetrics") and broad.text("log.md").endswith("after\n")
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="only Linux names another process's descriptors")
+def test_a_log_that_another_process_holds_is_added_to(box):
+    box.card(fixed("A", 1))
+    with box.put("log.txt", "before\n").open("a") as log:
+        box.succeed("verify", "-o", f"/proc/{os.getpid()}/fd/{log.fileno()}")
+    assert box.text("log.txt").startswith("before\nMetrics")
+
+
+def test_a_descriptor_that_was_not_handed_down_is_not_written(broad):
+    for number in (3, 4, 99):
+        assert broad.run("verify", "-o", f"/dev/fd/{number}").code == 4
+    broad.succeed("ledger", "check")
+
+
+def test_no_part_of_a_database_is_written(box):
+    box.card(fixed("A", 1))
+    (box / "soft").symlink_to("app.db-wal")
+    with closing(sqlite3.connect(box / "app.db")) as connection:
+        connection.executescript("PRAGMA journal_mode=WAL; CREATE TABLE t(n); INSERT INTO t VALUES (1)")
+        for name in ("app.db", "app.db-wal", "app.db-shm", "app.db-journal", "soft"):
+            refused(box, "verify", "-o", name)
+    box.put("trade")
+    box.succeed("verify", "-o", "trade-journal")
+
+
+def test_nothing_of_gits_is_written(box):
+    box.card(fixed("A", 1))
+    for name in (".git/config", "tree/.git", "bare/HEAD", "bare/objects/a", "bare/refs/a", "bare/tree/.git"):
+        box.put(name)
+    (box / "soft").symlink_to(".git/config")
+    for name in (".git/config", ".git/index.lock", "tree/.git", "bare/HEAD", "soft"):
+        refused(box, "verify", "-o", name)
+    box.succeed("verify", "-o", "bare/tree/out.txt")
+
+
+def test_a_refusal_names_the_folder_and_the_way_out(fleet):
+    words = ("verify", "-o", "folder/deep/x.bin")
+    message = fleet.run(*words).err
+    assert "an input of a/A (it is in the folder `folder`)" in message and "remove it once" in message
+    assert "remove it once" in fleet.run("verify", "-o", "matched/1.dat").err
+    assert "remove" not in fleet.run("verify", "-o", "declared.csv").err
+    (fleet / "folder/deep/x.bin").unlink()
+    for _ in range(2):
+        assert "--output" not in fleet.run(*words).err
+
+
+@pytest.mark.parametrize("name", ["new.yaml", "new.env", "cards/unlisted.yml"])
+@pytest.mark.parametrize("words", ["verify --format json", "lint"])
+def test_a_name_that_works_one_night_works_the_next(broad, name, words):
+    for _ in range(2):
+        broad.succeed(*words.split(), "-o", name)
+    broad.put(name, "mine: 1\n")
+    refused(broad, *words.split(), "-o", name)
+
+
+@pytest.mark.parametrize("name", ["cards/new.yaml", "scorecard.yaml", ".env"])
+def test_a_name_that_the_next_run_would_read_is_refused_the_first_night(box, name):
+    box.card(fixed("A", 1))
+    refused(box, "verify", "-o", name)

@@ -9,6 +9,7 @@ from typing import TextIO, TypeGuard
 
 import click
 
+from scorecard.cli.destination import streams
 from scorecard.model.document import Document
 from scorecard.model.errors import Fault
 from scorecard.model.wording import encodable
@@ -16,6 +17,7 @@ from scorecard.views.formats.choice import Screen, render
 from scorecard.views.formats.view import as_text
 
 _BAR_WIDTH = 24
+_STANDARD_OUTPUT = 1
 
 
 class OutputClosed(Exception):
@@ -83,17 +85,19 @@ def progress_bar() -> Callable[[int, int], None] | None:
 
 
 def names_a_file(output: Path | None) -> TypeGuard[Path]:
-    """/dev/stdout may lead to a log that the shell appends to, which must not be replaced."""
-    return output is not None and str(output) not in ("-", "/dev/stdout")
+    """A descriptor of this process is none: the caller has opened it already."""
+    return output is not None and streams.own_descriptor(output) is None
 
 
 def deliver(text: str | bytes, output: Path | None) -> None:
-    if names_a_file(output):
+    if output is None or streams.own_descriptor(output) == _STANDARD_OUTPUT:
+        emit(text)
+    elif streams.is_stream(output):
+        streams.add_to(output, _utf8(text))
+    else:
         from scorecard.cli.destination import guard
 
         guard.write(output, _utf8(text))
-    else:
-        emit(text)
 
 
 def show(document: Document, format: str = "table", output: Path | None = None) -> int:

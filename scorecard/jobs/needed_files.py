@@ -40,6 +40,20 @@ class Need(Struct, frozen=True):
 
     path: Path
     what: str
+    # The folder or glob that brought it in, as the card or the settings spell it.
+    pattern: str = ""
+
+    @property
+    def is_card(self) -> bool:
+        return self.what == "a card"
+
+    def described(self, root: Path) -> str:
+        """With the folder or glob that matched, since the file's own name then stands in no card."""
+        if os.path.isdir(self.path):
+            return f"{self.what} (it is in the folder `{files.relative(self.path, root)}`)"
+        if self.pattern and root / self.pattern != self.path:
+            return f"{self.what} (it matches `{self.pattern}`)"
+        return self.what
 
     def covers(self, file: Path) -> bool:
         """Whether it holds the file at this real path, under any name and through links of both kinds."""

@@ -1,4 +1,4 @@
-"""Reading within a limit, and writing atomically."""
+"""Reading within a limit, telling what a file is, and writing atomically."""
 
 import hashlib
 import os
@@ -13,6 +13,10 @@ from scorecard.model.errors import Fault, InvalidFile, Problem
 
 SIZE_LIMIT = 50_000_000
 _BLOCK = 1 << 16
+DATABASE_HEADER = b"SQLite format 3\0"
+# A write-ahead log in either byte order, and a rollback journal with a transaction in it.
+JOURNAL_HEADERS = (b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83", b"\xd9\xd5\x05\xf9\x20\xa1\x63\xd7")
+_JOURNALS = ("-wal", "-journal")
 
 
 def read_input(path: Path, name: str) -> bytes:
@@ -51,6 +55,20 @@ def head_of(path: Path, length: int) -> bytes:
             with path.open("rb") as file:
                 return file.read(length)
     return b""
+
+
+def is_database(path: Path) -> bool:
+    """Whether it is SQLite's. One that is new, encrypted or half written has no header, and only its journal tells."""
+    length = len(DATABASE_HEADER)
+    return head_of(path, length) == DATABASE_HEADER or any(
+        head_of(Path(f"{path}{suffix}"), length).startswith(JOURNAL_HEADERS) for suffix in _JOURNALS
+    )
+
+
+def database_beside(path: Path) -> Path | None:
+    """The real path of the database whose side file this would be, by its name."""
+    stems = (str(path).removesuffix(suffix) for suffix in (*_JOURNALS, "-shm") if path.name.endswith(suffix))
+    return next((Path(os.path.realpath(stem)) for stem in stems), None)
 
 
 def identity(path: str | Path) -> tuple[int, int] | None:

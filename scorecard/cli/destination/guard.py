@@ -2,16 +2,18 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from scorecard.cli.destination.earlier import is_earlier_output, remember
-from scorecard.model.errors import UsageError
+from scorecard.model.errors import InvalidFile, UsageError
 from scorecard.text import files
+from scorecard.workspace.config import CONFIG
 from scorecard.workspace.env_files import is_env_file
-from scorecard.workspace.root import Workspace, find_root
+from scorecard.workspace.root import Workspace, find_root, open_root
 from scorecard.workspace.state import STATE
 
 if TYPE_CHECKING:
@@ -20,32 +22,36 @@ if TYPE_CHECKING:
 
 # No state has one of these endings, so such a file may lie at the top of the state's folder, where git ignores it.
 _OUTPUT_SUFFIXES = (".csv", ".html", ".json", ".log", ".md", ".prom", ".txt", ".xml")
+_YAML = (".yaml", ".yml")
+_ANOTHER_FILE = "name another file"
+# Once the tool has written the file itself, it knows it again.
+_OR_REMOVE_IT = f"{_ANOTHER_FILE}, or if this is only an old output, remove it once: later runs then replace it"
 
 
 def check(output: Path) -> None:
     """Raises UsageError if the command being run must not write there."""
     # The write goes to the real path, which for `missing/../data.csv` is a file though the given one is none.
     root, real = _root(), Path(os.path.realpath(output))
-    if _is_state(real, root):
-        raise _refusal(output, f"would lie among the tool's state in {STATE}")
+    if why := _why_reserved(output, real, root):
+        raise _refusal(output, why)
     if not os.path.isfile(real):
         return
-    names = (output.name, real.name)
-    if any(name.endswith((".yaml", ".yml")) for name in names):
-        raise _refusal(output, "would overwrite a YAML file, which may be a card or settings")
-    if any(map(is_env_file, names)):
-        raise _refusal(output, "would overwrite a file of secrets")
     # Slow to import, and of no use until there is a file to lose.
     from scorecard.jobs.needed_files import Need, Needs
 
-    _spare(output, (Need(Path(name), "a file on the command line") for name in _files_on_the_command_line()))
-    is_expendable = _is_expendable(real, root)
-    # The file may belong to another workspace than the one that the command runs in.
-    for each in dict.fromkeys((root, find_root([str(real)], default=root))):
+    _spare(output, root, (Need(Path(name), "a file on the command line") for name in _files_on_the_command_line()))
+    is_expendable, names = _is_expendable(real, root), (output.name, real.name)
+    if not is_expendable and any(name.endswith(_YAML) for name in names):
+        raise _refusal(output, "would overwrite a YAML file, which may be a card or settings")
+    if not is_expendable and any(map(is_env_file, names)):
+        raise _refusal(output, "would overwrite a file of secrets")
+    # Every YAML file in cards/ counts as a card, though an output there that no run reads is none.
+    is_output = is_earlier_output(root, real)
+    for each in _workspaces(real, root):
         needs = Needs(each, _named_cards() if each == root else ())
-        _spare(output, needs.declared())
+        _spare(output, each, (need for need in needs.declared() if not (is_output and need.is_card)))
         if not is_expendable:
-            _spare(output, needs.reached())
+            _spare(output, each, needs.reached(), _OR_REMOVE_IT)
 
 
 def check_against_claims(
@@ -56,7 +62,7 @@ def check_against_claims(
     if os.path.isfile(real) and not _is_expendable(real, workspace.root):
         from scorecard.jobs.needed_files import claimed_files
 
-        _spare(output, claimed_files(workspace, reports, roots))
+        _spare(output, workspace.root, claimed_files(workspace, reports, roots))
 
 
 def write(output: Path, content: bytes) -> None:
@@ -83,8 +89,52 @@ def _files_on_the_command_line() -> Iterator[str]:
         yield str(key).removesuffix(".pub")  # given the public half, ssh-keygen reads the private one beside it
 
 
+def _workspaces(real: Path, root: Path) -> Iterable[Path]:
+    """The file may belong to another workspace than the one that the command runs in."""
+    return dict.fromkeys((root, find_root([str(real)], default=root)))
+
+
+def _why_reserved(output: Path, real: Path, root: Path) -> str:
+    """Whether or not the file exists yet: a stray `app.db-wal`, `index.lock` or card does harm too."""
+    if _is_state(real, root):
+        return f"would lie among the tool's state in {STATE}"
+    if _is_gits(real) or _is_gits(Path(os.path.abspath(output))):
+        return "would lie among git's own files"
+    if files.is_database(real):
+        return "would overwrite a database"
+    if (database := files.database_beside(real)) and files.is_database(database):
+        return f"would be part of the database {files.relative(database, root)}"
+    if any(_is_read_as_settings(real, each) for each in _workspaces(real, root)):
+        return "would be read as a card or as settings"
+    return ""
+
+
+def _is_gits(path: Path) -> bool:
+    for each in (path, *path.parents):
+        is_repository = all(os.path.exists(each / name) for name in ("HEAD", "objects", "refs"))
+        if is_repository or each.name.lower() == ".git":
+            return True
+        if os.path.lexists(each / ".git"):
+            break  # a work tree may itself lie in a bare repository
+    return False
+
+
+def _is_read_as_settings(real: Path, root: Path) -> bool:
+    def is_at(path: Path, place: Path) -> bool:
+        return path == Path(os.path.realpath(place))
+
+    if is_at(real, root / CONFIG) or is_at(real, root / ".env"):
+        return True
+    if real.suffix not in _YAML and not os.path.isfile(real):
+        return False
+    with suppress(InvalidFile):
+        workspace = open_root(root)
+        if workspace.config.agents:
+            return any(is_at(real, place.path) for place in workspace.places())
+    return real.suffix in _YAML and not real.name.startswith(".") and is_at(real.parent, root / "cards")
+
+
 def _is_state(real: Path, root: Path) -> bool:
-    """Whether or not it exists yet: a stray `ledger.db-wal` or `patch.journal` does harm too."""
     own = Path(os.path.realpath(root / STATE))
     # A folder that merely has the name, with the whole workspace in it, is no state.
     others = (folder for folder in real.parents if folder.name == STATE and not root.is_relative_to(folder))
@@ -96,12 +146,12 @@ def _is_expendable(output: Path, root: Path) -> bool:
     return not output.stat().st_size or is_earlier_output(root, output)
 
 
-def _spare(output: Path, needs: Iterable["Need"]) -> None:
+def _spare(output: Path, root: Path, needs: Iterable["Need"], remedy: str = _ANOTHER_FILE) -> None:
     real = Path(os.path.realpath(output))
     for need in needs:
         if need.covers(real):
-            raise _refusal(output, f"would overwrite {need.what}")
+            raise _refusal(output, f"would overwrite {need.described(root)}", remedy)
 
 
-def _refusal(output: Path, why: str) -> UsageError:
-    return UsageError(f"--output {output} {why}; name another file")
+def _refusal(output: Path, why: str, remedy: str = _ANOTHER_FILE) -> UsageError:
+    return UsageError(f"--output {output} {why}; {remedy}")
