@@ -1,10 +1,17 @@
 import os
 import pty
+import subprocess
+import sys
 import termios
 from contextlib import suppress
 
+import msgspec
+import pytest
 import wcwidth
 from box import criterion, fixed, prints
+
+from scorecard.model.document import Document
+from scorecard.views.formats.choice import Screen, render
 
 
 def on_terminal(box, columns, **env):
@@ -43,3 +50,49 @@ def test_red_lines_stand_apart_and_reasons_follow_their_rows(box):
     out = box.run("verify").out
     order = [out.index(words) for words in ("Red lines", "a/R", "20 misses the target", "Metrics", "a/M")]
     assert order == sorted(order) and out.endswith("PASS=1 FAIL=1 BROKEN=0 MANUAL=0 SKIP=0 findings=0\n")
+
+
+class Item(msgspec.Struct):
+    name: str
+    amount: str
+    reason: str = ""
+
+
+def drawn(items, format="table", **screen):
+    document = Document(command="history", shows_only=True)
+    document.lists["items"] = [Item(*item) for item in items]
+    return render(document, format, Screen(**screen)).splitlines()[1:]
+
+
+@pytest.mark.parametrize(
+    ("items", "screen", "lines"),
+    [
+        ([("2.80", "010"), ("1e5", "1,000")], {}, ["name  amount", "2.80  010", "1e5   1,000"]),
+        ([("份数份", "1"), (" a", "True")], {}, ["name    amount", "份数份  1", " a      True"]),
+        ([("a", "1", "why"), ("b", "2")], {}, ["name  amount", "a     1", "    why", "b     2"]),
+        ([("\x01", "\x1b[31m")], {}, ["name  amount", "\\x01  \\x1b[31m"]),
+        ([("x" * 70, "1"), ("a", "2")], {}, [f"{'name':60}  amount", f"{'x' * 70}  1", f"{'a':60}  2"]),
+        ([("one two three", "1")], {"width": 20}, ["name        amount", "one two     1", "three"]),
+    ],
+)
+def test_cells_stay_as_they_are_and_line_up(items, screen, lines):
+    assert drawn(items, **screen) == [f"  {line}" for line in lines]
+
+
+def test_colour_takes_no_room():
+    assert drawn([("ok", "1"), ("other", "2")], colour=True)[1:] == ["  \x1b[32mok\x1b[0m     1", "  other  2"]
+
+
+def test_markdown_keeps_cells_and_gives_reasons_a_column():
+    lines = drawn([("a|b", "2.80", "too low"), ("份数", "010")], "markdown")
+    assert lines[1:] == ["| name | amount | why |", "|---|---|---|", "| a\\|b | 2.80 | too low |", "| 份数 | 010 |  |"]
+
+
+def test_ascii_needs_no_wcwidth_and_wide_text_after_it_still_lines_up():
+    script = """
+import sys
+from scorecard.views.formats.tabulating import draw_aligned
+assert draw_aligned([["a", "b"]], [4], "", "|") == ["a   |b"] and "wcwidth" not in sys.modules
+assert draw_aligned([["\\u4efd", "b"]], [4], "", "|") == ["\\u4efd  |b"]
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

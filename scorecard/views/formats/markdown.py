@@ -4,6 +4,7 @@ import re
 
 from scorecard.model.document import Document
 from scorecard.views.formats.choice import Screen
+from scorecard.views.formats.tabulating import draw_markdown
 from scorecard.views.formats.view import Section, closing_lines, sections
 
 _SYNTAX = re.compile(r"[\\`*\[\]|~$#!@]|(?<![^\W_])_|_(?![^\W_])|<(?![= 0-9])|&(?=[#\w])|(?<=\w):(?=//)")
@@ -25,7 +26,9 @@ def _paragraph(text: str) -> str:
 
 
 def _table(section: Section) -> str:
-    detailed = any(row.detail for row in section.rows)
-    rows = [[*section.header, *["why"] * detailed], *([*row.cells, *[row.detail] * detailed] for row in section.rows)]
-    lines = [f"| {' | '.join(map(_escaped, cells))} |" for cells in rows]
-    return "\n".join([f"### {section.title}", "", lines[0], "|" + "---|" * len(rows[0]), *lines[1:]])
+    if any(row.detail for row in section.rows):
+        header, rows = [*section.header, "why"], [[*row.cells, row.detail] for row in section.rows]
+    else:
+        header, rows = section.header, [row.cells for row in section.rows]
+    lines = draw_markdown(list(map(_escaped, header)), [list(map(_escaped, cells)) for cells in rows])
+    return "\n".join([f"### {section.title}", "", *lines])

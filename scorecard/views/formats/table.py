@@ -1,9 +1,14 @@
 """The table for a terminal."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import islice, zip_longest
+
 import click
 
 from scorecard.model.document import Document
 from scorecard.views.formats.choice import Screen
+from scorecard.views.formats.tabulating import draw_aligned
 from scorecard.views.formats.view import TONE_OF, Section, closing_lines, sections
 
 _COLOURS = {"good": "green", "bad": "red", "doubt": "yellow", "quiet": "cyan"}
@@ -12,6 +17,8 @@ _NARROWEST_COLUMN = 4
 _NARROWEST_SENTENCE = 12
 # Without a terminal nothing is cut, but one long cell does not widen every other row.
 _WIDEST_PADDING = 60
+
+Cells = Sequence[str]
 
 
 def render(document: Document, screen: Screen) -> str:
@@ -23,18 +30,23 @@ def render(document: Document, screen: Screen) -> str:
 
 def _closing(text: str, screen: Screen) -> list[str]:
     # An indented line is a command or quoted output, and is left whole for pasting.
-    return [text] if text[:1] in " " else [part for line in text.split("\n") for part in _wrap(line, screen.width)]
+    if not text or text.startswith(" "):
+        return [text]
+    return [part for line in text.split("\n") for part in _wrap(line, screen.width)]
 
 
 def _section(section: Section, screen: Screen) -> list[str]:
     widths = _column_widths(section, screen.width)
+    header = _wrapped(section.header, widths, screen)
+    rows = [_wrapped(row.cells, widths, screen) for row in section.rows]
+    drawn = iter(_drawn(header, [cells for row in rows for cells in row], widths, screen, section.tone))
     lines = [_styled(section.title, screen, bold=True)]
-    lines += (_styled(line, screen, dim=True) for line in _lines(section.header, widths, Screen(screen.width), ""))
-    room = screen.width and screen.width - len(_DETAIL_MARGIN)
-    for row in section.rows:
-        lines += _lines(row.cells, widths, screen, section.tone)
+    lines += (_styled(line, screen, dim=True) for line in islice(drawn, len(header)))
+    room_for_detail = screen.width and screen.width - len(_DETAIL_MARGIN)
+    for row, its_lines in zip(section.rows, rows, strict=True):
+        lines += islice(drawn, len(its_lines))
         if row.detail:
-            lines += (_DETAIL_MARGIN + line for line in _wrap(row.detail, room))
+            lines += (_DETAIL_MARGIN + line for line in _wrap(row.detail, room_for_detail))
     return lines
 
 
@@ -43,27 +55,41 @@ def _column_widths(section: Section, room: int | None) -> list[int]:
     widths = [min(max(map(_width, column)), room or _WIDEST_PADDING) for column in columns]
     if room:
         room -= len(_MARGIN) + len(_GAP) * (len(widths) - 1)
-        # Sentences give way before a name has to break.
-        spare = widths[-1] - _NARROWEST_SENTENCE
-        widths[-1] -= max(0, min(spare, sum(widths) - room)) if section.header[-1] == "criterion" else 0
+        if section.header[-1] == "criterion":
+            # Sentences give way before a name has to break.
+            spare = widths[-1] - _NARROWEST_SENTENCE
+            widths[-1] -= max(0, min(spare, sum(widths) - room))
         while sum(widths) > room and max(widths) > _NARROWEST_COLUMN:
             widths[widths.index(max(widths))] -= 1
     return widths
 
 
-def _lines(cells: list[str], widths: list[int], screen: Screen, tone: str) -> list[str]:
-    wrapped = [_wrap(cell, screen.width and width) for cell, width in zip(cells, widths, strict=True)]
-    lines = []
-    for number in range(max(map(len, wrapped))):
-        parts = []
-        for column, (pieces, width) in enumerate(zip(wrapped, widths, strict=True)):
-            text = pieces[number] if number < len(pieces) else ""
-            padding = " " * (width - _width(text))
-            if screen.colour and (colour := _COLOURS.get(tone if tone and not column else TONE_OF.get(text, ""))):
-                text = click.style(text, fg=colour)
-            parts.append(text + padding)
-        lines.append((_MARGIN + _GAP.join(parts)).rstrip())
-    return lines
+def _wrapped(cells: Cells, widths: list[int], screen: Screen) -> list[Cells]:
+    """The cells of each line that a row takes on the screen."""
+    return list(zip_longest(*map(_wrap, cells, widths), fillvalue="")) if screen.width else [cells]
+
+
+def _drawn(header: list[Cells], body: list[Cells], widths: list[int], screen: Screen, tone: str) -> list[str]:
+    """A text for each line of the header and the body."""
+    lines = [*header, *body]
+    # tabulate widens a column to its longest cell, so lines that overflow are drawn apart from those that fit.
+    by_widths: dict[tuple[int, ...], list[int]] = defaultdict(list)
+    for number, cells in enumerate(lines):
+        by_widths[tuple(map(max, map(_width, cells), widths[:-1]))].append(number)
+    if screen.colour:
+        lines = [*header, *(_coloured(cells, tone) for cells in body)]
+    drawn: dict[int, str] = {}
+    for padded_widths, numbers in by_widths.items():
+        texts = draw_aligned([lines[number] for number in numbers], padded_widths, _MARGIN, _GAP)
+        drawn.update(zip(numbers, texts, strict=True))
+    return [drawn[number] for number in range(len(lines))]
+
+
+def _coloured(cells: Cells, section_tone: str) -> Cells:
+    """A word such as PASS has its own colour. The first column has that of its section, if there is one."""
+    tones = [TONE_OF.get(cell) for cell in cells]
+    tones[0] = section_tone or tones[0]
+    return [click.style(cell, fg=_COLOURS[tone]) if tone else cell for cell, tone in zip(cells, tones, strict=True)]
 
 
 def _styled(text: str, screen: Screen, bold: bool | None = None, dim: bool | None = None) -> str:
