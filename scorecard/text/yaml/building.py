@@ -9,6 +9,7 @@ from ruamel.yaml import events
 
 from scorecard.model.wording import clip
 from scorecard.text.yaml.nodes import Alias, Mapping, Node, Scalar, Sequence, repeated_key, resolve
+from scorecard.text.yaml.ruamel_internals import has_tag
 
 DEPTH_LIMIT = 100
 EXPANSION_LIMIT = 1_000_000
@@ -41,7 +42,7 @@ def build_tree(stream: Iterable[Any], text: str) -> Tree:
         if kind is events.ScalarEvent:
             mark, style = event.start_mark, event.style or ""
             scalar = Scalar(mark.index, event.end_mark.index, mark.line + 1, event.value, style, event.anchor)
-            if event.ctag is not None or style == ">":
+            if has_tag(event) or style == ">":
                 _note_misreading(scalar, event, text, tree)
             weight = 1 + len(scalar.text) // _CHARACTERS_PER_NODE
             size += weight
@@ -77,7 +78,7 @@ def build_tree(stream: Iterable[Any], text: str) -> Tree:
 
 
 def _note_misreading(scalar: Scalar, event: Any, text: str, tree: Tree) -> None:
-    is_tag = event.ctag is not None and event.tag != "tag:yaml.org,2002:str"
+    is_tag = has_tag(event) and event.tag != "tag:yaml.org,2002:str"
     if is_tag or (_GREATER_THAN.match(text, scalar.start) and not scalar.text.strip()):
         tree.misread.append(scalar.start)
 

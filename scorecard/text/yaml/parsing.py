@@ -1,18 +1,16 @@
 """Parses YAML, and words what is wrong with it."""
 
-import io
 import re
 from collections.abc import Iterable
 from typing import Any
 
-from _ruamel_yaml import CParser
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.reader import Reader, ReaderError
 
 from scorecard.model.errors import InvalidFile, Problem
 from scorecard.text.yaml import quoting
 from scorecard.text.yaml.building import Tree, TreeError, build_tree
+from scorecard.text.yaml.ruamel_internals import ReaderError, encoding_of, events_from_c_parser
 from scorecard.text.yaml.secrets import learn_from_lines
 from scorecard.text.yaml.source import Source
 
@@ -25,7 +23,7 @@ _REPAIR_ROUNDS = 20
 def parse_source(content: bytes, name: str, strict: bool = True) -> Source:
     """Unless `strict`, the file is another program's, and tags such as `!Ref` are no mistake."""
     try:
-        encoding = str(Reader(io.BytesIO(content), loader=YAML()).encoding)
+        encoding = encoding_of(content)
         text = content.decode(encoding)
     except (ReaderError, UnicodeDecodeError) as error:
         learn_from_lines(content.decode(errors="replace"))
@@ -75,7 +73,7 @@ def _parse_with_repairs(text: str) -> tuple[Tree | None, list[tuple[int, str]]]:
 def _parse(text: str) -> Tree:
     try:
         try:
-            return build_tree(iter(CParser(text).get_event, None), text)
+            return build_tree(events_from_c_parser(text), text)
         except YAMLError:
             if len(text) > _SECOND_OPINION_SIZE:
                 raise
