@@ -2,7 +2,6 @@
 
 import re
 import time
-import warnings
 from datetime import UTC, datetime
 
 HOUR = 3600.0
@@ -13,6 +12,8 @@ MONTH = 30 * DAY
 _SECONDS = {"": 1.0, "ms": 0.001, "s": 1.0, "m": 60.0, "min": 60.0, "h": HOUR, "d": DAY, "w": WEEK}
 _DURATION = re.compile(r"([0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+)\s*(ms|s|min|m|h|d|w|)")
 _YEAR_FIRST = re.compile(r"([0-9]{4})[-/.年]([0-9]{1,2})[-/.月]([0-9]{1,2})日?(?:[T\s]*([0-9]{1,2})(:.*))?", re.I)
+# They differ in year, month and day, so a date that lacks one of these gets two readings.
+_DEFAULTS_BY_DAY_FIRST = {True: datetime(2000, 1, 1), False: datetime(2001, 3, 3)}
 
 
 def parse_duration(text: str) -> float:
@@ -45,13 +46,14 @@ def _spelt_otherwise(text: str) -> list[datetime]:
 
     if len(text) > 60 or not re.search(r"\b[0-9]{4}\b", text):
         return []
-    defaults = {True: datetime(2000, 1, 1), False: datetime(2001, 3, 3)}
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")  # an unknown zone would be dropped with only a warning
-        try:
-            return [parser.parse(text, default=default, dayfirst=first) for first, default in defaults.items()]
-        except Warning:
-            return []
+    # Left to itself, dateutil drops a zone that it does not know, with only a warning.
+    parser.parse(text, default=_DEFAULTS_BY_DAY_FIRST[True], tzinfos=_refuse_unknown_zone)
+    return [parser.parse(text, default=default, dayfirst=first) for first, default in _DEFAULTS_BY_DAY_FIRST.items()]
+
+
+def _refuse_unknown_zone(name: str | None, offset: int | None) -> None:
+    if name and offset is None and name not in time.tzname:
+        raise ValueError(f"unknown time zone {name}")
 
 
 def format_time(moment: float) -> str:
