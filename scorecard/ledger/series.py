@@ -1,5 +1,9 @@
 """Each criterion's history in one row, so that a million results are read without a Python object for each."""
 
+import operator
+from functools import lru_cache
+
+import msgspec
 from msgspec import Struct
 
 from scorecard.ledger.records import to_json
@@ -18,6 +22,7 @@ class Series(Struct, frozen=True):
     # The first letter of each verdict.
     verdicts: str
     value_list: str
+    # The ids of the definitions that they were measured under, each once and in no order.
     definition_list: str
 
     @property
@@ -76,6 +81,27 @@ def series_under(ledger: Ledger, name: str, ruler: str, target: str, targets: di
 
 
 def _series(ledger: Ledger, where: str, *values: object) -> Series | None:
-    # The primary key hands the rows over in the order of their runs, and group_concat keeps that order.
-    row = ledger.first(f"SELECT {_COLUMNS} FROM results WHERE {OWN_OF} AND {where}", *values)
-    return Series(*row) if row[0] is not None else None
+    source = f"FROM results WHERE {OWN_OF} AND {where}"
+    row = ledger.first(f"SELECT {_COLUMNS} {source}", *values)
+    if row[0] is None:
+        return None
+    series = Series(*row)
+    # group_concat promises no order, and takes an ORDER BY only from SQLite 3.44. In practice it follows the primary
+    # key, and to check that is three times as fast as to read row by row.
+    if _is_ascending(series.run_list):
+        return series
+    query = f"SELECT ms, run, verdict, value, definition {source} ORDER BY run, turn"
+    milliseconds, runs, verdicts, numbers, definitions = zip(*ledger.rows(query, *values), strict=True)
+    return Series(
+        sum(milliseconds),
+        ",".join(map(str, runs)),
+        "".join(verdict[0] for verdict in verdicts),
+        ",".join(number or "" for number in numbers),
+        ",".join(map(str, set(definitions))),
+    )
+
+
+@lru_cache(maxsize=16)  # the criteria of a card were mostly measured in the same runs
+def _is_ascending(run_list: str) -> bool:
+    runs = msgspec.json.decode(f"[{run_list}]")
+    return all(map(operator.lt, runs, runs[1:]))
