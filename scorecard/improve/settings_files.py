@@ -26,7 +26,7 @@ class Setting(Struct, frozen=True):
 
 
 def find_setting(path: Path, name: str, key: str) -> Setting | None:
-    """`key` has dots between its levels."""
+    """The setting under `key`, which has dots between its levels. None if the file or the key is missing."""
     if not path.is_file():
         return None
     content = read_input(path, name)
@@ -44,7 +44,7 @@ def _descend(node: Any, key: str, children: Callable[[Any], Mapping[str, Any]]) 
 
 
 def _in_yaml(content: bytes, name: str, key: str) -> Setting | None:
-    """JSON is YAML too."""
+    """Find a setting in YAML, or in JSON, which is YAML too."""
 
     def children(node: nodes.Node) -> dict[str, nodes.Node]:
         target = nodes.resolve(node)
@@ -70,17 +70,16 @@ def _in_yaml(content: bytes, name: str, key: str) -> Setting | None:
 
 
 def _in_toml(content: bytes, name: str, key: str) -> Setting | None:
-    """No TOML parser tells positions, and tomlkit moves tables when it writes. So every number in the text is given a
-    serial number, and the one that turns up under the key shows which it is."""
+    """Find a setting in TOML.
+
+    No TOML parser tells positions, and tomlkit moves tables when it writes. So every number in the text is given a
+    serial number, and the one that turns up under the key shows which it is.
+    """
 
     def children(node: object) -> Mapping[str, Any]:
-        return (
-            {str(n): item for n, item in enumerate(node)}
-            if isinstance(node, list)
-            else node
-            if isinstance(node, dict)
-            else {}
-        )
+        if isinstance(node, list):
+            return {str(n): item for n, item in enumerate(node)}
+        return node if isinstance(node, dict) else {}
 
     def value_in(toml: str) -> object:
         steps = _descend(tomllib.loads(toml.removeprefix("\ufeff")), key, children)
@@ -98,7 +97,8 @@ def _in_toml(content: bytes, name: str, key: str) -> Setting | None:
         return Setting(str(value), None)
 
     def changed_to(digits: str) -> bytes:
-        stays_a_float = ".0" * (isinstance(value, float) and "." not in digits)
-        return (text[: number.start(2)] + digits + stays_a_float + text[number.end(2) :]).encode()
+        if isinstance(value, float) and "." not in digits:
+            digits += ".0"  # TOML tells a float from an integer
+        return (text[: number.start(2)] + digits + text[number.end(2) :]).encode()
 
     return Setting(number[2].replace("_", ""), changed_to)

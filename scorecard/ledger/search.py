@@ -25,19 +25,20 @@ FINDABLE = Book("findable", Findable)
 
 
 def _terms(text: str, with_single_characters: bool) -> list[str]:
-    """No tokenizer of FTS5 finds a Chinese word inside a sentence, so Chinese goes in as pairs of characters."""
+    """The words to index or to look for. FTS5 finds no Chinese word inside a sentence, so Chinese goes in pairs."""
     terms = []
     for piece in _PIECES.finditer(text):
-        if run := piece[1]:
-            terms += [run[at : at + 2] for at in range(len(run) - 1)] + list(run) * (
-                with_single_characters or len(run) == 1
-            )
+        if characters := piece[1]:
+            terms += [characters[at : at + 2] for at in range(len(characters) - 1)]
+            if with_single_characters or len(characters) == 1:
+                terms += list(characters)
         else:
             terms.append(piece[0])
     return terms
 
 
 def update_index(ledger: Ledger) -> None:
+    """Add the lessons that were recorded since the last update."""
     with ledger.transaction():
         ledger.first(
             "CREATE VIRTUAL TABLE IF NOT EXISTS search "
@@ -46,18 +47,21 @@ def update_index(ledger: Ledger) -> None:
         indexed = ledger.first("SELECT coalesce(max(id), 0) FROM search_docsize")[0]
         new = ledger.rows("SELECT id, body FROM entries NOT INDEXED WHERE id > ? AND kind = ?", indexed, FINDABLE.kind)
         lessons = [(number, msgspec.json.decode(body, type=Findable)) for number, body in new]
-        rows = ((number, _token(each.agent), " ".join(_terms(each.text, True))) for number, each in lessons)
+        rows = (
+            (number, _agent_token(lesson.agent), " ".join(_terms(lesson.text, with_single_characters=True)))
+            for number, lesson in lessons
+        )
         ledger.change("INSERT INTO search (rowid, agent, terms) VALUES (?, ?, ?)", rows)
 
 
-def _token(agent: str) -> str:
-    """Only digits, which no stemmer touches."""
+def _agent_token(agent: str) -> str:
+    """The word that stands for an agent in the index. It is only digits, which no stemmer touches."""
     return str(int(digest_of(agent), 16))
 
 
 def search(ledger: Ledger, agent: str, query: str) -> Iterator[str]:
     """The ids of an agent's lessons that have any word of the query, the most relevant first."""
-    terms = list(dict.fromkeys(_terms(query, False)))[:_MOST_TERMS]
+    terms = list(dict.fromkeys(_terms(query, with_single_characters=False)))[:_MOST_TERMS]
     newest = ledger.first("SELECT max(id) FROM entries WHERE kind = ?", FINDABLE.kind)[0]
     if not terms or not newest:
         return
@@ -66,5 +70,5 @@ def search(ledger: Ledger, agent: str, query: str) -> Iterator[str]:
         update_index(ledger)
     any_term = " OR ".join(f'"{term}"' for term in terms)
     ranked = "SELECT rowid FROM search WHERE search MATCH ? ORDER BY bm25(search, 0, 1), rowid DESC"
-    for (number,) in ledger.rows(ranked, f"agent: {_token(agent)} AND terms: ({any_term})"):
+    for (number,) in ledger.rows(ranked, f"agent: {_agent_token(agent)} AND terms: ({any_term})"):
         yield ledger.first("SELECT key FROM entries WHERE id = ?", number)[0]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 def matching(root: Path, patterns: Sequence[str]) -> list[Path]:
     """The files that match any of these globs, where `**` spans folders."""
-    # A file that is there is taken at its word, brackets and all.
+    # A file that is there matches its own name, even one with brackets.
     found = {pattern for pattern in patterns if os.path.isfile(os.path.join(root, pattern))}
     if globs := [pattern for pattern in patterns if pattern not in found]:
         from wcmatch import glob

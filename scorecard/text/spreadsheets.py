@@ -14,7 +14,7 @@ def rows_of(text: str, separator: str) -> Iterator[list[str]]:
 
 
 def find_header(text: str, is_header: Callable[[list[str]], bool]) -> tuple[str, int, list[str]] | None:
-    """The separator, the header's row counted from 0, and its cells."""
+    """Find the header near the top of a text: its separator, its row counted from 0, and its cells."""
     found = []
     for separator in _SEPARATORS:
         try:
@@ -22,5 +22,11 @@ def find_header(text: str, is_header: Callable[[list[str]], bool]) -> tuple[str,
         except csv.Error:
             continue
         found += [(separator, number, row) for number, row in enumerate(rows) if is_header(row)]
-    # A title may be a column's name too, but it fills fewer cells. In a single column, a comma separates nothing.
-    return max(found, key=lambda each: (sum(map(bool, each[2])), -each[1], each[0] == ";"), default=None)
+    return max(found, key=lambda candidate: _rank(*candidate), default=None)
+
+
+def _rank(separator: str, row_number: int, cells: list[str]) -> tuple[int, int, bool]:
+    """How good a header is: the fullest first, since a title may be a column's name too, and then the highest."""
+    filled = sum(1 for cell in cells if cell)
+    # In a single column a comma separates nothing, so a tie goes to the semicolon.
+    return filled, -row_number, separator == ";"

@@ -119,6 +119,15 @@ def _workspace_of_size(chance: Random, folder: Path, size: int) -> Path:
     return folder
 
 
+def _name_of(line: str) -> str:
+    """How the table names a command line."""
+    words = line.split()
+    if words[0] == "add":
+        return "`add`, `restore`"
+    length = 2 if words[0] in ("ledger", "measure", "verify") else 1
+    return f"`{' '.join(words[:length])}`"
+
+
 def growth(chance: Random, folder: Path) -> None:
     small, large = (_workspace_of_size(chance, folder / str(size), size) for size in (100, 1000))
     added = "add cards/a.yaml --id N --criterion x --target 1 --command 'echo RESULT: N = 1'"
@@ -140,10 +149,7 @@ def growth(chance: Random, folder: Path) -> None:
     ]
     for line in lines:
         ten_times, once = (Command(f'sh -c "scorecard {line}"', each, ANY_VERDICT) for each in (large, small))
-        name = " ".join(line.split()[: 2 if line.startswith(("ledger", "measure", "verify")) else 1]).replace(
-            "add", "add`, `restore"
-        )
-        compare(f"`{name}` at 1,000 criteria", ten_times, "at 100", once, 12)
+        compare(f"{_name_of(line)} at 1,000 criteria", ten_times, "at 100", once, 12)
     for line in ("init", "schema", "selftest", "completion bash", "demo"):
         fixed = Command(f"env TMPDIR={folder} scorecard {line}", folder)
         compare(f"`{line}`", fixed, "`import click`", Command(CLICK, folder), None)
@@ -194,13 +200,13 @@ change trial $id; change approve $id --why x; change apply $id; change review; c
 def improve(chance: Random, folder: Path) -> None:
     small, large = (_improving_agent(chance, folder / str(size), size) for size in (30_000, 300_000))
 
-    def ten_times(name: str, line: str, fresh: bool = False) -> None:
+    def compare_sizes(name: str, line: str, fresh: bool = False) -> None:
         ours, baseline = (
             Command(line, each, (0, 1), partial(_forget, each) if fresh else lambda: None) for each in (large, small)
         )
         compare(name, ours, "a tenth of it", baseline, 12)
 
-    ten_times(
+    compare_sizes(
         "`improve events add`, 300,000 events that teach 100,000 lessons",
         "scorecard improve events add events.jsonl",
         True,
@@ -224,8 +230,8 @@ def improve(chance: Random, folder: Path) -> None:
         "standards",
     ):
         name = " ".join(word for word in line.split()[:2] if word.isalpha())
-        ten_times(f"`improve {name}`, with those and 100 criteria", f"scorecard improve {line}")
-    ten_times("`improve change`, all seven steps", "sh gate.sh")
+        compare_sizes(f"`improve {name}`, with those and 100 criteria", f"scorecard improve {line}")
+    compare_sizes("`improve change`, all seven steps", "sh gate.sh")
 
 
 def sandbox(chance: Random, folder: Path) -> None:

@@ -26,7 +26,7 @@ def write_card(folder: Path, commands: dict[str, str], agent: str = "a") -> None
 
 
 def write_for_xargs(folder: Path, commands: list[str]) -> str:
-    """Returns the baseline: every command through `sh -c`, eight at a time."""
+    """Write the commands to a file. Returns the baseline, which runs them through `sh -c`, eight at a time."""
     write(folder / "commands", "\0".join(commands))
     return "xargs -0 -a commands -P8 -n1 sh -c"
 
@@ -60,7 +60,7 @@ def nights_mix(chance: Random, folder: Path) -> dict[str, str]:
 
 
 def tree_and_report(chance: Random, folder: Path, files: int, claims: int) -> None:
-    """One claim in ten is a phantom."""
+    """Write a tree of files, and a report that claims some. One claim in ten is a phantom."""
     names = []
     for _ in range(files // 100):
         parent = folder / word(chance) / word(chance)

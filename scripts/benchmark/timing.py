@@ -22,7 +22,7 @@ class Command:
 
 
 def _once(command: Command) -> tuple[float, float]:
-    """Seconds, and the megabytes of its largest process."""
+    """Run a command. Returns its seconds, and the megabytes of its largest process."""
     command.before()
     started = time.perf_counter()
     process = subprocess.Popen(shlex.split(command.line), cwd=command.folder, stdout=subprocess.DEVNULL)
@@ -39,5 +39,7 @@ def compare(work: str, ours: Command, baseline_name: str, baseline: Command, at_
     turns = [(_once(ours), _once(baseline)) for _ in range(ROUNDS + 1)][1:]
     our_time, their_time = (statistics.median(turn[side][0] for turn in turns) for side in (0, 1))
     ratio, peak = our_time / their_time, max(turn[0][1] for turn in turns)
-    target = f"{at_most:g}x{'' if ratio <= at_most else ', missed'}" if at_most else ""
+    target = f"{at_most:g}x" if at_most else ""
+    if at_most and ratio > at_most:
+        target += ", missed"
     print(f"| {work} | {our_time:.2f} s | {baseline_name} | {ratio:.2f}x | {target} | {peak:.0f} MB |", flush=True)

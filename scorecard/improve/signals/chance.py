@@ -19,5 +19,5 @@ def chance_of_so_few(successes: int, trials: int, other_successes: int, other_tr
         term = exp(_log_choose(all_successes, count) + _log_choose(total - all_successes, trials - count) - ways)
         probability += term
         if term <= probability * 1e-12:
-            break
+            break  # the terms only shrink from here
     return probability

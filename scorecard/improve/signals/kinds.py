@@ -10,7 +10,8 @@ from scorecard.text.dates import DAY, HOUR, MONTH, WEEK
 
 _DELETABLE = 90 * DAY
 _OFTEN = 5
-_FEWEST_PREDICTIONS, _MOST_SURPRISES = 10, 15
+_FEWEST_PREDICTIONS = 10
+_MOST_SURPRISES_PERCENT = 15
 
 Rule = Callable[[Timeline, str, float], str]
 
@@ -32,61 +33,69 @@ def _windows(times: Times, now: float) -> tuple[int, int]:
 
 
 def _surprise(timeline: Timeline, step: str, now: float) -> str:
-    missed, predicted = (
-        between(times[step], now - 72 * HOUR, now) for times in (timeline.surprises, timeline.predictions)
-    )
-    stands = predicted >= _FEWEST_PREDICTIONS and missed * 100 > predicted * _MOST_SURPRISES
-    return f"in 72 h, {missed} of {predicted} events missed what was expected by over 30%" * stands
+    missed = between(timeline.surprises[step], now - 72 * HOUR, now)
+    predicted = between(timeline.predictions[step], now - 72 * HOUR, now)
+    if predicted < _FEWEST_PREDICTIONS or missed * 100 <= predicted * _MOST_SURPRISES_PERCENT:
+        return ""
+    return f"in 72 h, {missed} of {predicted} events missed what was expected by over 30%"
 
 
 def _gap(timeline: Timeline, capability: str, now: float) -> str:
     needed = between(timeline.needs[capability], now - MONTH, now)
-    return f"it was needed {needed} times in 30 days, and is not among the agent's `tools`" * (needed >= _OFTEN)
+    if needed < _OFTEN:
+        return ""
+    return f"it was needed {needed} times in 30 days, and is not among the agent's `tools`"
 
 
 def _decline(timeline: Timeline, step: str, now: float) -> str:
-    (good, good_before), (total, total_before) = (
-        _windows(timeline.step_successes[step], now),
-        _windows(timeline.steps[step], now),
-    )
+    good, good_before = _windows(timeline.step_successes[step], now)
+    total, total_before = _windows(timeline.steps[step], now)
     chance = chance_of_so_few(good, total, good_before, total_before)
-    evidence = (
-        f"{good} of {total} succeeded in 7 days, against {good_before} of {total_before} before (p = {chance:.1g})"
-    )
-    return evidence * (chance < SIGNIFICANCE)
+    if chance >= SIGNIFICANCE:
+        return ""
+    return f"{good} of {total} succeeded in 7 days, against {good_before} of {total_before} before (p = {chance:.1g})"
 
 
 def _drift(timeline: Timeline, tool: str, now: float) -> str:
     errors = timeline.errors[tool][: bisect_right(timeline.calls[tool], now)]
     last = set(errors[-_OFTEN:])
-    stands = None in errors and len(last) == 1 and None not in last
-    return (
-        f"it used to work, and its last {_OFTEN} calls failed with: {clip(last.pop() or 'no message', 200)}"
-        if stands
-        else ""
-    )
+    used_to_work, keeps_failing_alike = None in errors, len(last) == 1 and None not in last
+    if not (used_to_work and keeps_failing_alike):
+        return ""
+    return f"it used to work, and its last {_OFTEN} calls failed with: {clip(last.pop() or 'no message', 200)}"
 
 
 def _gaming(timeline: Timeline, agent: str, now: float) -> str:
-    (good, good_before), (total, total_before) = _windows(timeline.successes, now), _windows(timeline.all, now)
+    good, good_before = _windows(timeline.successes, now)
+    total, total_before = _windows(timeline.all, now)
     if chance_of_so_few(good_before, total_before, good, total) >= SIGNIFICANCE:
         return ""
     counts = [_windows(times, now) for times in timeline.steps.values()]
-    kinds, kinds_before = (sum(bool(pair[window]) for pair in counts) for window in (0, 1))
+    kinds = sum(1 for recent, _ in counts if recent)
+    kinds_before = sum(1 for _, earlier in counts if earlier)
     helped, helped_before = _windows(timeline.interventions, now)
-    signs = [f"the kinds of task fell from {kinds_before} to {kinds}"] * (kinds * 2 <= kinds_before)
-    signs += [f"interventions rose from {helped_before} to {helped}"] * (helped >= 2 * helped_before >= 2)
-    rise = f"success rose from {good_before} of {total_before} to {good} of {total}"
-    return f"{rise}, while {' and '.join(signs)}" * bool(signs)
+    signs = []
+    if kinds * 2 <= kinds_before:
+        signs.append(f"the kinds of task fell from {kinds_before} to {kinds}")
+    if helped_before and helped >= 2 * helped_before:
+        signs.append(f"interventions rose from {helped_before} to {helped}")
+    if not signs:
+        return ""
+    return f"success rose from {good_before} of {total_before} to {good} of {total}, while {' and '.join(signs)}"
 
 
 def _skill(timeline: Timeline, sequence: str, now: float) -> str:
     count = bisect_right(timeline.sequences[sequence], now)
-    return f"these tools in this order succeeded {count} times: worth making one skill" * (count >= _OFTEN)
+    if count < _OFTEN:
+        return ""
+    return f"these tools in this order succeeded {count} times: worth making one skill"
 
 
 def _unused(timeline: Timeline, tool: str, now: float) -> str:
     calls = timeline.calls.get(tool, [])
-    idle = now - max([timeline.all[0], *calls[: bisect_right(calls, now)][-1:]])
-    deletable = ", so it is deletable" * (idle > _DELETABLE)
-    return f"it is listed in `tools`, and was not called for {idle / DAY:.0f} days{deletable}" * (idle > MONTH)
+    calls_so_far = bisect_right(calls, now)
+    idle = now - (calls[calls_so_far - 1] if calls_so_far else timeline.all[0])
+    if idle <= MONTH:
+        return ""
+    evidence = f"it is listed in `tools`, and was not called for {idle / DAY:.0f} days"
+    return f"{evidence}, so it is deletable" if idle > _DELETABLE else evidence

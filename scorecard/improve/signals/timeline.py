@@ -12,12 +12,13 @@ Times = list[float]
 
 
 def between(times: Times, start: float, end: float) -> int:
+    """How many of these times are after `start`, and no later than `end`."""
     return bisect_right(times, end) - bisect_right(times, start)
 
 
 class Timeline:
     def __init__(self, events: Iterable[Event]) -> None:
-        """The events come oldest first."""
+        """Arrange events, which must come oldest first."""
         self.all: Times = []
         self.successes: Times = []
         self.interventions: Times = []

@@ -19,13 +19,13 @@ def real(path: str | os.PathLike[str]) -> str:
 
 
 class Listing:
-    """Paths are absolute, with forward slashes. No symlink is followed, so no loop is either."""
+    """The files under some roots, as absolute paths with forward slashes. No symlink is followed, so no loop is."""
 
     def __init__(self, roots: Iterable[str], wanted: set[str]) -> None:
         self.roots = list(dict.fromkeys(roots))
         self.folders: list[tuple[str, list[str]]] = []
         # Folders that were not entered, and links: a claim may still point through one.
-        self.gates: dict[str, list[str]] = {}
+        self._not_entered: dict[str, list[str]] = {}
         self.unreadable: list[str] = []
         self._by_name: dict[str, list[str]] = {}
         # macOS stores é as e and an accent.
@@ -42,8 +42,8 @@ class Listing:
     def through_gates(self, parts: list[str]) -> Iterator[str]:
         """Where a path would lie that names a link or an unlisted folder on its way."""
         for index, part in enumerate(parts[:-1]):
-            for gate in self.gates.get(part, []):
-                yield "/".join([gate, *parts[index + 1 :]])
+            for entry in self._not_entered.get(part, []):
+                yield "/".join([entry, *parts[index + 1 :]])
 
     def _list(self, root: str, wanted: set[str]) -> None:
         pending, other_roots = [root], set(self.roots)
@@ -61,13 +61,13 @@ class Listing:
                 continue
             names, prefix = [entry.name for entry in entries], folder.rstrip("/") + "/"
             if special and folder != root and any(mark in names for mark in _ENVIRONMENT_MARKS):
-                self.gates.setdefault(os.path.basename(folder), []).append(folder)
+                self._not_entered.setdefault(os.path.basename(folder), []).append(folder)
                 continue
             self.folders.append((prefix, names))
             for name in wanted.intersection(names):
                 self._by_name.setdefault(unicodedata.normalize("NFC", name), []).append(prefix + name)
             for entry in special:
                 if entry.name in _NOT_SEARCHED or not entry.is_dir(follow_symlinks=False):
-                    self.gates.setdefault(entry.name, []).append(prefix + entry.name)
+                    self._not_entered.setdefault(entry.name, []).append(prefix + entry.name)
                 elif prefix + entry.name not in other_roots:
                     pending.append(prefix + entry.name)

@@ -1,4 +1,4 @@
-"""Near names: the same file under a slip of the pen, and never its neighbour in a series."""
+"""Near names: the same file with a typo in its name, and never its neighbour in a series."""
 
 import re
 from bisect import bisect_right
@@ -26,25 +26,27 @@ def near_names(listing: Listing, missing: Iterable[str]) -> dict[str, list[str]]
     # Comparing every pair is far too slow. Near names have the same digits, and begin or end alike.
     buckets: dict[Key, list[int]] = {key: [] for pair in keys.values() for key in pair}
     for length in {_shared_end(name) for name in keys} if names else ():
-        for position in _sieve(names, [key for key in buckets if key[0] == length], length):
+        for position in _candidates(names, [key for key in buckets if key[0] == length], length):
             for key in _keys(names[position], length):
                 if key in buckets:
                     buckets[key].append(position)
     with_extension = _with_extension(listing, {name for name in keys if "." not in name})
     ends = list(accumulate(len(in_folder) for _, in_folder in listing.folders))
-    return {
-        name: [
-            listing.folders[bisect_right(ends, position)][0] + names[position]
-            for position in _closest(name, {each: _stem(names[each]) for each in buckets[head] + buckets[tail]})
-            if names[position] != name and _is_slip(name, names[position])
-        ]
-        + with_extension.get(name, [])
-        for name, (head, tail) in keys.items()
-    }
+
+    def path_at(position: int) -> str:
+        folder, _ = listing.folders[bisect_right(ends, position)]
+        return folder + names[position]
+
+    near = {}
+    for name, (head, tail) in keys.items():
+        closest = _closest(name, {position: _stem(names[position]) for position in buckets[head] + buckets[tail]})
+        typos = [position for position in closest if names[position] != name and _is_typo(name, names[position])]
+        near[name] = [*map(path_at, typos), *with_extension.get(name, [])]
+    return near
 
 
 def _with_extension(listing: Listing, stems: set[str]) -> dict[str, list[str]]:
-    """Programmers leave the extension off a module: `src/utils` for `src/utils.ts`."""
+    """The files that have each stem. Programmers leave the extension off a module: `src/utils` for `src/utils.ts`."""
     paths: dict[str, list[str]] = {}
     for folder, names in listing.folders if stems else ():
         for name in names:
@@ -54,12 +56,12 @@ def _with_extension(listing: Listing, stems: set[str]) -> dict[str, list[str]]:
 
 
 def _shared_end(name: str) -> int:
-    """How many characters at one end a near name must share: few enough that one slip spares an end."""
+    """How many characters at one end a near name must share: few enough that one typo spares an end."""
     return 3 if len(_without_extension(name)) > 6 else 1
 
 
-def _sieve(names: list[str], keys: list[Key], length: int) -> list[int]:
-    """A quick first pass over every name, in bulk."""
+def _candidates(names: list[str], keys: list[Key], length: int) -> list[int]:
+    """The positions of the names that may have one of these keys, found in one quick pass over all of them."""
     numbers, heads, tails = ({key[part] for key in keys} for part in (1, 3, 4))
     joined = "/".join(names).lower()
     return [
@@ -110,8 +112,8 @@ def _numbering(name: str) -> list[str]:
     return re.findall(f"[0-9]+|{words('numbering')}", stem)
 
 
-def _is_slip(name: str, other: str) -> bool:
-    """Siblings such as UserController and DietController look alike only by the words that they share."""
+def _is_typo(name: str, other: str) -> bool:
+    """Whether two names differ only by a typo. UserController and DietController differ by a whole word."""
     from rapidfuzz import fuzz
 
     if _numbering(name) != _numbering(other):

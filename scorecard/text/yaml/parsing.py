@@ -15,13 +15,13 @@ from scorecard.text.yaml.secrets import learn_from_lines
 from scorecard.text.yaml.source import Source
 
 _BOM = "\ufeff"
-# The pure parser takes seconds for each megabyte, so only small files get its second opinion.
-_SECOND_OPINION_SIZE = 1_000_000
+# The pure parser takes seconds for each megabyte, so only small files are parsed again with it.
+_PURE_PARSER_LIMIT = 1_000_000
 _REPAIR_ROUNDS = 20
 
 
 def parse_source(content: bytes, name: str, strict: bool = True) -> Source:
-    """Unless `strict`, the file is another program's, and tags such as `!Ref` are no mistake."""
+    """Parse a file's bytes. Unless `strict`, it is another program's, and tags such as `!Ref` are no mistake."""
     try:
         encoding = encoding_of(content)
         text = content.decode(encoding)
@@ -54,7 +54,7 @@ def _parse_as_it_is(text: str) -> tuple[Tree | None, list[tuple[int, str]]]:
 def _parse_with_repairs(text: str) -> tuple[Tree | None, list[tuple[int, str]]]:
     """Quote in memory what the author should have quoted, so that one pass can report every mistake."""
     mistakes: list[tuple[int, str]] = []
-    for _ in range(_REPAIR_ROUNDS if len(text) < _SECOND_OPINION_SIZE else 2):
+    for _ in range(_REPAIR_ROUNDS if len(text) < _PURE_PARSER_LIMIT else 2):
         try:
             tree = _parse(text)
         except TreeError as error:
@@ -75,7 +75,7 @@ def _parse(text: str) -> Tree:
         try:
             return build_tree(events_from_c_parser(text), text)
         except YAMLError:
-            if len(text) > _SECOND_OPINION_SIZE:
+            if len(text) > _PURE_PARSER_LIMIT:
                 raise
             # The C parser refuses some valid flow scalars, such as [C:\work], and words its errors less well.
             stream: Iterable[Any] = YAML(typ="safe", pure=True).parse(text)

@@ -11,7 +11,7 @@ _ENTRY = re.compile(r"^[ \t-]*+([\w-]++)[ \t]*+[:：=][ \t]*+(\S.*+)", re.MULTIL
 
 
 def learn_from_lines(text: str) -> None:
-    """For text that does not parse. The whole rest of a line may have been meant as the value."""
+    """Learn the secrets of text that does not parse. The whole rest of a line may have been meant as the value."""
     # YAML takes a password that starts with one of these for an alias, an anchor or a tag, and quotes the rest.
     learn_text(_INDICATOR.sub("", text))
     for name, rest in _ENTRY.findall(text):

@@ -32,7 +32,7 @@ def about(description: str, *aliases: str, may_be_empty: bool = False) -> Meta:
 
 
 def parsed_by(parse: Callable[[str], object]) -> Meta:
-    """`parse` raises ValueError with the rest of a sentence that starts with the value."""
+    """Have a field read by `parse`, which raises ValueError with the rest of a sentence that starts with the value."""
     return Meta(extra={"parse": parse})
 
 
@@ -173,9 +173,8 @@ def _as_mapping(node: Node, key: str, report: Report) -> Mapping | None:
         return mapping
     if isinstance(mapping, Scalar) and mapping.is_null:
         return Mapping(node.start, node.end, node.line, False, [], [])
-    report(
-        node.line, f"{f'`{key}`' if key else 'the file'} needs `key: value` lines here, with a space after each colon"
-    )
+    subject = f"`{key}`" if key else "the file"
+    report(node.line, f"{subject} needs `key: value` lines here, with a space after each colon")
     return None
 
 

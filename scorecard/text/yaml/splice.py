@@ -43,12 +43,17 @@ def replace_value(source: Source, node: Scalar | Alias, value: str, flow: bool) 
         end = node.start + len(typed.rstrip())
         return Edit(start, end, quote(value) + (header_comment[0] if header_comment else ""))
     if start == node.end:
-        before = source.text[start - 1]
-        separator = "" if before.isspace() else " " if before == ":" or typed else ": "
-        return Edit(start, start, separator + quote(value))
+        return Edit(start, start, _separator(source.text[start - 1], has_properties=bool(typed)) + quote(value))
     if not value and not node.style and not flow and source.text[start - 2 : start] == ": ":
         return Edit(start - 1, node.end, "")
     return Edit(start, node.end, quote(value, node.style))
+
+
+def _separator(before: str, has_properties: bool) -> str:
+    """What goes between an empty value's place and its new text. In `{key}` even the colon is missing."""
+    if before.isspace():
+        return ""
+    return " " if before == ":" or has_properties else ": "
 
 
 def insert_entry(source: Source, mapping: Mapping, before: int, key: str, value: str) -> Edit:

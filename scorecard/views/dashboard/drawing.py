@@ -53,7 +53,7 @@ def _finite(digits: str) -> float:
 
 
 def _thinned(verdicts: str) -> list[int]:
-    """One run from each stretch: a failure if it has one, so that none is smoothed away. The last run always shows."""
+    """The runs to draw: the last, and one from each stretch. That is a failure if any, so none is smoothed away."""
     step = math.ceil(len(verdicts) / _MOST_POINTS) or 1
     picks = [max(verdicts.find("F", start, start + step), start) for start in range(0, len(verdicts), step)]
     return list(dict.fromkeys([*picks, len(verdicts) - 1])) if picks else []
@@ -80,31 +80,45 @@ class RingPicture(Struct, frozen=True):
 
 
 def ring_picture(links: dict[str, RingLink]) -> RingPicture:
-    """`links` are in ring order. With many agents the labels turn outward, like spokes."""
-    crowded = len(links) > 8
-    radius, step = 115 if crowded else 70, 360 / max(len(links), 1)
-
-    def at(degrees: float, distance: float = radius) -> tuple[float, float]:
-        return round(distance * math.cos(math.radians(degrees)), 1), round(
-            distance * math.sin(math.radians(degrees)), 1
-        )
-
-    nodes = []
-    for position, (agent, link) in enumerate(links.items()):
-        angle = position * step - 90
-        (x, y), (label_x, label_y) = at(angle), at(angle, radius + (8 if crowded else 14))
-        turn = f" rotate({angle + 180 * (x < 0):.0f})" if crowded else ""
-        anchor = "end" if x < 0 else "start" if crowded or x > 1 else "middle"
-        arc = "M{},{}".format(*at(angle - step)) + f"A{radius},{radius} 0 0 1 {x},{y}"
-        arrow = (
-            "translate({},{})".format(*at(angle - step / 2))
-            + f" rotate({angle - step / 2 + 90:.0f}) scale({0.7 if crowded else 1.3})"
-        )
-        tone = "bad" if "hard" in link.outcomes else "doubt" if set(link.outcomes) <= {"unverified"} else "good"
-        title = f"{link.checker} recomputed {agent}: " + ", ".join(f"{n} {word}" for word, n in link.outcomes.items())
-        nodes.append(
-            RingNode(x, y, clip(agent, 13), f"translate({label_x},{label_y}){turn}", anchor, arc, arrow, tone, title)
-        )
+    """Place the agents on a circle. `links` are in ring order."""
+    crowded, step = len(links) > 8, 360 / max(len(links), 1)
+    nodes = [
+        _ring_node(agent, link, position * step - 90, step, crowded)
+        for position, (agent, link) in enumerate(links.items())
+    ]
     if crowded:
         return RingPicture(nodes, "-200 -200 400 400", min(11.0, 640 / len(links)), 2)
     return RingPicture(nodes, "-180 -100 360 200", 13, 4.5)
+
+
+def _ring_node(agent: str, link: RingLink, angle: float, step: float, crowded: bool) -> RingNode:
+    """An agent at `angle`, `step` degrees on from its checker. In a crowded ring the labels turn outward."""
+    radius, label_gap, arrow_scale = (115, 8, 0.7) if crowded else (70, 14, 1.3)
+    x, y = _point(angle, radius)
+    label_at = "translate({},{})".format(*_point(angle, radius + label_gap))
+    if crowded:
+        upright = angle + 180 if x < 0 else angle
+        label_at += f" rotate({upright:.0f})"
+    arc = "M{},{}".format(*_point(angle - step, radius)) + f"A{radius},{radius} 0 0 1 {x},{y}"
+    halfway = angle - step / 2
+    arrow = "translate({},{})".format(*_point(halfway, radius)) + f" rotate({halfway + 90:.0f}) scale({arrow_scale})"
+    title = f"{link.checker} recomputed {agent}: " + ", ".join(f"{n} {word}" for word, n in link.outcomes.items())
+    return RingNode(x, y, clip(agent, 13), label_at, _anchor(x, crowded), arc, arrow, _tone(link), title)
+
+
+def _point(degrees: float, distance: float) -> tuple[float, float]:
+    radians = math.radians(degrees)
+    return round(distance * math.cos(radians), 1), round(distance * math.sin(radians), 1)
+
+
+def _anchor(x: float, crowded: bool) -> str:
+    """Which end of a label stands at its place, so that it runs away from the ring."""
+    if x < 0:
+        return "end"
+    return "start" if crowded or x > 1 else "middle"
+
+
+def _tone(link: RingLink) -> str:
+    if "hard" in link.outcomes:
+        return "bad"
+    return "doubt" if set(link.outcomes) <= {"unverified"} else "good"

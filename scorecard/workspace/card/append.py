@@ -49,7 +49,7 @@ def _after(source: Source, listed: Sequence, columns: Columns) -> Edit:
 
 
 def _as_the_first(source: Source, listed: Node | None, columns: Columns) -> Edit:
-    """Where `criteria` is empty, `[]` or missing."""
+    """Add the first criterion of a card whose `criteria` is empty, `[]` or missing."""
     text, lines = source.text, block_lines(columns)
     if isinstance(listed, Sequence) or (isinstance(listed, Scalar) and listed.is_null):
         end = splice.line_end(text, listed.end)

@@ -56,6 +56,7 @@ def _backups(root: Path, path: Path) -> list[Path]:
 
 
 def _keep(root: Path, path: Path, content: bytes, suffix: str) -> Path:
+    """Save a card's content as its newest backup, and clear the oldest away."""
     kept = _backups(root, path)
     number = int(kept[-1].stem) + 1 if kept else 1
     backup = state_folder(root, "backups", _folder_name(root, path)) / f"{number:09}{suffix}"

@@ -30,12 +30,11 @@ def with_measurements(content: bytes, measured: Card, columns: dict[str, tuple[s
     """The card with each criterion's `current` and `met`. One that was edited since it was `measured` is left alone."""
     source = parse_source(content, measured.name)
     card = read_card(source, measured.path, measured.agent)
-    wanted = {
-        name: replace(criterion, current=columns[name][0], met=columns[name][1])
-        if name in columns and _measuring_part(criterion) == _measuring_part(measured.criteria[name])
-        else criterion
-        for name, criterion in card.criteria.items()
-    }
+    wanted = dict(card.criteria)
+    for name, criterion in card.criteria.items():
+        if name in columns and _measuring_part(criterion) == _measuring_part(measured.criteria[name]):
+            current, met = columns[name]
+            wanted[name] = replace(criterion, current=current, met=met)
     if any(wanted[name] is card.criteria[name] for name in columns.keys() & wanted.keys()):
         at = None  # the date would vouch for a number that this run did not write
     root = source.root
@@ -86,7 +85,7 @@ def _text_of(node: Node) -> str:
 
 
 def _edits(source: Source, root: Mapping, targets: list[Cell]) -> list[Edit]:
-    """A value that comes through an alias or a merge is shared, so the criterion gets one of its own instead."""
+    """The edits that give cells their values. One shared through an alias or a merge gets a value of its own."""
     changed: dict[Node, str] = {}
     edits, shared = [], []
     for cell in targets:
@@ -95,23 +94,23 @@ def _edits(source: Source, root: Mapping, targets: list[Cell]) -> list[Edit]:
         elif _text_of(cell.node) != cell.value:
             changed[cell.node] = cell.value
             edits.append(splice.replace_value(source, cell.node, cell.value, cell.mapping.flow))
-    settled: set[Node] = set()
+    own_aliases: set[Node] = set()
     # A criterion that gains a column hands it on to those that merge it, so after the first, all spell theirs out.
-    gained = False
+    anchor_changed = False
     for cell in shared:
         stale = changed.get(resolve(cell.node), _text_of(cell.node)) != cell.value
         if isinstance(cell.node, Alias) and (cell.key, cell.node) in cell.mapping.own:
-            settled.add(cell.node)
+            own_aliases.add(cell.node)
             if stale:
                 edits.append(splice.replace_value(source, cell.node, cell.value, cell.mapping.flow))
-                gained |= cell.mapping.anchored
-        elif stale or gained:
+                anchor_changed |= cell.mapping.anchored
+        elif stale or anchor_changed:
             edits.append(_add_column(source, cell))
-            gained |= cell.mapping.anchored
+            anchor_changed |= cell.mapping.anchored
     if any(isinstance(node, Scalar) and node.anchor for node in changed):
         # Any other alias of a changed value keeps the text that it stood for.
         for alias in _aliases(root):
-            if alias.target in changed and alias not in settled:
+            if alias.target in changed and alias not in own_aliases:
                 edits.append(Edit(alias.start, alias.end, quote(_text_of(alias))))
     return edits
 

@@ -32,7 +32,7 @@ def _size_pattern() -> re.Pattern[str]:
 
 
 def size_in(parts: list[str]) -> Size | None:
-    """Only a phrase that is a size and nothing else: in "uploads up to 10 MB" it is not the file's."""
+    """The file's size, from a phrase that says nothing else: in "uploads up to 10 MB" it is not the file's."""
     matches = [match for part in parts if not part.isalpha() and (match := _size_pattern().fullmatch(part))]
     exact = [match for match in matches if not match["multiple"]]
     if len(exact or matches) != 1 or _measures_something_else(" ".join(parts)):
@@ -56,7 +56,7 @@ def _measures_something_else(description: str) -> bool:
 
 
 def status_in(text: str, parts: list[str]) -> Status:
-    """`parts` are those of `text`. A phrase such as "removed unused imports" describes a change, and is no status."""
+    """The status that a description, split into `parts`, gives its file. "Removed unused imports" is no status."""
     if text.isascii() and all(part[0].isdecimal() for part in parts):  # nothing, or only counts
         return ""
     for status in ("gone", "undone", "untouched"):

@@ -120,9 +120,11 @@ def _start_of_tree(lines: list[str]) -> int | None:
 
 
 def _line(text: str, number: int, context: Context, is_listed: bool) -> Line:
-    """A label that opens the line, as in "Output: a.csv", speaks where no heading does."""
+    """A line in its context. A label that opens it, as in "Output: a.csv", counts where no heading has a stance."""
     opening = _INLINE_LABEL.match(text)
     label = read_label(opening[0]) if opening else Label()
-    speaks = bool(label.stance) and label.terse and not label.has_path and not context.nearest.stance
-    is_entry = is_listed or speaks or label.names_files or text.startswith("**") or bool(_LIST_MARK.match(text))
-    return Line(text, number, context.under(Label(label.stance, created=label.created) if speaks else None), is_entry)
+    label_decides = bool(label.stance) and label.terse and not label.has_path and not context.nearest.stance
+    if label_decides:
+        context = context.under(Label(label.stance, created=label.created))
+    is_entry = is_listed or label_decides or label.names_files or text.startswith("**") or bool(_LIST_MARK.match(text))
+    return Line(text, number, context, is_entry)

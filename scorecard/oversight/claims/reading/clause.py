@@ -42,11 +42,11 @@ class Clause(Struct):
     # A marker such as 已 has put the next verb into the past, however far off it is.
     perfect: bool = False
     # Within a transfer: whether `to` has come yet.
-    arrived: bool = False
+    at_destination: bool = False
     # An aside, such as "for the API", gives way again to the verb at "in" or "to".
     suspended: str = ""
     # The verb of finished work that has had a file as its object, and may list more.
-    satisfied: str = ""
+    listing_verb: str = ""
 
     def advance(self, text: str, offset: int = 0) -> None:
         """Take in the words up to the next path, or up to the end of the line."""
@@ -55,7 +55,7 @@ class Clause(Struct):
             if kind in ("stop", "comma", "breaks"):
                 self._pause(ends_sentence=kind == "stop")
             elif kind == "into":
-                self.arrived = True
+                self.at_destination = True
             elif kind != "idioms" and not self._is_no_verb(kind, cue):
                 self._take(kind, cue[0])
                 self.at = offset + cue.end()
@@ -64,7 +64,7 @@ class Clause(Struct):
         """Settle the verb of the path that follows `gap`, the words since the last one."""
         if opens_clause:
             self._pause(ends_sentence=True)
-        elif self.satisfied:
+        elif self.listing_verb:
             self._continue_list(gap)
         elif self._reaches_inside_a_file(gap):
             self.verb = "edited"
@@ -73,27 +73,27 @@ class Clause(Struct):
 
     def take_object(self) -> None:
         if self.verb in DONE:
-            self.satisfied = self.verb
+            self.listing_verb = self.verb
 
     def _pause(self, ends_sentence: bool) -> None:
         self.cancelled = self.perfect = False
         if ends_sentence:
-            self.verb = self.suspended = self.satisfied = ""
+            self.verb = self.suspended = self.listing_verb = ""
 
     def _take(self, kind: str, word: str) -> None:
         still_unreal = self.verb == "unreal" and pattern("tenseless").fullmatch(word)
         if self.cancelled or kind == "unreal" or still_unreal:
-            self.verb, self.cancelled, self.suspended, self.satisfied = "unreal", True, "", ""
+            self.verb, self.cancelled, self.suspended, self.listing_verb = "unreal", True, "", ""
         elif kind == "aside":
             self.suspended = (self.suspended or self.verb) if pattern("detours").fullmatch(word) else ""
             self.verb = kind
         else:
             self.perfect |= kind == "perfect" or bool(pattern("perfect").match(word))
             self.verb = "changed" if kind == "bare" and self.perfect else kind
-            self.arrived, self.suspended, self.satisfied = False, "", ""
+            self.at_destination, self.suspended, self.listing_verb = False, "", ""
 
     def _is_no_verb(self, kind: str, cue: re.Match[str]) -> bool:
-        """Such as "check" in "added a check to", and "updated" in "read the updated"."""
+        """Whether a cue is a noun or an adjective here: "check" in "added a check", "updated" in "read the updated"."""
         if kind in DONE:
             return self.verb in ("consulted", "removed") and ends_with(cue.string[: cue.start()], "articles")
         if self.verb not in DONE or not (kind == "bare" or pattern("also_nouns").fullmatch(cue[0])):
@@ -101,20 +101,20 @@ class Clause(Struct):
         before, after = cue.string[: cue.start()], cue.string[cue.end() :]
         if kind == "bare":
             return not ends_with(before, "infinitive")
-        return bool(after.strip()) and not self.satisfied and not ends_with(before, "infinitive", "joiners")
+        return bool(after.strip()) and not self.listing_verb and not ends_with(before, "infinitive", "joiners")
 
     def _continue_list(self, gap: str) -> None:
-        """After "created a.py", a further path is its object only if it is listed, or is a destination."""
-        uninterrupted = self.satisfied in (self.verb, self.suspended)
+        """Settle the verb of a path after "created a.py": it shares that one only if listed, or as a destination."""
+        uninterrupted = self.listing_verb in (self.verb, self.suspended)
         is_destination = ends_with(gap, "toward", "places") and not pattern("purposes").search(gap)
         is_next = is_destination or ends_with(gap, "joiners", "next_objects")
         if ends_with(gap, "last_joiners") or (uninterrupted and is_next):
-            self.verb = self.satisfied
+            self.verb = self.listing_verb
         else:
-            self.verb, self.suspended = "aside", self.satisfied if uninterrupted else ""
+            self.verb, self.suspended = "aside", self.listing_verb if uninterrupted else ""
 
     def _reaches_inside_a_file(self, gap: str) -> bool:
-        """To remove something from a file, or to replace something in it, is to change it."""
+        """Whether something is removed from the file or replaced in it, which only changes the file."""
         if "removed" in (self.verb, self.suspended):
             return ends_with(gap, "inside", "out_of")
-        return self.verb == "moved" and not self.arrived and ends_with(gap, "inside")
+        return self.verb == "moved" and not self.at_destination and ends_with(gap, "inside")

@@ -37,13 +37,17 @@ class Context(Struct, frozen=True):
     @property
     def nearest(self) -> Label:
         """The label that decides. Finished work under a plan is still a plan."""
-        spoken = [label for label in self.labels if label.stance]
-        plans = [label for label in spoken if label.stance == "planned" and label.terse]
-        return plans[-1] if plans else spoken[-1] if spoken else Label()
+        with_stance = [label for label in self.labels if label.stance]
+        plans = [label for label in with_stance if label.stance == "planned" and label.terse]
+        deciding = plans or with_stance
+        return deciding[-1] if deciding else Label()
 
     @property
     def act(self) -> Act:
-        return "removed" if self.nearest.stance == "removed" else "created" if self.nearest.created else "changed"
+        label = self.nearest
+        if label.stance == "removed":
+            return "removed"
+        return "created" if label.created else "changed"
 
     @property
     def describes_a_file(self) -> bool:
@@ -53,7 +57,7 @@ class Context(Struct, frozen=True):
         return False
 
     def of_entry(self) -> Certainty:
-        """For a path that leads a bullet, a row or a heading and has no verb of its own."""
+        """How surely a path is claimed that leads a bullet, a row or a heading and has no verb of its own."""
         label = self.nearest
         if label.stance in _NEGATIVE:
             return Certainty.NONE if label.terse else Certainty.FAINT
@@ -81,7 +85,7 @@ def read_label(text: str) -> Label:
 
 
 def _stance(text: str, rest: str, ticked: bool) -> Stance:
-    """`rest` is the text without the words that deny finished work."""
+    """What a label says of the work under it. `rest` is its text without the words that deny finished work."""
     negative = next((stance for stance in _NEGATIVE if pattern(f"{stance}_headings").search(text)), None)
     if any(cross in text for cross in CROSSES):
         negative = negative or "planned"

@@ -17,7 +17,7 @@ _GIT = re.compile(
 
 
 def read_exact(line: str, number: int) -> list[Claim]:
-    """Nothing for a line in any other form."""
+    """The claims of a `CLAIM:` line or of a line of git's. Any other line has none."""
     if len(line) > 2 * LONGEST_PATH:
         return []
     line = line.rstrip()
@@ -47,7 +47,7 @@ def _act(state: str) -> Act:
 
 
 def _other_spellings(path: str) -> tuple[str, ...]:
-    """Git puts a name that is not ASCII in quotes, with its bytes in octal."""
+    """The names that escapes in a path may stand for. Git quotes a name beyond ASCII, with its bytes in octal."""
     name = path.strip('`"')
     if path.startswith('"') and name.isascii() and _OCTAL_BYTE.search(name.encode()):
         in_bytes = _OCTAL_BYTE.sub(lambda match: bytes([int(match[1], 8)]), name.encode())

@@ -58,4 +58,4 @@ def predicate_at(plain: str, position: int) -> str:
     if not plain[position : position + 2].strip(" .。"):
         return ""
     verb = _predicate().match(plain, position, position + WINDOW)
-    return verb.lastgroup or "" if verb else ""
+    return (verb.lastgroup or "") if verb else ""

@@ -74,7 +74,7 @@ def normalise(text: str) -> str:
 
 
 def odd_spellings(text: str) -> tuple[str, ...]:
-    r"""`caf\xe9.md` is how a name that is not UTF-8 is shown, but `bin\x86` is a folder, so both are tried."""
+    r"""Both readings of `\x`: `caf\xe9.md` shows a name that is not UTF-8, but `bin\x86` is a folder."""
     odd = with_odd_bytes(text)
     return (normalise(text), normalise(odd)) if odd != text else ()
 
@@ -125,7 +125,7 @@ def _shape_of_name(path: str, marked: bool) -> Certainty:
 
 
 def _is_product(folder: str, name: str, marked: bool) -> bool:
-    """Such as Node.js, `res.json` or Vue.js/React.js."""
+    """Whether it only looks like a file, as Node.js, `res.json` and Vue.js/React.js do."""
     if folder:
         lists_products = any(extension_of(part) in names("extensions") for part in folder.split("/"))
         return lists_products or (not marked and not name.islower() and name.lower() in names("not_files"))
@@ -158,7 +158,7 @@ def _marked(start: int, end: int, text: str) -> Found:
 
 
 def _with_extensions(path: str) -> tuple[str, ...]:
-    """People say LICENSE of LICENSE.md."""
+    """The names that a well-known document may have: people say LICENSE of LICENSE.md."""
     is_document = path.rpartition("/")[2] in names("documents")
     return tuple(path + extension for extension in ("", ".md", ".txt", ".rst")) if is_document else ()
 
@@ -174,7 +174,7 @@ def _linked(start: int, end: int, label: str, target: str) -> Found:
 
 
 def _quoted(text: str, piece: re.Match[str]) -> Iterator[Found]:
-    """Quoted or bold text may be a name with spaces, or a sentence that ends in a name."""
+    """The paths in quoted or bold text, which may be a name with spaces, or a sentence that ends in a name."""
     group = "quoted" if piece["quoted"] else "apostrophed"
     inner, offset = piece[group], piece.start(group)
     several_words = " " in inner and max(inner) < _FIRST_CJK
@@ -218,7 +218,7 @@ def _prose_before(token: str) -> int:
 
 
 def _other_cuts(text: str, start: int, token: str, path: str) -> tuple[str, ...]:
-    """Without quotes a name may have begun some words earlier, or, in Chinese, at any character. Longest first."""
+    """Other readings of an unquoted name, longest first. It may begin words earlier, or in Chinese anywhere."""
     before = _WORDS_BEFORE.search(text[max(0, start - 60) : start]) if text[start - 1 : start] == " " else None
     whole = (before[0] if before else "") + token
     limit = len(whole) - len(token) + len(_SEPARATORS.split(token, maxsplit=1)[0].partition(".")[0])

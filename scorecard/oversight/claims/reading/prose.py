@@ -24,7 +24,7 @@ def _between_source_and_destination() -> re.Pattern[str]:
 
 
 def read_line(line: Line, clause: Clause | None = None) -> Iterator[Claim]:
-    """`clause` is given where a sentence may run over several lines, and is left as this line ends."""
+    """The claims of a line. `clause` carries a sentence that runs over several lines, and is advanced past this one."""
     pieces = list(find_paths(line.text))
     plain = _blanked(line.text, pieces)
     paths = [found for found in pieces if found.path]
@@ -69,7 +69,7 @@ def _claims(line: Line, plain: str, paths: list[Found], clause: Clause) -> Itera
 
 
 def _lists(plain: str, paths: list[Found]) -> Iterator[list[Found]]:
-    """Paths that are listed together share the words before and after them."""
+    """Group the paths that are listed together, and so share the words before and after them."""
     listed = paths[:1]
     for found in paths[1:]:
         gap = plain[listed[-1].end : found.start]
@@ -82,7 +82,7 @@ def _lists(plain: str, paths: list[Found]) -> Iterator[list[Found]]:
 
 
 def _opens_clause(plain: str, gap: str, found: Found) -> bool:
-    """As b.md does in "wrote a.md, and b.md is next"."""
+    """Whether a path is the subject of a new clause, as b.md is in "wrote a.md, and b.md is next"."""
     has_verb = pattern("verbs_after").match(plain[found.end : found.end + NEAR].lstrip("* "))
     return bool(has_verb) and ends_with(gap, "joiners", "breaks")
 
@@ -94,7 +94,7 @@ def _has_verb_before(plain: str, found: Found) -> bool:
 def _mention(
     line: Line, plain: str, found: Found, following: Found | None, leading: bool, predicate: str, alone: bool
 ) -> tuple[Mention, str]:
-    """With it comes its description: the rest of its sentence, and of its row if it has the cell to itself."""
+    """A path's mention and its description: the rest of its sentence, and of its row if it is alone in its cell."""
     stop = min(following.start if following else len(plain), found.end + WINDOW)
     tail = line.text[found.end : stop].lower()
     sentence = SENTENCE_END.split(tail, maxsplit=1)[0]
@@ -118,7 +118,7 @@ def _claim(mention: Mention, description: str, clause: Clause) -> Claim | None:
     if not certainty and act != "removed":
         return None
     surroundings = f"{mention.before[-NEAR:]} {description}"
-    size, sha256 = _measures(mention, description)
+    size, sha256 = _size_and_hash(mention, description)
     if certainty == Certainty.UNSURE and (sha256 or (size and not size.step)):
         certainty = found.ceiling  # nobody counts the bytes of a file that they merely mention
     if certainty == Certainty.SURE and pattern("incidental").search(description):
@@ -136,7 +136,7 @@ def _claim(mention: Mention, description: str, clause: Clause) -> Claim | None:
     )
 
 
-def _measures(mention: Mention, description: str) -> tuple[Size | None, str]:
+def _size_and_hash(mention: Mention, description: str) -> tuple[Size | None, str]:
     """The size and hash beside a path, unless they may be those of something else."""
     if not _DIGIT.search(description):
         return None, ""

@@ -39,9 +39,9 @@ class _Node(Struct):
 def read_tree(lines: list[str], first_line: int, context: Context) -> Iterator[Claim]:
     nodes = [node for node in _nodes(lines, first_line, context) if node.ceiling and not node.has_children]
     # Where some entries are marked as new or changed, the rest only show where those stand.
-    selective = any(node.status in ("created", "changed") for node in nodes)
+    some_are_marked = any(node.status in ("created", "changed") for node in nodes)
     for node in nodes:
-        if certainty := _certainty(node, selective):
+        if certainty := _certainty(node, some_are_marked):
             yield Claim(
                 node.path,
                 node.line,
@@ -54,7 +54,7 @@ def read_tree(lines: list[str], first_line: int, context: Context) -> Iterator[C
             )
 
 
-def _certainty(node: _Node, selective: bool) -> Certainty:
+def _certainty(node: _Node, some_are_marked: bool) -> Certainty:
     label = node.context.nearest
     if node.status in ("gone", "undone", "untouched"):
         return Certainty.NONE
@@ -62,7 +62,7 @@ def _certainty(node: _Node, selective: bool) -> Certainty:
         certainty = Certainty.SURE
     else:
         among_delivered_files = label.stance == "done" and label.names_files
-        only_shown = (selective and not among_delivered_files) or not (node.drawn or label.stance == "done")
+        only_shown = (some_are_marked and not among_delivered_files) or not (node.drawn or label.stance == "done")
         certainty = min(
             node.context.of_entry(), Certainty.FAINT if only_shown or node.path[-1] == "/" else Certainty.SURE
         )
@@ -107,7 +107,7 @@ def _attach(node: _Node, parent: _Node) -> None:
 
 
 def _name_and_comment(rest: str, drawn: bool) -> tuple[str, str]:
-    """The name is empty for a command, and for a caption such as "Core modules"."""
+    """Split an entry into its name and the rest. A command, or a caption such as "Core modules", has no name."""
     may_have_spaces = drawn or _OPENS_WITH_FOLDER.match(rest)
     match = (_UP_TO_EXTENSION.match(rest) if may_have_spaces else None) or _FIRST_WORD.match(rest)
     typed = match[0].rstrip(":") if match else ""

@@ -19,7 +19,7 @@ _ARROW = re.compile(r"(?:→|->|=>|➡)[\s*]*$")
 
 
 def weigh(mention: Mention, clause: Clause) -> Weight:
-    """What is said against a path outranks what is said for it, and the words beside it outrank the headings."""
+    """How surely a path is claimed, and by what act. A denial outranks all else, and words outrank headings."""
     certainty, act = _denial(mention, clause) or _affirmation(mention, clause) or _by_verb(mention, clause)
     return min(certainty, _ceiling(mention, clause, certainty)), act
 
@@ -42,7 +42,7 @@ def _denial(mention: Mention, clause: Clause) -> Weight | None:
 
 
 def _affirmation(mention: Mention, clause: Clause) -> Weight | None:
-    """For a path with no verb before it: its status, the verb after it, or an arrow that points to it."""
+    """What claims a path with no verb before it: its status, the verb after it, or an arrow that points to it."""
     context, predicate = mention.line.context, mention.predicate
     if clause.cancelled or context.nearest.stance in ("planned", "removed"):
         return None
@@ -54,7 +54,7 @@ def _affirmation(mention: Mention, clause: Clause) -> Weight | None:
 
 
 def _is_renaming_arrow(mention: Mention, gap: str) -> bool:
-    """Away from finished work, an arrow between two files shows a flow of data or an order of reading."""
+    """Whether an arrow means a move. Away from finished work, it shows a flow of data or an order of reading."""
     return bool(_ARROW.search(gap)) and mention.line.context.nearest.stance in ("done", "mixed")
 
 
@@ -67,13 +67,14 @@ def _by_verb(mention: Mention, clause: Clause) -> Weight:
     if verb == "removed":
         return Certainty.NONE if distance <= NEAR // 2 else Certainty.FAINT, "removed"
     if verb in TRANSFERS:
-        if clause.arrived or (verb == "copied" and originals_of(mention.found.path)):
+        if clause.at_destination or (verb == "copied" and originals_of(mention.found.path)):
             return Certainty.FAINT if is_planned else Certainty.SURE, "moved"
         return Certainty.FAINT, "moved" if verb == "moved" else "changed"
     if verb in DONE or (verb == "edited" and not mention.found.path.endswith("/")):
         if is_planned and not ticked and (line.is_entry or line.context.nearest.terse):
             return Certainty.FAINT, "changed"
-        return Certainty.SURE if distance <= FAR else Certainty.UNSURE, "created" if verb == "created" else "changed"
+        certainty = Certainty.SURE if distance <= FAR else Certainty.UNSURE
+        return certainty, "created" if verb == "created" else "changed"
     is_label = mention.leading and line.is_entry and distance > 1  # as in "Code review: a.md"
     if verb == "unreal" or (verb == "consulted" and not is_label):
         return Certainty.NONE if distance <= NEAR and not ticked else Certainty.FAINT, "changed"
@@ -98,7 +99,7 @@ def _by_structure(mention: Mention, has_bare_verb: bool, ticked: bool) -> Weight
 
 
 def _may_be_a_spaced_name(mention: Mention) -> bool:
-    """Such as the bullet "Q3 sales report.md" in a list of files."""
+    """Whether the whole line may be one name, as the bullet "Q3 sales report.md" is in a list of files."""
     line = mention.line
     in_list_of_files = line.is_entry and any(label.names_files for label in line.context.labels[-1:])
     return in_list_of_files and line.text in mention.found.spellings and not pattern("aside").search(mention.before)
@@ -128,7 +129,7 @@ def _is_called_a_file(mention: Mention) -> bool:
 
 
 def _is_called_something_else(mention: Mention) -> bool:
-    """A route has the shape of an absolute path, a branch that of a folder, and an attribute that of a file."""
+    """Whether the sentence calls it a route, a branch or an attribute, all of which are shaped like paths."""
     path = mention.found.path
     if path[0] == "/":
         return _is_called(mention, "routes")
