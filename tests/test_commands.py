@@ -1,5 +1,7 @@
 import pytest
 
+from scorecard.measures.declaring import Kind, Operand, Option
+from scorecard.oversight.probe.inputs import data_of
 from scorecard.text.shell.reading import read_command
 from scorecard.workspace.rulers import Scripts
 
@@ -38,3 +40,37 @@ def test_shell_syntax_keeps_its_shell(command):
 
 def test_a_plain_command_needs_no_shell():
     assert read_command("""prog 'a b' "c*" '' d""").argv == ["prog", "a b", "c*", "", "d"]
+
+
+def test_a_script_that_powershell_takes_in_with_a_dot_is_read_as_powershell(box):
+    box.put("a.ps1", "1..3 | ForEach-Object { & $PSScriptRoot\\b.ps1 }")
+    box.put("b.ps1", "")
+    assert {script.name for script in Scripts(box.root).of(read_command(". .\\a.ps1", "pwsh"), "")} == {
+        "a.ps1",
+        "b.ps1",
+    }
+
+
+@pytest.mark.parametrize(
+    ("arguments", "inputs"),
+    [
+        ("files a 'b/*' --id A", ["a", "b/*"]),
+        ("matches --id A error a b", ["a", "b"]),
+        ("matches --id=A -- --force a", ["a"]),
+        ("json a.json length --id A", ["a.json"]),
+        ("csv --skip-empty --column fee --where=a=b a.csv --agg sum --id A", ["a.csv"]),
+        ("sql a.db 'SELECT 1' --id A", ["a.db"]),
+        ("disk data --id A", []),
+        ("json --id", []),
+        ("unknown a", []),
+        ("", []),
+    ],
+)
+def test_the_inputs_of_a_measure_follow_from_its_declaration(arguments, inputs):
+    assert data_of(read_command(f"scorecard measure {arguments}")) == inputs
+    assert data_of(read_command(f"cd in; scorecard measure {arguments}")) == [f"in/{each}" for each in inputs]
+
+
+def test_an_option_may_be_an_input():
+    kind = Kind((Operand("name"), Option("--list", "", metavar="FILE", is_input=True)), print)
+    assert kind.inputs_among(["--list", "a", "name", "--list=b"]) == ["a", "b"]

@@ -19,7 +19,7 @@ from scorecard.oversight.claims.checking import cases_of
 from scorecard.oversight.claims.judging import Judge
 from scorecard.oversight.claims.reading.document import read_claims
 from scorecard.oversight.claims.reports import Report, listed_reports, load_report
-from scorecard.oversight.probe.inputs import known_inputs, named_by, quoted_in
+from scorecard.oversight.probe.inputs import data_of, known_inputs, named_by, quoted_in
 from scorecard.text import files
 from scorecard.text.decoding import decode
 from scorecard.text.shell.reading import Reading, Script, read_command
@@ -133,7 +133,7 @@ class Needs:
                 reading = read_command(command, criterion.shell_or_default)
                 # The reading has only what is read, and a counterexample names its file by writing to it.
                 expanded = Template(command).safe_substitute(os.environ | env)
-                words = [*reading.data, *_WORD.findall(expanded), *quoted_in(expanded)]
+                words = [*data_of(reading), *_WORD.findall(expanded), *quoted_in(expanded)]
                 yield from self._named(criterion.workdir, words, what)
                 yield from self._with_their_data(self._scripts.of(reading, criterion.workdir), criterion.workdir, name)
         for path in self._invalid:
@@ -158,7 +158,7 @@ class Needs:
     def _with_their_data(self, scripts: list[ScriptFile], workdir: str, user: str) -> Iterator[Need]:
         for script in scripts:
             yield Need(Path(script.path), f"a script of {user}")
-            words = [*(script.reading.data if script.reading else ()), *quoted_in(script.text)]
+            words = [*(data_of(script.reading) if script.reading else ()), *quoted_in(script.text)]
             for folder in dict.fromkeys((workdir, os.path.dirname(script.name))):
                 yield from self._named(folder, words, f"a file that {script.name} names")
 

@@ -39,16 +39,14 @@ def count_processes(name: str) -> int:
     """By the name of the program, or of the script that an interpreter runs. scorecard's own do not count."""
     import psutil
 
-    from scorecard.text.shell.reading import is_interpreter
+    from scorecard.text.shell.programs import is_interpreter
 
     count = 0
     for process in psutil.process_iter(["name", "cmdline", "status"]):
         words = [os.path.basename(word) for word in process.info["cmdline"] or [""] if not word.startswith("-")] or [""]
         names = {process.info["name"] or "", *words[: 2 if is_interpreter(words[0]) else 1]}
         is_ours = any(each.partition(".")[0] == "scorecard" for each in names)
-        count += (
-            not is_ours
-            and process.info["status"] != psutil.STATUS_ZOMBIE
-            and not names.isdisjoint((name, f"{name}.exe"))
-        )
+        is_alive = process.info["status"] != psutil.STATUS_ZOMBIE
+        if is_alive and not is_ours and (name in names or f"{name}.exe" in names):
+            count += 1
     return count

@@ -10,7 +10,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from scorecard.text import files
-from scorecard.text.shell.reading import SHELLS, Reading, Script, program_name, read_command
+from scorecard.text.shell.programs import POWERSHELLS, SHELLS, program_name
+from scorecard.text.shell.reading import Reading, Script, read_command
 from scorecard.text.shell.words import UNKNOWN
 
 DEFAULT_SHELL = "pwsh" if os.name == "nt" else "sh"
@@ -138,8 +139,11 @@ class Scripts:
 def _language(path: str, by: str, text: str) -> str:
     shebang = text.partition("\n")[0][2:].split() if text.startswith("#!") else []
     for name in (by, *map(program_name, shebang)):
-        if name in ("python", "pwsh", "powershell"):
-            return name.replace("powershell", "pwsh")
+        if name == "python":
+            return name
+        # Both shells take in a script with a dot.
+        if name in POWERSHELLS or (name == "." and path.endswith(".ps1")):
+            return "pwsh"
         if name in SHELLS:
             return "sh"
     return _LANGUAGES.get(os.path.splitext(path)[1], "" if by or shebang or UNKNOWN in text else "sh")

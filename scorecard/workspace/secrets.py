@@ -7,8 +7,10 @@ from pathlib import Path
 
 from scorecard.text.masking.learning import learn_settings, learn_text
 from scorecard.text.masking.names import CLUE
+from scorecard.text.shell.parsing import steps_of
 from scorecard.text.shell.reading import Reading, read_command
-from scorecard.text.shell.words import UNKNOWN, split
+from scorecard.text.shell.steps import Call
+from scorecard.text.shell.words import UNKNOWN
 from scorecard.workspace.card.model import Card
 from scorecard.workspace.env_files import env_files_in, is_env_file, learn_env_file, start_of
 from scorecard.workspace.rulers import Scripts
@@ -61,7 +63,8 @@ class Secrets:
 
     def _learn_named_files(self, reading: Reading, workdir: str) -> None:
         """Those that it hands to a program, as in `--env-file prod.env`, and those that it sources from a home."""
-        self._learn_env_files(filter(is_env_file, reading.data), workdir)
+        measured = (os.path.join(call.folder, word) for call in reading.measures for word in call.arguments)
+        self._learn_env_files(filter(is_env_file, [*reading.data, *measured]), workdir)
         for script in reading.scripts:
             if script.by in (".", "source") and UNKNOWN in script.path:
                 path = os.path.expanduser(f"~{script.path.rpartition(UNKNOWN)[2]}")
@@ -86,5 +89,6 @@ def _learn_shell(text: str) -> None:
     learn_text(text)
     if "=" in text and CLUE.search(text.lower()):
         # Only the shell's own rules give the value of a word such as DB_PASS='it'\''s'.
-        words = (word.partition("=") for command in split(text).commands for word in command.words)
+        calls = (step for step in steps_of(text, "sh") if isinstance(step, Call))
+        words = (word.partition("=") for call in calls for word in call.words)
         learn_settings((name, value) for name, _, value in words if name.isidentifier() and UNKNOWN not in value)

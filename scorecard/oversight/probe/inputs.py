@@ -1,12 +1,15 @@
 """The inputs of a criterion that are known without running it."""
 
 import os
+import posixpath
 import re
 from collections.abc import Collection
 from pathlib import Path
 
+from scorecard.measures.kinds import inputs_of
 from scorecard.text import files
 from scorecard.text.globs import folder_of_glob, matching
+from scorecard.text.shell.reading import Reading
 from scorecard.text.shell.words import UNKNOWN
 from scorecard.workspace.card.model import Criterion
 
@@ -17,10 +20,16 @@ _GLOB = re.compile(r"[*?\[{]")
 def known_inputs(root: Path, criterion: Criterion, scripts: Collection[str]) -> list[str]:
     """Its `inputs` and the data that its command names, as far as they exist, by path from the workspace."""
     reading = criterion.reading
-    words = [*reading.data, *(word for code in reading.python for word in quoted_in(code))]
+    words = [*data_of(reading), *(word for code in reading.python for word in quoted_in(code))]
     found = [name for each in criterion.inputs for name in _existing(root, each.replace("\\", "/"), may_be_a_glob=True)]
     found += (name for word in dict.fromkeys(words) for name in named_by(root, criterion.workdir, word))
     return [name for name in dict.fromkeys(found) if name not in scripts]
+
+
+def data_of(reading: Reading) -> list[str]:
+    """The words of a command that may name what it reads, with the declared inputs of its measures."""
+    measured = (posixpath.join(call.folder, word) for call in reading.measures for word in inputs_of(call.arguments))
+    return [*reading.data, *measured]
 
 
 def quoted_in(code: str) -> list[str]:

@@ -2,14 +2,18 @@
 
 import posixpath
 import re
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
 
-from scorecard.text.shell.words import UNKNOWN, Simple, split
+from scorecard.text.shell import programs
+from scorecard.text.shell.parsing import steps_of
+from scorecard.text.shell.programs import POWERSHELLS, PYTHONS, SCRIPT_SUFFIXES, SHELLS, program_name
+from scorecard.text.shell.steps import Call, Enter, Leave, Nesting, Step, Values
+from scorecard.text.shell.words import UNKNOWN, plain_words
 
-SHELLS = frozenset({"sh", "bash", "dash", "zsh", "ksh", "pwsh", "powershell", ".", "source"})
 PRINTERS = frozenset({"echo", "printf", "write-output", "write-host"})
 BUILTINS = frozenset(
     {":", ".", "[", "alias", "bg", "break", "cd", "command", "continue", "declare", "echo", "eval", "exec", "exit"}
@@ -17,23 +21,16 @@ BUILTINS = frozenset(
     | {"return", "set", "shift", "source", "test", "time", "times", "trap", "true", "type", "ulimit", "umask"}
     | {"unalias", "unset", "wait"}
 )
-_KEYWORDS = frozenset({"!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac"})
-_WRAPPERS = frozenset({"env", "exec", "command", "time", "nice", "nohup", "timeout", "sudo", "xargs", "stdbuf", "npx"})
-_PROJECT_RUNNERS = frozenset({"uv", "poetry", "pipenv", "pdm", "hatch", "conda", "deno", "bun", "go"})
-_INTERPRETERS = SHELLS | {"python", "pypy", "py", "node", "tsx", "ruby", "perl", "php", "lua", "rscript", "julia"}
-_SCRIPT_OPTION_PROGRAMS = frozenset({"awk", "gawk", "mawk", "sed", "jq", "make", "psql"})
-_OPTIONS_WITH_VALUES = frozenset({"-W", "-X", "-o", "-u", "-n", "--with", "--python", "-ExecutionPolicy"})
-_SCRIPT_SUFFIXES = (".py", ".sh", ".ps1", ".js", ".mjs", ".ts", ".go", ".rb", ".pl")
-_ASSIGNMENT = re.compile(r"\w+=")
-_DECORATION = re.compile(r"(?<=[a-z])[0-9.]*(?:\.exe)?$")
-_MEASURE_OPTIONS = frozenset({"--id", "--column", "--agg", "--where", "--decimal"})
-_MEASURED_OPERANDS = {
-    **dict.fromkeys(("files", "bytes", "age", "junit"), slice(None)),
-    **dict.fromkeys(("json", "csv", "sql"), slice(1)),
-    "matches": slice(1, None),
-}
+# These take code as a string.
+EVALUATORS = frozenset({"eval", "trap", "invoke-expression", "iex"})
+
+_INERT = PRINTERS | {"exit", "true", ":", "set"}
+# A `cd` inside any other nesting ends with it.
+_IN_THE_SAME_SHELL: frozenset[Nesting] = frozenset({"function", "case", "arithmetic", "expression"})
+_CODE_OPTION = re.compile(r"-[a-z]{0,3}c|-command", re.IGNORECASE)
 # Linux starts no command over 128 KiB, and few scripts are longer.
 _LONGEST_COMMAND = 200_000
+_LONGEST_PATH = 4096
 _NESTING_LIMIT = 8
 
 
@@ -46,131 +43,209 @@ class Script(Struct, frozen=True):
     is_guess: bool = False
 
 
+class MeasureCall(Struct, frozen=True):
+    """The words after `scorecard measure`. Only the measure's declaration knows which of them are files."""
+
+    folder: str
+    arguments: list[str]
+
+
 class Reading(Struct):
     # The whole command as arguments, if it needs no shell.
     argv: list[str] | None = None
     programs: list[str] = []
     scripts: list[Script] = []
     data: list[str] = []
-    # Scripts put into a variable, a loop or a pipe, which count only if an interpreter runs something unknown.
-    named: list[str] = []
-    runs_unknown: bool = False
-    # Python source given on the line itself.
+    measures: list[MeasureCall] = []
+    # Python source given on the line itself, or in a here-document.
     python: list[str] = []
     # Whether anything on the line does more than print fixed text or start one of `scripts` or `python`.
     computes: bool = False
 
 
-def program_name(word: str) -> str:
-    return _DECORATION.sub("", word.rpartition("/")[2].lower(), count=1)
-
-
-def is_interpreter(word: str) -> bool:
-    return program_name(word) in _INTERPRETERS
-
-
 @lru_cache(maxsize=1 << 16)
 def read_command(command: str, shell: str = "sh") -> Reading:
-    if len(command) > _LONGEST_COMMAND:
-        return Reading(computes=True)
-    line = split(command.replace("\\", "/") if shell == "pwsh" else command)
-    reading = Reading()
-    if line.plain and (shell != "pwsh" or "\\" not in command):
-        words = line.commands[0].words
-        if words[0] and words[0] not in BUILTINS and words[0] not in _KEYWORDS and "=" not in words[0]:
-            reading.argv = words
-    _read_commands(line.commands, reading, "", 0)
-    if reading.runs_unknown or any(UNKNOWN in script.path for script in reading.scripts):
-        reading.scripts += (Script(path, "") for path in reading.named)
+    reading = read_with(steps_of, command, shell)
+    reading.argv = _argv(command, shell)
     return reading
 
 
-def _read_commands(commands: list[Simple], reading: Reading, folder: str, depth: int) -> None:
-    for simple in commands:
-        words = _unwrapped(simple.words)
-        reading.programs += (word for word in simple.words[: len(simple.words) - len(words)] if word in _WRAPPERS)
-        for word in simple.words:
-            variable, _, value = word.partition("=")
-            if variable.isidentifier() and value.endswith(_SCRIPT_SUFFIXES):
-                reading.named.append(posixpath.join(folder, value))
-        reading.data += (posixpath.join(folder, word) for word in simple.reads)
-        if simple.reads or any(UNKNOWN in word or "*" in word for word in simple.words):
+def read_with(parse: Callable[[str, str], list[Step]], command: str, shell: str) -> Reading:
+    """`parse` gives the steps of the command, and of any code in its strings."""
+    if len(command) > _LONGEST_COMMAND:
+        return Reading(computes=True)
+    return _Reader(parse).read(command, shell)
+
+
+def _argv(command: str, shell: str) -> list[str] | None:
+    if len(command) > _LONGEST_COMMAND or (shell == "pwsh" and "\\" in command):
+        return None
+    words = plain_words(command.strip())
+    if not words or not words[0] or words[0] in BUILTINS or words[0] in programs.KEYWORDS or "=" in words[0]:
+        return None
+    return words
+
+
+class _Reader:
+    def __init__(self, parse: Callable[[str, str], list[Step]]) -> None:
+        self._parse, self._reading = parse, Reading()
+        self._folder, self._shell, self._depth = "", "sh", 0
+        # A guess reads a string more than once, so depth alone would not bound the work on strings within strings.
+        self._characters_left = 0
+        # Scripts put into a variable, a loop or a pipe, which count only if something unknown is run.
+        self._named: list[str] = []
+        self._runs_unknown = False
+        # The here-document that the last command passed on, as in `cat <<END | sh`.
+        self._piped: str | None = None
+
+    def read(self, command: str, shell: str) -> Reading:
+        self._characters_left = 4 * _NESTING_LIMIT * len(command)
+        self._code(command, shell)
+        scripts = self._reading.scripts
+        if self._runs_unknown or any(UNKNOWN in script.path for script in scripts):
+            scripts += (Script(path, "") for path in self._named)
+        return self._reading
+
+    def _code(self, code: str, shell: str) -> None:
+        self._characters_left -= len(code)
+        if self._depth > _NESTING_LIMIT or self._characters_left < 0:
+            self._reading.computes = True
+            return
+        outer_shell, self._shell = self._shell, shell
+        self._depth += 1
+        self._steps(self._parse(code, shell))
+        self._depth -= 1
+        self._shell = outer_shell
+
+    def _code_in_subshell(self, code: str, shell: str) -> None:
+        folder = self._folder
+        self._code(code, shell)
+        self._folder = folder
+
+    def _steps(self, steps: list[Step]) -> None:
+        entered: list[tuple[Nesting, str]] = []
+        for step in steps:
+            if isinstance(step, Call):
+                self._call(step)
+            elif isinstance(step, Leave):
+                nesting, folder = entered.pop()
+                if nesting not in _IN_THE_SAME_SHELL:
+                    self._folder = folder
+            elif isinstance(step, Enter):
+                entered.append((step.nesting, self._folder))
+                if step.nesting != "subshell":
+                    self._reading.computes = True
+            else:
+                self._reading.computes = True
+                if isinstance(step, Values):
+                    self._name(step.words)
+                    self._add_data(step.words)
+
+    def _call(self, call: Call) -> None:
+        reading, start = self._reading, programs.position_of_program(call.words)
+        words = call.words[start:]
+        reading.programs += (word for word in call.words[:start] if word in programs.WRAPPERS)
+        assignments = (word.partition("=") for word in call.words if "=" in word)
+        self._name(value for variable, _, value in assignments if variable.isidentifier())
+        reading.data += map(self._path, call.reads)
+        if call.reads or call.stdin is not None or any(UNKNOWN in word or "*" in word for word in call.words):
             reading.computes = True
-        if words[:1] == ["cd"] and len(words) == 2 and UNKNOWN not in words[1]:
-            folder, reading.computes = posixpath.join(folder, words[1]), True
+        stdin = self._piped if call.stdin is None else call.stdin
+        self._piped = call.stdin if words in (["cat"], ["cat", "-"]) else None
+        if len(words) == 2 and words[0] == "cd" and UNKNOWN not in words[1]:
+            self._folder, reading.computes = self._path(words[1])[:_LONGEST_PATH], True
         elif words:
-            _read_program(words, simple.reads, reading, folder, depth)
+            self._program(Call(words, call.reads, stdin))
 
-
-def _unwrapped(words: list[str]) -> list[str]:
-    """The words from the real program on: past keywords, assignments and wrappers such as `timeout 5`."""
-    wrapped = False
-    for index, word in enumerate(words):
-        if word in _WRAPPERS or (word in _PROJECT_RUNNERS and words[index + 1 : index + 2] == ["run"]):
-            wrapped = True
-        elif wrapped and (word == "run" or word[:1] in "-0123456789" or words[index - 1] in _OPTIONS_WITH_VALUES):
-            continue
-        elif word not in _KEYWORDS and not _ASSIGNMENT.match(word):
-            return words[index:]
-    return []
-
-
-def _read_program(words: list[str], reads: list[str], reading: Reading, folder: str, depth: int) -> None:
-    name, arguments = program_name(words[0]), words[1:]
-    reading.programs.append(words[0].rpartition("/")[2])
-    if name in PRINTERS or name in ("exit", "true", ":", "set") or words[0].startswith("RESULT"):
-        return
-    if name in _INTERPRETERS:
-        arguments = _read_interpreter(name, arguments, reads, reading, folder, depth)
-    elif "/" in words[0] or UNKNOWN in words[0] or words[0].endswith(_SCRIPT_SUFFIXES):
-        reading.scripts.append(Script(posixpath.join(folder, words[0]), ""))
-    else:
-        reading.computes = True
-        if name == "scorecard" and arguments[:1] == ["measure"]:
-            arguments = _measured_files(arguments[1:])
-        elif name in ("cat", "for"):
-            reading.named += (posixpath.join(folder, word) for word in arguments if word.endswith(_SCRIPT_SUFFIXES))
-        elif name == "find":
-            reading.programs += (word for option, word in pairwise(arguments) if option.startswith("-exec"))
-        elif name in _SCRIPT_OPTION_PROGRAMS and "-f" in arguments[:-1]:
-            reading.scripts.append(Script(posixpath.join(folder, arguments[arguments.index("-f") + 1]), name))
-        elif name == "make":
-            reading.scripts.append(Script(posixpath.join(folder, "Makefile"), name))
-    values = (word.partition("=")[2] if word.startswith("-") else word for word in arguments)
-    reading.data += (posixpath.join(folder, value) for value in values if value)
-
-
-def _read_interpreter(
-    name: str, arguments: list[str], reads: list[str], reading: Reading, folder: str, depth: int
-) -> list[str]:
-    """Notes what the interpreter runs, and returns the arguments that are left for that."""
-    is_python = name in ("python", "pypy", "py")
-    for index, word in enumerate(arguments):
-        operand, rest = "".join(arguments[index + 1 : index + 2]), arguments[index + 2 :]
-        if name in SHELLS and re.fullmatch(r"-[a-z]{0,3}c|-command", word.lower()) and depth < _NESTING_LIMIT:
-            _read_commands(split(operand).commands, reading, folder, depth + 1)
-        elif is_python and word == "-c":
-            reading.python.append(operand)
-        elif is_python and word == "-m":
-            module = posixpath.join(folder, operand.replace(".", "/"))
-            reading.scripts += (Script(f"{module}.py", "python", True), Script(f"{module}/__main__.py", "python", True))
-        elif word == "-" or (word == "-e" and name not in SHELLS):
-            break
-        elif word.startswith("-") or (index and arguments[index - 1] in _OPTIONS_WITH_VALUES - {"-u", "-n"}):
-            continue
+    def _program(self, call: Call) -> None:
+        program, *arguments = call.words
+        name = program_name(program)
+        self._reading.programs.append(program.rpartition("/")[2])
+        # PowerShell prints a string that stands by itself.
+        if name in _INERT or program.startswith("RESULT"):
+            return
+        if name in programs.INTERPRETERS:
+            self._add_data(self._interpreter(name, call))
+        elif "/" in program or UNKNOWN in program or program.endswith(SCRIPT_SUFFIXES):
+            self._add_script(program, "")
+            self._add_data(arguments)
+        elif name == "scorecard" and arguments[:1] == ["measure"]:
+            self._reading.computes = True
+            self._reading.measures.append(MeasureCall(self._folder, arguments[1:]))
         else:
-            reading.scripts.append(Script(posixpath.join(folder, word), "python" if is_python else name))
-            return arguments[index + 1 :]
-        return rest
-    reading.computes = reading.runs_unknown = True
-    reading.scripts += (Script(posixpath.join(folder, path), name) for path in reads)
-    return arguments
+            self._reading.computes = True
+            self._tool(name, arguments)
+            self._add_data(arguments)
+
+    def _tool(self, name: str, arguments: list[str]) -> None:
+        # A guess has `for` as a command.
+        if name in ("cat", "for", "join-path"):
+            self._name(arguments)
+        elif name in EVALUATORS:
+            self._evaluator(name, [word for word in arguments if word != "--"])
+        elif name == "find":
+            self._reading.programs += (word for option, word in pairwise(arguments) if option.startswith("-exec"))
+        elif name in programs.SCRIPT_OPTION_PROGRAMS and "-f" in arguments[:-1]:
+            self._add_script(arguments[arguments.index("-f") + 1], name)
+        elif name == "make":
+            self._add_script("Makefile", name)
+
+    def _evaluator(self, name: str, arguments: list[str]) -> None:
+        code = " ".join(arguments[:1] if name == "trap" else arguments)
+        # `eval "$(pyenv init -)"` is no reason to take every file in a variable for a script.
+        if not code.strip(UNKNOWN) or code.startswith("-"):
+            return
+        if name == "trap":
+            self._code_in_subshell(code, self._shell)
+        else:
+            self._code(code, self._shell)
+
+    def _interpreter(self, name: str, call: Call) -> list[str]:
+        """Notes what the interpreter runs, and returns the arguments that are left for that."""
+        arguments = call.words[1:]
+        for index, word in enumerate(arguments):
+            operand = arguments[index + 1] if index + 1 < len(arguments) else ""
+            if (name in SHELLS and _CODE_OPTION.fullmatch(word)) or (name in PYTHONS and word == "-c"):
+                self._inline_code(name, operand)
+            elif name in PYTHONS and word == "-m":
+                module = operand.replace(".", "/")
+                self._add_script(f"{module}.py", "python", is_guess=True)
+                self._add_script(f"{module}/__main__.py", "python", is_guess=True)
+            elif _takes_no_script(name, word):
+                break
+            elif word.startswith("-") or call.words[index] in programs.INTERPRETER_OPTIONS_WITH_VALUES:
+                continue
+            else:
+                self._add_script(word, "python" if name in PYTHONS else name)
+                return arguments[index + 1 :]
+            return arguments[index + 2 :]
+        self._reading.computes = self._runs_unknown = True
+        for path in call.reads:
+            self._add_script(path, name)
+        if call.stdin:
+            self._inline_code(name, call.stdin)
+        return arguments
+
+    def _inline_code(self, interpreter: str, code: str) -> None:
+        if interpreter in PYTHONS:
+            self._reading.python.append(code)
+        elif interpreter in SHELLS:
+            self._code_in_subshell(code, "pwsh" if interpreter in POWERSHELLS else "sh")
+
+    def _path(self, word: str) -> str:
+        return posixpath.join(self._folder, word) if self._folder else word
+
+    def _add_script(self, word: str, by: str, is_guess: bool = False) -> None:
+        self._reading.scripts.append(Script(self._path(word), by, is_guess))
+
+    def _name(self, words: Iterable[str]) -> None:
+        self._named += (self._path(word) for word in words if word.endswith(SCRIPT_SUFFIXES))
+
+    def _add_data(self, arguments: list[str]) -> None:
+        values = (word.partition("=")[2] if word.startswith("-") else word for word in arguments)
+        self._reading.data += (self._path(value) for value in values if value)
 
 
-def _measured_files(arguments: list[str]) -> list[str]:
-    """Of `measure KIND …`, the words that are files or globs."""
-    values = {position + 1 for position, word in enumerate(arguments) if word in _MEASURE_OPTIONS}
-    kind, *operands = [word for n, word in enumerate(arguments) if n not in values and not word.startswith("--")] or [
-        ""
-    ]
-    return operands[_MEASURED_OPERANDS.get(kind, slice(0))]
+def _takes_no_script(interpreter: str, argument: str) -> bool:
+    """Whether the code comes from standard input, or is in a language that is not read here."""
+    return argument in ("-", "/dev/stdin") or argument == ("-s" if interpreter in SHELLS else "-e")

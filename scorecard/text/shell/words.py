@@ -1,121 +1,89 @@
-"""Splits a shell command line into its simple commands, those inside `$(…)` included. It runs nothing."""
+"""Words and their quotes. The grammar says where a command is, but gives no word's value, and cuts some in two."""
 
 import re
 
-from msgspec import Struct
+from scorecard.text.shell.steps import Call
 
 # Stands in a word for whatever the shell would expand there.
 UNKNOWN = "\0"
+VARIABLE = r"""\$(?:\{[^{}$`]*\}|\w+|[^\s"'`(\\]?)"""
 
-_EXPANSIONS = r"""
-      (?P<arithmetic>\$\(\([^()]*\)\))
-    | (?P<open>\$\()
-    | (?P<backtick>`)
-    | (?P<variable>\$\{[^{}]*\}|\$\w+|\$[^\s"'(]?)
-    | (?P<quote>")
-"""
-_BARE = re.compile(
-    _EXPANSIONS
-    + r"""
-    | (?P<space>[ \t]+|\\\n)
-    | (?P<redirect>[0-9]?(?:<<-?|[<>]&|>>|[<>]))
-    | (?P<text>[^ \t\n"'`$\\;|&()<>]+)
-    | '(?P<single>[^']*)'
-    | (?P<separator>[;|&()\n])
-    | \\?(?P<escaped>.)
+_PLAIN_PIECE = r"""[^ \t\n"'`$\\;|&()<>*?\[\]{}~!#]+|'[^']*'|"(?:[^"`$\\]|\\[^"`$\\\n])*\""""
+_PLAIN_WORD = re.compile(rf"((?:{_PLAIN_PIECE})+)[ \t]*")
+_QUOTES = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+
+# A quote that is never closed runs to the end.
+_QUOTED = r"""\\. | \$'(?:\\.|[^'\\])*'? | '[^']*'? | "(?:\\.|[^"\\])*"?"""
+_TOKEN = re.compile(
+    rf"""
+      (?P<nothing>\\\n|\#[^\n]*)
+    | (?P<redirect>[0-9]?(?:<<<|<<-?|[<>]&|&>>?|>[>|]?|<))
+    | (?P<separator>[;|&()`\n])
+    | (?P<word>(?:{_QUOTED} | [^ \t\r\n;|&()<>`'"\\$]+ | \$)+)
     """,
     re.VERBOSE | re.DOTALL,
 )
-_QUOTED = re.compile(_EXPANSIONS + r"""| \\(?P<escaped>["`$\\\n]) | (?P<single>[^"`$\\]+|\\)""", re.VERBOSE)
-_SPECIAL_WHEN_BARE = re.compile(r"[*?\[\]{}~!#]")
+_QUOTED_PIECE = re.compile(_QUOTED, re.VERBOSE | re.DOTALL)
+_IN_A_WORD = re.compile(
+    rf"""\\(?P<escaped>.) | \$'(?P<c>(?:\\.|[^'\\])*)'? | '(?P<single>[^']*)'? | "(?P<double>(?:\\.|[^"\\])*)"?
+    | (?P<variable>{VARIABLE})""",
+    re.VERBOSE | re.DOTALL,
+)
+_IN_DOUBLE_QUOTES = re.compile(rf"""\\\n|\\(["`$\\])|({VARIABLE})""")
+_C_ESCAPE = re.compile(r"""\\(?:[abfnrtv\\'"]|[0-3]?[0-7]{1,2}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4})""")
 
 
-class Simple(Struct):
+def plain_words(text: str) -> list[str] | None:
+    """The words of a command that has nothing but words and quotes."""
+    words, position = [], 0
+    while match := _PLAIN_WORD.match(text, position):
+        words.append(_QUOTES.sub(lambda quoted: quoted[1] or quoted[2] or "", match[1]))
+        position = match.end()
+    return words if words and position == len(text) else None
+
+
+def calls_in(text: str) -> list[Call]:
+    """The commands of a text in which nothing is nested. That is one command, unless the grammar joined several."""
+    calls: list[Call] = []
     words: list[str] = []
     reads: list[str] = []
+    redirect, stdin = "", None
+    for token in _TOKEN.finditer(text):
+        if token.lastgroup == "redirect":
+            redirect = token[0].lstrip("0123456789")
+        elif token.lastgroup == "word":
+            word = unquoted(token[0])
+            if not redirect:
+                words.append(word)
+            elif redirect == "<":
+                reads.append(word)
+            elif redirect == "<<<":
+                stdin = word
+            redirect = ""
+        elif token.lastgroup == "separator":
+            calls.append(Call(words, reads, stdin))
+            words, reads, redirect, stdin = [], [], "", None
+    calls.append(Call(words, reads, stdin))
+    return [call for call in calls if call.words or call.reads]
 
 
-class CommandLine(Struct, frozen=True):
-    commands: list[Simple]
-    # Words and quotes only: one program, which needs no shell.
-    plain: bool
+def unquoted(word: str) -> str:
+    return _IN_A_WORD.sub(_value_of_piece, word)
 
 
-class _Level(Struct):
-    """The state of reading one level of command substitution."""
-
-    closer: str = ""
-    words: list[str] = []
-    reads: list[str] = []
-    parts: list[str] = []
-    redirect: str = ""
-    quoted: bool = False
-    heredoc: str = ""
-
-    def end_word(self) -> None:
-        if not self.parts:
-            return
-        word = "".join(self.parts)
-        if not self.redirect:
-            self.words.append(word)
-        elif "<<" in self.redirect:
-            self.heredoc = word
-        elif self.redirect.endswith("<"):
-            self.reads.append(word)
-        self.parts, self.redirect = [], ""
-
-    def end_command(self, commands: list[Simple]) -> None:
-        self.end_word()
-        if self.words or self.reads:
-            commands.append(Simple(self.words, self.reads))
-            self.words, self.reads = [], []
+def without_single_quoted(text: str) -> str:
+    """What is left is where the shell looks for substitutions."""
+    return _QUOTED_PIECE.sub(lambda piece: piece[0] if piece[0].startswith('"') else "", text)
 
 
-def split(text: str) -> CommandLine:
-    text = text.strip()
-    commands: list[Simple] = []
-    levels, position, plain = [_Level()], 0, True
-    while match := (_QUOTED if levels[-1].quoted else _BARE).match(text, position):
-        level, kind, position = levels[-1], match.lastgroup or "", match.end()
-        token = match[kind]
-        if kind == "text" and token[0] == "#" and not level.parts:
-            plain, position = False, _end_of_line(text, position)
-        elif kind in ("text", "single", "escaped"):
-            level.parts.append(token)
-            plain = plain and (kind == "single" or (kind == "text" and not _SPECIAL_WHEN_BARE.search(token)))
-        elif kind == "space":
-            level.end_word()
-            plain = plain and token[0] != "\\"
-        elif kind == "quote":
-            level.quoted = not level.quoted
-            level.parts.append("")
-        else:
-            plain = False
-            _read_syntax(kind, token, levels, commands)
-            if token == "\n" and level.heredoc:
-                closing = re.compile(rf"^\t*{re.escape(level.heredoc)}$", re.MULTILINE).search(text, position)
-                position, level.heredoc = closing.end() if closing else len(text), ""
-    for level in reversed(levels):
-        level.end_command(commands)
-    return CommandLine(commands, plain and not levels[0].quoted and len(commands) == 1)
-
-
-def _end_of_line(text: str, position: int) -> int:
-    end = text.find("\n", position)
-    return end if end >= 0 else len(text)
-
-
-def _read_syntax(kind: str, token: str, levels: list[_Level], commands: list[Simple]) -> None:
-    level = levels[-1]
-    if token == level.closer:
-        levels.pop().end_command(commands)
-    elif kind in ("open", "backtick"):
-        level.parts.append(UNKNOWN)
-        levels.append(_Level(closer=")" if kind == "open" else "`"))
-    elif kind in ("variable", "arithmetic"):
-        level.parts.append(UNKNOWN)
-    elif kind == "redirect":
-        level.end_word()
-        level.redirect = token
-    else:
-        level.end_command(commands)
+def _value_of_piece(piece: re.Match[str]) -> str:
+    match piece.lastgroup:
+        case "single":
+            return piece["single"]
+        case "double":
+            return _IN_DOUBLE_QUOTES.sub(lambda part: UNKNOWN if part[2] else part[1] or "", piece["double"])
+        case "escaped":
+            return piece["escaped"].replace("\n", "")
+        case "c":
+            return _C_ESCAPE.sub(lambda escape: escape[0].encode().decode("unicode_escape"), piece["c"])
+    return UNKNOWN

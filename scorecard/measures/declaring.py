@@ -1,0 +1,58 @@
+"""How a kind of measure is declared. Its command and its inputs both follow from the declaration."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+
+
+class Operand(Struct, frozen=True):
+    name: str
+    # Whether it names files that the measure reads, which makes them inputs of the criterion.
+    is_input: bool = False
+    # Whether it takes all remaining words, and at least one.
+    is_repeated: bool = False
+    metavar: str | None = None
+
+
+class Option(Struct, frozen=True):
+    """One with neither `metavar` nor `choices` is a switch."""
+
+    flag: str
+    help: str
+    metavar: str | None = None
+    choices: tuple[str, ...] = ()
+    is_required: bool = False
+    is_repeated: bool = False
+    is_input: bool = False
+
+    @property
+    def takes_a_value(self) -> bool:
+        return bool(self.metavar or self.choices)
+
+
+ID = Option("--id", "The criterion's id.", metavar="ID", is_required=True)
+
+
+class Kind(Struct, frozen=True):
+    parameters: tuple[Operand | Option, ...]
+    # It takes the parameters by name, and returns the number. Its docstring is the command's help.
+    function: Callable[..., object]
+
+    def inputs_among(self, arguments: Sequence[str]) -> list[str]:
+        """The files and globs among the words after the kind's name. The words need not be a valid call."""
+        options = {each.flag: each for each in (ID, *self.parameters) if isinstance(each, Option)}
+        inputs, operands, words = [], list[str](), iter(arguments)
+        for word in words:
+            flag, equals, value = word.partition("=")
+            if word == "--":
+                operands += words
+            elif not word.startswith("--"):
+                operands.append(word)
+            elif flag in options and options[flag].takes_a_value:
+                value = value if equals else next(words, "")
+                if options[flag].is_input:
+                    inputs.append(value)
+        for position, operand in enumerate(each for each in self.parameters if isinstance(each, Operand)):
+            if operand.is_input:
+                inputs += operands[position:] if operand.is_repeated else operands[position : position + 1]
+        return [each for each in inputs if each]

@@ -1,0 +1,120 @@
+"""Every kind of measure. Each imports its work only when it runs, since an audit reads this file for the inputs."""
+
+from collections.abc import Callable, Sequence
+
+from scorecard.measures.declaring import Kind, Operand, Option
+
+KINDS: dict[str, Kind] = {}
+
+_FILE = Operand("file", is_input=True)
+_GLOBS = Operand("globs", is_input=True, is_repeated=True, metavar="GLOB")
+
+
+def inputs_of(arguments: Sequence[str]) -> list[str]:
+    """Of the words after `scorecard measure`, the files and globs that it reads."""
+    kind = KINDS.get(arguments[0]) if arguments else None
+    return kind.inputs_among(arguments[1:]) if kind else []
+
+
+def _kind(name: str, *parameters: Operand | Option) -> Callable[[Callable[..., object]], Kind]:
+    def declare(function: Callable[..., object]) -> Kind:
+        KINDS[name] = Kind(parameters, function)
+        return KINDS[name]
+
+    return declare
+
+
+@_kind("files", _GLOBS)
+def _files(globs: tuple[str, ...]) -> object:
+    """How many files match."""
+    from scorecard.measures.paths import count_files
+
+    return count_files(globs)
+
+
+@_kind("bytes", _GLOBS)
+def _bytes(globs: tuple[str, ...]) -> object:
+    """Their total size in bytes."""
+    from scorecard.measures.paths import count_bytes
+
+    return count_bytes(globs)
+
+
+@_kind("age", _GLOBS)
+def _age(globs: tuple[str, ...]) -> object:
+    """Hours since the newest changed."""
+    from scorecard.measures.paths import hours_since_newest
+
+    return hours_since_newest(globs)
+
+
+@_kind("matches", Operand("regex"), _GLOBS)
+def _matches(regex: str, globs: tuple[str, ...]) -> object:
+    """How many lines match a Python regular expression."""
+    from scorecard.measures.paths import count_matches
+
+    return count_matches(regex, globs)
+
+
+@_kind("json", _FILE, Operand("query"))
+def _json(file: str, query: str) -> object:
+    """The result of a JMESPath query."""
+    from scorecard.measures.queries import query_json
+
+    return query_json(file, query)
+
+
+@_kind(
+    "csv",
+    _FILE,
+    Option("--column", "The column, by its header.", metavar="NAME", is_required=True),
+    Option("--agg", "What to compute.", choices=("sum", "mean", "min", "max", "count"), is_required=True),
+    Option("--where", "Only such rows. Repeatable.", metavar="COLUMN=VALUE", is_repeated=True),
+    Option("--decimal", "The decimal mark, where the file leaves it open.", choices=(".", ",")),
+    Option("--skip-empty", "Leave out empty cells, instead of refusing them."),
+)
+def _csv(file: str, column: str, agg: str, where: tuple[str, ...], decimal: str | None, skip_empty: bool) -> object:
+    """An exact aggregate of one column."""
+    from scorecard.measures.table import aggregate
+
+    return aggregate(file, column, agg, where, decimal, skip_empty)
+
+
+@_kind("sql", Operand("database", is_input=True), Operand("query"))
+def _sql(database: str, query: str) -> object:
+    """One value from a SQLite database, opened read-only."""
+    from scorecard.measures.queries import query_sqlite
+
+    return query_sqlite(database, query)
+
+
+@_kind("junit", _GLOBS)
+def _junit(globs: tuple[str, ...]) -> object:
+    """How many tests failed or errored."""
+    from scorecard.measures.junit import count_failed_tests
+
+    return count_failed_tests(globs)
+
+
+@_kind("http", Operand("url"))
+def _http(url: str) -> object:
+    """The status code; 0 if the connection is refused."""
+    from scorecard.measures.host import http_status
+
+    return http_status(url)
+
+
+@_kind("disk", Operand("path"))
+def _disk(path: str) -> object:
+    """The percent of its disk that is used."""
+    from scorecard.measures.host import disk_percent
+
+    return disk_percent(path)
+
+
+@_kind("process", Operand("name"))
+def _process(name: str) -> object:
+    """How many processes of that name run."""
+    from scorecard.measures.host import count_processes
+
+    return count_processes(name)

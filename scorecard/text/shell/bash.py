@@ -1,0 +1,191 @@
+"""The steps of a text for sh or bash."""
+
+import re
+from itertools import islice
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from scorecard.text.shell.grammars import outermost, walk, with_unknowns
+from scorecard.text.shell.guessing import guess
+from scorecard.text.shell.here_documents import parse_bash
+from scorecard.text.shell.programs import KEYWORDS
+from scorecard.text.shell.steps import Doubt, Enter, Leave, Nesting, Step, Values
+from scorecard.text.shell.words import UNKNOWN, VARIABLE, calls_in, without_single_quoted
+
+_SIMPLE_COMMANDS = frozenset(
+    {"command", "declaration_command", "unset_command", "test_command", "variable_assignment", "variable_assignments"}
+)
+_REDIRECTS = frozenset({"file_redirect", "herestring_redirect"})
+# A subshell is a part of the command in `time ( … )`.
+_INSIDE_A_COMMAND = frozenset(
+    {"command_substitution", "process_substitution", "expansion", "arithmetic_expansion", "subshell"}
+)
+_NESTINGS: dict[str, Nesting] = {
+    "subshell": "subshell",
+    "command_substitution": "substitution",
+    "process_substitution": "process",
+    "function_definition": "function",
+    "case_statement": "case",
+    "c_style_for_statement": "arithmetic",
+}
+_EXPANSION = re.compile(
+    rf"\\(?P<escaped>[`$\\\n])|`(?P<backticks>(?:\\.|[^`\\])*)`?|(?P<opening>\$\()|{VARIABLE}", re.DOTALL
+)
+_ESCAPE_IN_BACKTICKS = re.compile(r"\\([`$\\])")
+_CLOSING = re.compile(r"\)")
+# Both bound how often one character is parsed. Past them the text is guessed at.
+_DEEPEST, _MOST_CLOSINGS = 8, 24
+
+
+def bash_steps(text: str, depth: int = 0) -> list[Step]:
+    return _Tree(text, depth).steps() if depth < _DEEPEST else guess(text)
+
+
+class _Tree:
+    def __init__(self, text: str, depth: int) -> None:
+        parsed = parse_bash(text)
+        self._text, self._root, self._depth = parsed.text, parsed.root, depth
+        self._as_written = text
+        self._unread = dict(parsed.here_documents)
+        # By the id of the command that they follow.
+        self._redirects: dict[int, list[Node]] = {}
+
+    def steps(self) -> list[Step]:
+        steps = walk(self._root, self._parts_of)
+        if not self._root.has_error:
+            return steps
+        for offset in list(self._unread):
+            steps += self._here_document(offset)[1]
+        return [*guess(self._text), *steps]
+
+    def _source(self, node: Node) -> str:
+        """For reading anew, so with its here-documents."""
+        return self._as_written[node.start_byte : node.end_byte].lstrip()
+
+    def _parts_of(self, node: Node) -> list[Node | Step]:
+        kind = node.type
+        if kind in _SIMPLE_COMMANDS or kind in _REDIRECTS:
+            return self._command([node, *self._redirects.pop(node.id, ())])
+        if kind == "redirected_statement":
+            return self._redirected(node)
+        if kind == "for_statement":
+            return self._loop(node)
+        if kind == "pipeline":
+            return [part for child in node.named_children for part in _stage_of_pipeline(child)]
+        if kind in ("expansion", "arithmetic_expansion"):
+            return self._inside_expansion(node)
+        if kind == "command_substitution" and not self._text.startswith(")", node.end_byte - 1):
+            # The grammar takes `a` `b` for one substitution, and reads no escaped backticks inside.
+            return [*_expand(self._source(node), self._depth)[1]]
+        if kind == "compound_statement" and self._text.startswith("((", node.start_byte):
+            return [Enter("arithmetic"), *node.named_children, Leave()]
+        if kind in _NESTINGS:
+            return [Enter(_NESTINGS[kind]), *node.named_children, Leave()]
+        return [*node.named_children]
+
+    def _command(self, nodes: list[Node]) -> list[Node | Step]:
+        """What is nested in a command runs before it."""
+        parts, text = self._flattened(nodes)
+        calls = calls_in(text)
+        if any(call.words[0] in KEYWORDS for call in calls if call.words):
+            parts.append(Doubt())  # the grammar took a keyword for a program, so it has lost its way
+        if "<<" in text:
+            for offset in _operators_of_redirects(nodes, self._text):
+                stdin, steps = self._here_document(offset)
+                parts += steps
+                if calls:
+                    calls[-1] = replace(calls[-1], stdin=stdin)
+        return [*parts, *calls]
+
+    def _flattened(self, nodes: list[Node]) -> tuple[list[Node | Step], str]:
+        """What is nested in these neighbours, and their text without it."""
+        nested = list(outermost(nodes, _INSIDE_A_COMMAND))
+        text = with_unknowns(self._text, nodes[0].start_byte, nodes[-1].end_byte, nested)
+        parts: list[Node | Step] = [*nested]
+        if "$'" in text:
+            parts.append(Doubt())  # dash has no such quotes
+        if ("$(" in text or "`" in text) and (missed := _expand(without_single_quoted(text), self._depth)[1]):
+            # The grammar takes whatever follows `=~` for a pattern.
+            parts += [Doubt(), *missed]
+        return parts, text
+
+    def _here_document(self, offset: int) -> tuple[str, list[Step]]:
+        document = self._unread.pop(offset, None)
+        if document is None:
+            return "", [Doubt()]
+        text, steps = _expand(document.body, self._depth) if document.expands else (document.body, [])
+        return text, [Enter("here-document"), *steps, Leave()]
+
+    def _redirected(self, node: Node) -> list[Node | Step]:
+        """The grammar hangs a redirect, and any words after it, on the whole of `a | b` or `a && b`. They are b's."""
+        body, *redirects = node.named_children
+        if body.type in _REDIRECTS:
+            return self._command([body, *redirects])
+        redirects += self._redirects.pop(node.id, ())
+        last = body
+        while last.type in ("list", "pipeline", "negated_command") and last.named_child_count:
+            last = last.named_children[-1]
+        if last.type in _SIMPLE_COMMANDS or last.type == "redirected_statement":
+            self._redirects[last.id] = redirects
+            return [body]
+        return [*self._command(redirects), body] if redirects else [body]
+
+    def _loop(self, node: Node) -> list[Node | Step]:
+        values, body = node.children_by_field_name("value"), node.children_by_field_name("body")
+        parts, text = self._flattened(values) if values else ([], "")
+        return [*parts, Values([word for call in calls_in(text) for word in call.words]), *body]
+
+    def _inside_expansion(self, node: Node) -> list[Node | Step]:
+        """The grammar sees some substitutions in `${…}` and takes others for text, so all are looked for anew."""
+        is_parameter = node.type == "expansion"
+        inside = self._source(node)[2:] if is_parameter else self._source(node)[3:]
+        if "(" not in inside and "`" not in inside:
+            return []
+        return [Enter("parameter" if is_parameter else "arithmetic"), *_expand(inside, self._depth)[1], Leave()]
+
+
+def _stage_of_pipeline(node: Node) -> list[Node | Step]:
+    # The grammar reads `cd a && b > c | d` as if `cd a` were in the pipeline, so only a closed construct counts.
+    is_closed = node.type not in ("command", "list", "pipeline", "redirected_statement")
+    return [Enter("pipeline"), node, Leave()] if is_closed else [node]
+
+
+def _operators_of_redirects(nodes: list[Node], text: str) -> list[int]:
+    """The offset of each `<<` of one command."""
+    redirects = (each for each in outermost(nodes, _INSIDE_A_COMMAND | {"file_redirect"}) if each.type in _REDIRECTS)
+    signs = (child for redirect in redirects for child in redirect.children if child.type == "<")
+    return [sign.start_byte for sign in signs if text.startswith("<<", sign.start_byte)]
+
+
+def _expand(text: str, depth: int) -> tuple[str, list[Step]]:
+    """The value of a text in which quotes are ordinary characters, and the steps of its substitutions."""
+    value: list[str] = []
+    steps: list[Step] = []
+    position = 0
+    while match := _EXPANSION.search(text, position):
+        value.append(text[position : match.start()])
+        value.append(match["escaped"].replace("\n", "") if match["escaped"] else UNKNOWN)
+        position = match.end()
+        if match["backticks"]:
+            steps += _substitution(_ESCAPE_IN_BACKTICKS.sub(r"\1", match["backticks"]), depth)
+        elif match["opening"]:
+            end = _end_of_substitution(text, match.start()) if depth < _DEEPEST else None
+            if end is None:
+                return "".join(value), [*steps, *guess(text[match.start() :])]
+            inside, position = text[position : end - 1], end
+            is_arithmetic = inside.startswith("(") and inside.endswith(")")
+            steps += _expand(inside, depth + 1)[1] if is_arithmetic else _substitution(inside, depth)
+    return "".join([*value, text[position:]]), steps
+
+
+def _substitution(code: str, depth: int) -> list[Step]:
+    return [Enter("substitution"), *bash_steps(code, depth + 1), Leave()]
+
+
+def _end_of_substitution(text: str, start: int) -> int | None:
+    """It ends at the first `)` with which the grammar accepts it."""
+    for closing in islice(_CLOSING.finditer(text, start), _MOST_CLOSINGS):
+        if not parse_bash(text[start : closing.end()]).root.has_error:
+            return closing.end()
+    return None
