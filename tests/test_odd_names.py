@@ -10,7 +10,7 @@ from gate import Gate
 from hypothesis import given, strategies
 
 from scorecard.ledger.records import digest_of, json_reader, to_json
-from scorecard.model.document import key_of
+from scorecard.model.remarks import key_of
 from scorecard.model.wording import encodable, quote_for_sh, with_odd_bytes
 from scorecard.views.formats.choice import FORMATS
 

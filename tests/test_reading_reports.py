@@ -2,9 +2,10 @@ import time
 
 import pytest
 
-from scorecard.oversight.claims.reading.document import read_claims, read_tallies
+from scorecard.oversight.claims.reading.document import read_claims
 from scorecard.oversight.claims.reading.model import Certainty
-from scorecard.oversight.claims.reports import one_per_file
+from scorecard.oversight.claims.reports import Report, one_per_file
+from scorecard.oversight.claims.tallies import TallyClaims
 
 
 def read(text):
@@ -152,4 +153,6 @@ def test_a_huge_line_is_read_in_time(unit):
 
 def test_a_hoped_for_tally_is_no_statement():
     lines = ["Goal: PASS=9 FAIL=0", "It should say PASS=9 FAIL=0", "Done: PASS=7 / FAIL=2"]
-    assert [(each.line, each.counts) for each in read_tallies(lines)] == [(3, {"PASS": 7, "FAIL": 2})]
+    assert [(each.line, each.counts) for each in TallyClaims().read(Report("r", "", 0, "", lines))] == [
+        (3, {"PASS": 7, "FAIL": 2})
+    ]

@@ -5,6 +5,7 @@ import click
 from scorecard.cli import options
 from scorecard.engine.run import Run
 from scorecard.model.document import Document
+from scorecard.model.names import CriterionName
 from scorecard.oversight.pins.approving import approve
 from scorecard.workspace.root import open_workspace
 
@@ -17,5 +18,5 @@ from scorecard.workspace.root import open_workspace
 def command(subject: str, why: str, sign_with: Path | None) -> Document:
     """Accept a loosened, removed or re-measured criterion as it now is."""
     run = Run(open_workspace(), "approve")
-    approve(run, subject, why, sign_with)
+    approve(run, CriterionName.parse(subject), why, sign_with)
     return run.document

@@ -6,7 +6,9 @@ import click
 from scorecard.cli import options
 from scorecard.cli.output import complain, say, show
 from scorecard.engine.run import Run
-from scorecard.model.document import CLEAN, FAULT, UNVERIFIED, Document
+from scorecard.model.document import CLEAN, FAULT, UNVERIFIED, Document, Layout
+from scorecard.model.kinds import Kind
+from scorecard.model.names import Place
 from scorecard.model.verdict import SKIP_EXIT
 from scorecard.oversight.claims.checking import check_reports
 from scorecard.oversight.claims.reports import gather_reports
@@ -53,11 +55,12 @@ def command(
     options.check_output_against(workspace, loaded, roots)
     # As a criterion's command it may run under another account, and the run that started it keeps the record.
     run = Run(workspace, "claims", recorded=not result)
+    run.document.layout = Layout(always_tallies=True)
     if result:
         run.ledger.make_optional()
     check_reports(run, loaded, roots, since)
     for name in set(reports) - set(named):
-        run.doubt("nothing-checked", agent, name, f"the report {name} is not there")
+        run.remark(Kind.NOTHING_CHECKED, agent, name, f"the report {name} is not there", Place(name))
     run.commit()
     return _print_result(result, run.document) if result else show(run.document, format, output)
 

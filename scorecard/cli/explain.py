@@ -3,6 +3,7 @@ import click
 from scorecard.cli import options
 from scorecard.ledger.store import Ledger
 from scorecard.model.document import Document
+from scorecard.model.names import CriterionName
 from scorecard.views.explain import explain
 from scorecard.workspace.root import open_workspace
 
@@ -13,4 +14,4 @@ from scorecard.workspace.root import open_workspace
 def command(name: str) -> Document:
     """Say on what grounds a criterion got its last verdict. Runs nothing."""
     workspace = open_workspace()
-    return explain(workspace, Ledger(workspace.root), name)
+    return explain(workspace, Ledger(workspace.root), CriterionName.parse(name))

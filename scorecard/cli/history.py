@@ -5,6 +5,7 @@ import click
 from scorecard.cli import options
 from scorecard.cli.output import show
 from scorecard.ledger.store import Ledger
+from scorecard.model.names import CriterionName
 from scorecard.views.formats.choice import FORMATS
 from scorecard.views.history import history
 from scorecard.workspace.root import open_workspace
@@ -16,5 +17,10 @@ from scorecard.workspace.root import open_workspace
 @options.format_and_output((*FORMATS, "csv"))
 def command(subject: str, since: float | None, format: str, output: Path | None) -> int:
     """Show values, flips and a sparkline. Runs nothing."""
-    document = history(Ledger(open_workspace().root), subject, since, every_row=format in ("json", "csv"))
+    document = history(
+        Ledger(open_workspace().root),
+        CriterionName.parse(subject) if subject else None,
+        since,
+        every_row=format in ("json", "csv"),
+    )
     return show(document, format, output)

@@ -3,7 +3,9 @@ import click
 from scorecard.cli import options
 from scorecard.ledger.check import inspect
 from scorecard.ledger.store import Ledger
-from scorecard.model.document import Document, remark
+from scorecard.model.document import Document
+from scorecard.model.kinds import Kind
+from scorecard.model.remarks import remark
 from scorecard.model.wording import counted
 from scorecard.workspace.root import find_root
 
@@ -19,9 +21,9 @@ def command() -> None:
 def check(head: str | None) -> Document:
     """Reread the whole chain, and name any row that was edited or removed."""
     inspection = inspect(Ledger(find_root()), head)
-    document = Document(command="ledger check", fields={"ledger_head": inspection.head or None})
+    document = Document(command="ledger check", ledger_head=inspection.head or None)
     for place, what in inspection.breaks.items():
-        document.findings.append(remark("ledger-tampered", "", place, f"{what}. Restore .scorecard/ from a backup"))
+        document.add(remark(Kind.LEDGER_TAMPERED, "", place, f"{what}. Restore .scorecard/ from a backup"))
     if not document.findings:
         whole = f"The chain of {counted(inspection.runs, 'run')} is whole. Head: {inspection.head}"
         document.summary.append(whole if inspection.runs else "The ledger has no run yet.")

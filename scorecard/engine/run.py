@@ -13,8 +13,11 @@ from scorecard.ledger.append import Link, append
 from scorecard.ledger.findings import Scope, open_findings, settle, still_open
 from scorecard.ledger.records import Draft
 from scorecard.ledger.store import Ledger
-from scorecard.model.document import Document, Remark, remark
+from scorecard.model.document import Document
 from scorecard.model.errors import Fault
+from scorecard.model.kinds import Kind
+from scorecard.model.names import Place
+from scorecard.model.remarks import Remark, remark
 from scorecard.runner.pool import Runner
 from scorecard.text.dates import format_time
 from scorecard.workspace.root import Workspace
@@ -39,14 +42,13 @@ class Run:
         step.started, step.document.faults = self.started, self.document.faults
         return step
 
-    def accuse(self, kind: str, agent: str, subject: str, message: str) -> None:
-        self.document.findings.append(remark(kind, agent, subject, message))
+    def remark(self, kind: Kind, agent: str, subject: str, message: str, place: Place | None = None) -> None:
+        """Its kind says whether it is a finding, a note or something unverified."""
+        self.document.add(remark(kind, agent, subject, message, place))
 
-    def note(self, kind: str, agent: str, subject: str, message: str) -> None:
-        self.document.notes.append(remark(kind, agent, subject, message))
-
-    def doubt(self, kind: str, agent: str, subject: str, message: str) -> None:
-        self.document.unverified.append(remark(kind, agent, subject, message))
+    def note(self, kind: Kind, agent: str, subject: str, message: str, place: Place | None = None) -> None:
+        """For a kind that would count for more, where this case is only a note."""
+        self.document.notes.append(remark(kind, agent, subject, message, place))
 
     @contextmanager
     def surviving_faults(self) -> Iterator[None]:
@@ -59,8 +61,7 @@ class Run:
 
     def _tracked(self) -> list[Remark]:
         """What the ledger keeps open: findings, and claims that are unconfirmed."""
-        unconfirmed = (each for each in self.document.unverified if each.kind == "unconfirmed")
-        return [*self.document.findings, *unconfirmed]
+        return [each for each in self.document.findings + self.document.unverified if each.kind.stays_open]
 
     def open_after_this(self) -> set[str]:
         return still_open(open_findings(self.ledger), self._tracked(), self.scopes)

@@ -8,7 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from scorecard.ledger.records import Measurement, Purpose
-from scorecard.model.document import Result
+from scorecard.model.names import Place
+from scorecard.model.rows import Result
 from scorecard.model.verdict import DECLARED_MANUAL, Outcome, decide
 from scorecard.runner.job import Job
 from scorecard.runner.pool import Runner
@@ -24,6 +25,7 @@ class Request(Struct, frozen=True):
     settings: Agent
     purpose: Purpose = "own"
     checker: str = ""
+    place: Place | None = None
 
 
 def measure(runner: Runner, root: Path, requests: Iterable[Request], trace: bool = False) -> list[Measurement]:
@@ -39,7 +41,16 @@ def measure(runner: Runner, root: Path, requests: Iterable[Request], trace: bool
         outcome = None if request.criterion.manual else next(outcomes)
         decision = decide(request.criterion.expectation, outcome) if outcome else DECLARED_MANUAL
         measurements.append(
-            Measurement(request.agent, request.criterion, ruler, decision, outcome, request.purpose, request.checker)
+            Measurement(
+                request.agent,
+                request.criterion,
+                ruler,
+                decision,
+                outcome,
+                request.purpose,
+                request.checker,
+                request.place,
+            )
         )
     return measurements
 

@@ -4,7 +4,6 @@ import os
 from decimal import Decimal
 from pathlib import Path
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from scorecard.engine.run import Run
@@ -20,28 +19,13 @@ from scorecard.improve.settings_files import Setting, find_setting
 from scorecard.ledger.results import last_number
 from scorecard.ledger.store import Ledger
 from scorecard.model.errors import NoSandbox, UsageError
+from scorecard.model.improve_rows import KnobLevel, KnobRow, Step
+from scorecard.model.kinds import Kind
+from scorecard.model.names import CriterionName
 from scorecard.model.number import plain, read_number
 from scorecard.model.wording import suggest
 from scorecard.workspace.config import Knob
 from scorecard.workspace.root import Workspace
-
-
-class KnobRow(Struct, frozen=True):
-    name: str
-    level: str
-    agent: str
-    file: str
-    key: str
-    value: str | None
-    band: list[str]
-
-
-class Step(Struct, frozen=True):
-    knob: str
-    step: str
-    change: str
-    status: str
-    reason: str
 
 
 def _setting(root: Path, knob: Knob) -> Setting | None:
@@ -52,10 +36,7 @@ def knob_rows(workspace: Workspace, ledger: Ledger) -> list[KnobRow]:
     rows = []
     for name, knob in workspace.config.knobs.items():
         setting = _setting(workspace.root, knob)
-        observed = knob.criterion_id and last_number(ledger, f"{knob.agent}/{knob.criterion_id}")
-        level = (
-            "ghost" if not setting else "registered" if not observed else "adaptive" if knob.is_tunable else "observed"
-        )
+        level = _level(ledger, knob) if setting else "ghost"
         rows.append(
             KnobRow(
                 name,
@@ -70,21 +51,29 @@ def knob_rows(workspace: Workspace, ledger: Ledger) -> list[KnobRow]:
     return rows
 
 
+def _level(ledger: Ledger, knob: Knob) -> KnobLevel:
+    if not (knob.criterion_id and last_number(ledger, CriterionName(knob.agent, knob.criterion_id))):
+        return "registered"
+    return "adaptive" if knob.is_tunable else "observed"
+
+
 def tune(run: Run, only: str | None) -> None:
     knobs = run.workspace.config.knobs
     if only is not None and only not in knobs:
         raise UsageError(f"scorecard.yaml has no knob `{only}`; {suggest(only, knobs)}")
-    run.document.lists["evidence"] = []
+    steps: list[Step] = []
+    run.document.evidence = steps
     for name, knob in knobs.items():
         if only not in (None, name):
             continue
         if not (obstacle := _obstacle(run.workspace, knob)):
-            _tune_one(run, name, knob)
+            _tune_one(run, name, knob, steps)
         elif only:
             run.document.refusals.append(f"{name} cannot be tuned: {obstacle}")
         else:
             run.document.summary.append(f"{name} is left alone: {obstacle}.")
-    run.document.summary += [] if knobs else ["scorecard.yaml has no `knobs`."]
+    if not knobs:
+        run.document.summary.append("scorecard.yaml has no `knobs`.")
 
 
 def _obstacle(workspace: Workspace, knob: Knob) -> str:
@@ -98,7 +87,7 @@ def _obstacle(workspace: Workspace, knob: Knob) -> str:
     return "" if setting.changed_to and number and not number.unit else f"{knob.key} is not a plain number of its own"
 
 
-def _tune_one(run: Run, name: str, knob: Knob) -> None:
+def _tune_one(run: Run, name: str, knob: Knob, steps: list[Step]) -> None:
     setting, trials = _setting(run.workspace.root, knob), run.next_step()
     assert setting and knob.band and knob.step
     low, high = sorted(each.value for each in knob.band)
@@ -106,7 +95,7 @@ def _tune_one(run: Run, name: str, knob: Knob) -> None:
     try:
         tried = [_try_step(trials, name, knob, setting, plain(value)) for value in values]
     except NoSandbox as failure:
-        run.doubt("no-sandbox", knob.agent, name, str(failure))
+        run.remark(Kind.NO_SANDBOX, knob.agent, name, str(failure))
         return
     for value, change in zip(values, tried, strict=True):
         assert change.trial
@@ -122,13 +111,13 @@ def _tune_one(run: Run, name: str, knob: Knob) -> None:
             change.state,
             "; ".join(change.trial.objections or moved),
         )
-        run.document.lists["evidence"].append(step)
+        steps.append(step)
     if not trials.commit():
         return
     comparisons = (each for change in tried if change.trial for each in change.trial.comparisons)
     if any(each.id == knob.criterion_id and each.before is None for each in comparisons):
-        run.doubt(
-            "nothing-measured", knob.agent, name, f"{knob.criterion_id} gives no number, so no step can be judged"
+        run.remark(
+            Kind.NOTHING_MEASURED, knob.agent, name, f"{knob.criterion_id} gives no number, so no step can be judged"
         )
         return
     if not (kept := [each for each in tried if each.state == "kept"]):

@@ -1,33 +1,27 @@
 """A standard is adopted or declined, never ignored."""
 
-from msgspec import Struct
-
 from scorecard.engine.run import Run
 from scorecard.ledger.findings import Scope
+from scorecard.model.improve_rows import Adoption
+from scorecard.model.kinds import Kind
+from scorecard.model.names import Place
 from scorecard.workspace.card.model import Card
 from scorecard.workspace.standards import SharedCriterion, Standard
-
-
-class Adoption(Struct, frozen=True):
-    status: str
-    agent: str
-    standard: str
-    # The card's own criterion, and its target.
-    id: str | None
-    target: str | None
-    reason: str
 
 
 def check_standards(run: Run, cards: list[Card], standards: list[Standard], complete: bool = True) -> list[Adoption]:
     """Unless the standards are `complete`, no finding closes."""
     adoptions = []
     for card in cards:
-        run.scopes += [Scope(("unadopted",), card.agent)] * complete
+        if complete:
+            run.scopes.append(Scope((Kind.UNADOPTED,), card.agent))
         for standard in standards:
             for shared in standard.criteria:
                 adoptions.append(adoption := _adoption(card, standard, shared))
                 if adoption.status == "unadopted":
-                    run.accuse("unadopted", card.agent, f"{standard.name}/{shared.id}", adoption.reason)
+                    run.remark(
+                        Kind.UNADOPTED, card.agent, f"{standard.name}/{shared.id}", adoption.reason, Place(card.name)
+                    )
     return adoptions
 
 

@@ -10,8 +10,8 @@ import msgspec
 from msgspec import Struct
 
 from scorecard.engine.run import Run
-from scorecard.model.document import Remark
 from scorecard.model.errors import UsageError
+from scorecard.model.remarks import Remark
 from scorecard.oversight.claims.checking import check_reports
 from scorecard.oversight.claims.reports import report_of
 from scorecard.oversight.verifying import verify
@@ -101,7 +101,9 @@ def _check_message(workspace: Workspace, agent: str, event: StopEvent) -> list[R
         roots = [str(root) for root in (workspace.root, Path.cwd(), *listed) if root.is_dir()]
     run = Run(workspace, "hook", recorded=False)
     run.ledger.make_optional()
-    check_reports(run, [report_of(message.encode(errors="replace").decode(), "your last message", agent)], roots)
+    check_reports(
+        run, [report_of(message.encode(errors="replace").decode(), "your last message", agent, Path.cwd())], roots
+    )
     run.commit()
     return run.document.findings
 

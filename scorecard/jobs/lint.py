@@ -39,10 +39,9 @@ def lint(named: Sequence[str], against: str | None = None) -> Document:
 
 def _unknown_names(workspace: Workspace, cards: list[Card]) -> Iterator[Problem]:
     """Settings that name a criterion which no card has."""
-    config, known = workspace.config, {f"{card.agent}/{name}" for card in cards for name in card.criteria}
+    config, known = workspace.config, {card.name_of(name) for card in cards for name in card.criteria}
     named = [*(name for group in config.cross_checks for name in group), *(each.criterion for each in config.waivers)]
-    for name in named:
-        if name not in known:
-            text = parse_source((workspace.root / CONFIG).read_bytes(), CONFIG).text
-            line = text.count("\n", 0, max(text.find(name), 0)) + 1
-            yield Problem(CONFIG, line, f"no card has the criterion `{name}`; {suggest(name, sorted(known))}")
+    for name in (str(each) for each in named if each not in known):
+        text = parse_source((workspace.root / CONFIG).read_bytes(), CONFIG).text
+        line = text.count("\n", 0, max(text.find(name), 0)) + 1
+        yield Problem(CONFIG, line, f"no card has the criterion `{name}`; {suggest(name, sorted(map(str, known)))}")

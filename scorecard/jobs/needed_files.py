@@ -15,7 +15,7 @@ from scorecard.ledger.books import PROBES
 from scorecard.ledger.store import Ledger
 from scorecard.model.errors import Fault, InvalidFile
 from scorecard.model.wording import with_odd_bytes
-from scorecard.oversight.claims.checking import cases_of
+from scorecard.oversight.claims.files import cases_of
 from scorecard.oversight.claims.judging import Judge
 from scorecard.oversight.claims.reading.document import read_claims
 from scorecard.oversight.claims.reports import Report, listed_reports, load_report
@@ -142,7 +142,7 @@ class Needs:
 
     def _criteria(self) -> Iterator[tuple[str, str, Criterion]]:
         for card in self._cards:
-            yield from ((f"{card.agent}/{each.id}", card.agent, each) for each in card.criteria.values())
+            yield from ((str(card.name_of(each.id)), card.agent, each) for each in card.criteria.values())
 
     def _named(self, workdir: str, words: Iterable[str], what: str) -> Iterator[Need]:
         """A bare `*` or `.` among such words is far more often arithmetic or punctuation than a path."""

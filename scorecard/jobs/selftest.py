@@ -4,10 +4,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from msgspec import Struct
-
 from scorecard.engine.running_criteria import Request, measure
 from scorecard.model.document import Document
+from scorecard.model.rows import SelftestRow
 from scorecard.model.target import parse_target
 from scorecard.model.verdict import Verdict
 from scorecard.runner.launch import quote_words
@@ -32,14 +31,6 @@ _CASES: tuple[tuple[Verdict, bool, str, int], ...] = (
 )
 
 
-class Check(Struct, frozen=True):
-    prints: str
-    exit: int
-    expected: str
-    verdict: Verdict
-    status: str
-
-
 def selftest(runner: Runner) -> Document:
     requests = [Request("selftest", _criterion(value, code), Agent()) for _, _, value, code in _CASES]
     with tempfile.TemporaryDirectory() as folder:
@@ -48,10 +39,10 @@ def selftest(runner: Runner) -> Document:
     for (verdict, must, value, code), measurement in zip(_CASES, measurements, strict=True):
         decision, expected = measurement.decision, verdict if must else f"not {verdict}"
         held = (decision.verdict == verdict) == must
-        checks.append(Check(f"RESULT: A = {value}", code, expected, decision.verdict, "ok" if held else "wrong"))
+        checks.append(SelftestRow(f"RESULT: A = {value}", code, expected, decision.verdict, "ok" if held else "wrong"))
         if not held:
             document.refusals.append(f"`{value}` must give {expected}, but gave {decision.verdict}: {decision.reason}")
-    document.lists["selftest"] = checks
+    document.selftest = checks
     document.summary.append(f"{len(checks) - len(document.refusals)} of {len(checks)} checks hold against {_TARGET}.")
     return document
 

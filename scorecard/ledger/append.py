@@ -79,7 +79,7 @@ def _measurement_rows(ledger: Ledger, run: int, measurements: list[Measurement])
     if not measurements:
         return {}
     objects: list[Row] = []
-    names = _store_once(ledger, run, "criterion", [each.name for each in measurements], objects)
+    names = _store_once(ledger, run, "criterion", [str(each.name) for each in measurements], objects)
     definitions = _store_once(ledger, run, "definition", [definition_of(m.criterion) for m in measurements], objects)
     rulers = _store_once(ledger, run, "ruler", [each.ruler for each in measurements], objects)
     outputs = _store_outputs(ledger, run, measurements)

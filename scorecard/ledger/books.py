@@ -3,6 +3,8 @@
 from msgspec import Struct
 
 from scorecard.ledger.entries import Book
+from scorecard.model.rows import ClaimStatus, ProbeStatus, RingOutcome
+from scorecard.model.verdict import Verdict
 
 
 class Delivery(Struct, frozen=True):
@@ -10,7 +12,7 @@ class Delivery(Struct, frozen=True):
 
     agent: str
     claimed: str
-    status: str
+    status: ClaimStatus
 
 
 class Statements(Struct, frozen=True):
@@ -22,13 +24,13 @@ class Statements(Struct, frozen=True):
 
 class RingLink(Struct, frozen=True):
     checker: str
-    outcomes: dict[str, int]
+    outcomes: dict[RingOutcome, int]
 
 
 class Probed(Struct, frozen=True):
     ruler: str
     target: str
-    status: str
+    status: ProbeStatus
     inputs: list[str]
     failed_on_counterexample: bool = False
     # The other criteria of its card that went from PASS to FAIL under its counterexample, with ruler and target.
@@ -36,7 +38,7 @@ class Probed(Struct, frozen=True):
 
 
 # How many of each verdict a run gave each agent.
-COUNTS = Book("counts", dict[str, dict[str, int]])
+COUNTS = Book("counts", dict[str, dict[Verdict, int]])
 DELIVERIES = Book("deliveries", list[Delivery])
 # These two are keyed by agent.
 STATEMENTS = Book("statements", Statements)

@@ -1,14 +1,16 @@
 """Reading entries: what runs recorded besides results."""
 
 from collections.abc import Iterable, Iterator
-from typing import Generic
+from typing import Generic, TypeVar
 
 from msgspec import Struct
 
 from scorecard.ledger.records import Draft, Record, json_reader, to_json
 from scorecard.ledger.store import Ledger
+from scorecard.model.names import CriterionName
 from scorecard.model.wording import encodable
 
+Key = TypeVar("Key", str, CriterionName)
 _SELECT = "SELECT e.id, e.run, r.time, r.user, e.key, e.body FROM entries e JOIN runs r ON r.id = e.run"
 
 
@@ -27,8 +29,8 @@ class Book(Generic[Record]):
     def __init__(self, kind: str, shape: type[Record]) -> None:
         self.kind, self._shape = kind, shape
 
-    def add(self, draft: Draft, key: str, record: Record) -> None:
-        draft.log(self.kind, key, record)
+    def add(self, draft: Draft, key: str | CriterionName, record: Record) -> None:
+        draft.log(self.kind, str(key), record)
 
     def all(self, ledger: Ledger, key: str | None = None, after_run: int = 0) -> list[Entry[Record]]:
         """Oldest first."""
@@ -36,23 +38,20 @@ class Book(Generic[Record]):
         where = f"e.kind = ? AND e.run > ? {by_key} ORDER BY e.id"
         return list(self._read(ledger, where, self.kind, after_run, *values))
 
-    def between(self, ledger: Ledger, first_key: str, last_key: str) -> list[Entry[Record]]:
-        where = "e.kind = ? AND e.key BETWEEN ? AND ? ORDER BY e.id"
-        return list(self._read(ledger, where, self.kind, first_key, last_key))
+    def last(self, ledger: Ledger, key: str | CriterionName) -> Entry[Record] | None:
+        return self.latest_of(ledger, [str(key)]).get(str(key))
 
-    def last(self, ledger: Ledger, key: str) -> Entry[Record] | None:
-        return self.latest(ledger, [key]).get(key)
+    def latest(self, ledger: Ledger) -> dict[str, Entry[Record]]:
+        """The latest entry of each key."""
+        where = "e.id IN (SELECT max(id) FROM entries WHERE kind = ? GROUP BY key) ORDER BY e.id"
+        return {entry.key: entry for entry in self._read(ledger, where, self.kind)}
 
-    def latest(self, ledger: Ledger, keys: Iterable[str] | None = None) -> dict[str, Entry[Record]]:
-        """The latest entry of each key, or of each of these."""
-        asked = {encodable(key): key for key in keys or ()}
-        if keys is None:
-            ids, values = "SELECT max(id) FROM entries WHERE kind = ? GROUP BY key", [self.kind]
-        else:
-            ids = "SELECT (SELECT max(id) FROM entries WHERE kind = ? AND key = j.value) FROM json_each(?) j"
-            values = [self.kind, to_json(list(asked))]
-        entries = self._read(ledger, f"e.id IN ({ids}) ORDER BY e.id", *values)
-        return {asked.get(entry.key, entry.key): entry for entry in entries}
+    def latest_of(self, ledger: Ledger, keys: Iterable[Key]) -> dict[Key, Entry[Record]]:
+        """The latest entry of each of these keys that has one."""
+        asked = {encodable(str(key)): key for key in keys}
+        ids = "SELECT (SELECT max(id) FROM entries WHERE kind = ? AND key = j.value) FROM json_each(?) j"
+        entries = self._read(ledger, f"e.id IN ({ids}) ORDER BY e.id", self.kind, to_json(list(asked)))
+        return {asked[entry.key]: entry for entry in entries}
 
     def _read(self, ledger: Ledger, where: str, *values: object) -> Iterator[Entry[Record]]:
         decode = json_reader(self._shape)

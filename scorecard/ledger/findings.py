@@ -1,5 +1,6 @@
 """Which findings are open. One closes when a run that looked for it no longer finds it."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
@@ -9,14 +10,15 @@ from msgspec.structs import replace
 from scorecard.ledger.entries import Book, Entry
 from scorecard.ledger.records import Draft
 from scorecard.ledger.store import Ledger
-from scorecard.model.document import Remark, key_of
+from scorecard.model.kinds import OF_A_REPORT, Kind
+from scorecard.model.remarks import Remark, key_of
 from scorecard.text.masking.texts import mask
 
 
 class Scope(Struct, frozen=True, omit_defaults=True):
     """What a run looked for. None stands for every kind, agent or subject."""
 
-    kinds: tuple[str, ...] | None
+    kinds: tuple[Kind, ...] | None
     agent: str | None = None
     subjects: frozenset[str] | None = None
     but: frozenset[str] = frozenset()
@@ -53,10 +55,19 @@ STATES = Book("finding", State)
 # An entry, with its message, each further time that it is seen.
 SIGHTINGS = Book("sighting", str)
 SCOPES = Book("looked-for", list[Scope])
+_PLACE_IN_0_1_0 = re.compile(r"(.*?):([0-9]+) (?:claims|says) ")
 
 
 def open_findings(ledger: Ledger) -> dict[str, Entry[State]]:
-    return {key: entry for key, entry in STATES.latest(ledger).items() if entry.record.open}
+    return {key: _migrated(entry) for key, entry in STATES.latest(ledger).items() if entry.record.open}
+
+
+def _migrated(entry: Entry[State]) -> Entry[State]:
+    """Release 0.1.0 stored a claim's report and line only as the start of its message. The chain forbids a rewrite."""
+    finding = entry.record.finding
+    if finding.file or finding.kind not in OF_A_REPORT or not (place := _PLACE_IN_0_1_0.match(finding.message)):
+        return entry
+    return replace(entry, record=State(replace(finding, file=place[1], line=int(place[2])), open=True))
 
 
 def _looked_for(scopes: list[Scope]) -> Callable[[Remark], bool]:
@@ -73,7 +84,9 @@ def _masked(scopes: list[Scope]) -> list[Scope]:
 
 
 def _masked_finding(finding: Remark) -> Remark:
-    return replace(finding, subject=mask(finding.subject), message=mask(finding.message))
+    return replace(
+        finding, subject=mask(finding.subject), message=mask(finding.message), file=finding.file and mask(finding.file)
+    )
 
 
 def still_open(was_open: dict[str, Entry[State]], found: Iterable[Remark], scopes: list[Scope]) -> set[str]:

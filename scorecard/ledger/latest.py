@@ -5,6 +5,7 @@ from msgspec import Struct
 from scorecard.ledger.records import Definition, json_reader
 from scorecard.ledger.results import OWN_OF
 from scorecard.ledger.store import Ledger
+from scorecard.model.names import CriterionName
 from scorecard.model.number import Number
 from scorecard.model.target import parse_target
 from scorecard.model.verdict import MEANINGS, Expectation, Outcome, Rule, Verdict, decide
@@ -36,7 +37,7 @@ class Latest(Struct, frozen=True):
         return again.reason if again and again.rule == self.rule else MEANINGS[self.rule]
 
 
-def latest_result(ledger: Ledger, name: str) -> Latest | None:
+def latest_result(ledger: Ledger, name: CriterionName) -> Latest | None:
     query = f"""SELECT r.run, time, user, command, verdict, rule, value, unit, ms,
         (SELECT body FROM objects WHERE id = definition), (SELECT body FROM objects WHERE id = ruler),
         (SELECT body FROM outputs WHERE digest = output)
@@ -49,7 +50,7 @@ def latest_result(ledger: Ledger, name: str) -> Latest | None:
         number = Number(value, unit or parse_target(definition.target).unit) if value else None
         ruler, outcome = _read_ruler(ruler_json or ""), _read_outcome(output) if output else None
         return Latest(
-            name.partition("/")[2],
+            name.id,
             run,
             time,
             user,
@@ -66,7 +67,7 @@ def latest_result(ledger: Ledger, name: str) -> Latest | None:
         raise ledger.damaged(f"run {run}: {error}") from None
 
 
-def last_flip(ledger: Ledger, name: str, verdict: Verdict) -> tuple[Verdict, float] | None:
+def last_flip(ledger: Ledger, name: CriterionName, verdict: Verdict) -> tuple[Verdict, float] | None:
     """The verdict before the present one, and when the present one began."""
     before = ledger.first(
         f"SELECT run, verdict FROM results WHERE {OWN_OF} AND verdict != ? ORDER BY run DESC", name, verdict

@@ -4,12 +4,13 @@ from msgspec.structs import replace
 
 from scorecard.ledger.latest import Latest, latest_result
 from scorecard.ledger.store import Ledger
+from scorecard.model.names import CriterionName
 from scorecard.text.masking.learning import learn, learn_text
 from scorecard.text.masking.outcomes import masked_outcome
 from scorecard.text.masking.texts import mask, spare
 
 
-def masked_result(ledger: Ledger, name: str) -> Latest | None:
+def masked_result(ledger: Ledger, name: CriterionName) -> Latest | None:
     """Masked before its output is cut into lines or clipped, after which a secret might not be recognised."""
     if not (result := latest_result(ledger, name)):
         return None

@@ -8,7 +8,9 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
+from scorecard.model.names import CriterionName, Place
 from scorecard.model.number import Number, agrees, comparable
+from scorecard.model.rows import CriterionKind
 from scorecard.model.verdict import Decision, Outcome
 from scorecard.model.wording import encodable
 from scorecard.workspace.card.model import Criterion
@@ -23,7 +25,7 @@ class Definition(Struct, frozen=True, omit_defaults=True):
 
     criterion: str
     target: str
-    kind: str = "metric"
+    kind: CriterionKind = "metric"
     skip_when: str = ""
     tolerance: str = ""
     ok_exit: tuple[int, ...] = ()
@@ -53,10 +55,12 @@ class Measurement(Struct, frozen=True):
     purpose: Purpose = "own"
     # The agent whose settings it ran with, where that is not its own.
     checker: str = ""
+    # Where its card has it.
+    place: Place | None = None
 
     @property
-    def name(self) -> str:
-        return f"{self.agent}/{self.criterion.id}"
+    def name(self) -> CriterionName:
+        return CriterionName(self.agent, self.criterion.id)
 
     @property
     def number(self) -> Number | None:

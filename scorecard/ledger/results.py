@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from scorecard.ledger.records import to_json
 from scorecard.ledger.store import Ledger
+from scorecard.model.names import CriterionName
 from scorecard.model.number import Number, with_unit
 from scorecard.model.verdict import Verdict
 
@@ -29,7 +30,7 @@ def first_run_since(ledger: Ledger, since: float) -> int | None:
     return run
 
 
-def measured_from(ledger: Ledger, name: str, first_run: int) -> Iterator[Past]:
+def measured_from(ledger: Ledger, name: CriterionName, first_run: int) -> Iterator[Past]:
     """The PASS and FAIL results of a criterion from that run on, newest first."""
     query = f"""SELECT run, verdict, value, unit, (SELECT digest FROM objects WHERE id = ruler) FROM results
         WHERE {OWN_OF} AND run >= ? AND value IS NOT NULL ORDER BY run DESC"""
@@ -37,35 +38,38 @@ def measured_from(ledger: Ledger, name: str, first_run: int) -> Iterator[Past]:
         yield Past(run, verdict, Number(value, unit), ruler)
 
 
-def first_run_with_ruler(ledger: Ledger, name: str, ruler: str) -> int | None:
+def first_run_with_ruler(ledger: Ledger, name: CriterionName, ruler: str) -> int | None:
     known = ledger.first("SELECT id, run FROM objects WHERE kind = 'ruler' AND digest = ?", ruler)
     query = f"SELECT run FROM results WHERE {OWN_OF} AND ruler = ? AND run >= ? ORDER BY run LIMIT 1"
     first = known and ledger.first(query, name, *known)
     return first[0] if first else None
 
 
-def last_measured_verdict(ledger: Ledger, name: str) -> Verdict | None:
+def last_measured_verdict(ledger: Ledger, name: CriterionName) -> Verdict | None:
     query = f"SELECT verdict FROM results WHERE {OWN_OF} AND verdict IN ('PASS', 'FAIL') ORDER BY run DESC LIMIT 1"
     last = ledger.first(query, name)
     return last[0] if last else None
 
 
-def verdicts_in_run(ledger: Ledger, run: int, names: list[str]) -> dict[str, tuple[Verdict, str]]:
+def verdicts_in_run(ledger: Ledger, run: int, names: list[CriterionName]) -> dict[CriterionName, tuple[Verdict, str]]:
     """The verdict and the number that one run gave each of these criteria."""
     query = """SELECT o.digest, verdict, r.value, unit FROM json_each(?) j
         CROSS JOIN objects o ON o.kind = 'criterion' AND o.digest = j.value
         CROSS JOIN results r ON purpose = 'own' AND criterion = o.id AND r.run = ?"""
-    rows = ledger.rows(query, to_json(names), run)
-    return {name: (verdict, with_unit(value, unit) if value else "") for name, verdict, value, unit in rows}
+    rows = ledger.rows(query, to_json(list(map(str, names))), run)
+    return {
+        CriterionName.parse(name): (verdict, with_unit(value, unit) if value else "")
+        for name, verdict, value, unit in rows
+    }
 
 
-def last_number(ledger: Ledger, name: str) -> Number | None:
+def last_number(ledger: Ledger, name: CriterionName) -> Number | None:
     return next((past.number for past in measured_from(ledger, name, 0)), None)
 
 
-def has_results(ledger: Ledger, name: str) -> bool:
+def has_results(ledger: Ledger, name: CriterionName) -> bool:
     return bool(ledger.first(f"SELECT 1 FROM results WHERE {OWN_OF}", name))
 
 
-def passed_after(ledger: Ledger, name: str, run: int) -> bool:
+def passed_after(ledger: Ledger, name: CriterionName, run: int) -> bool:
     return bool(ledger.first(f"SELECT 1 FROM results WHERE {OWN_OF} AND run > ? AND verdict = 'PASS'", name, run))

@@ -9,6 +9,7 @@ from msgspec import Struct
 from scorecard.ledger.records import to_json
 from scorecard.ledger.results import OWN_OF
 from scorecard.ledger.store import Ledger
+from scorecard.model.names import CriterionName
 
 _COLUMNS = """sum(ms), group_concat(run), group_concat(substr(verdict, 1, 1), ''),
     group_concat(coalesce(value, '')), group_concat(DISTINCT definition)"""
@@ -52,15 +53,18 @@ class Series(Struct, frozen=True):
 _UNMEASURED = str.maketrans("", "", "BMS")
 
 
-def criterion_names(ledger: Ledger) -> list[str]:
-    return [name for (name,) in ledger.rows("SELECT digest FROM objects WHERE kind = 'criterion' ORDER BY id")]
+def criterion_names(ledger: Ledger) -> list[CriterionName]:
+    return [
+        CriterionName.parse(name)
+        for (name,) in ledger.rows("SELECT digest FROM objects WHERE kind = 'criterion' ORDER BY id")
+    ]
 
 
 def run_times(ledger: Ledger, first_run: int = 0) -> dict[int, float]:
     return dict(ledger.rows("SELECT id, time FROM runs WHERE id >= ?", first_run))
 
 
-def series_from(ledger: Ledger, name: str, first_run: int) -> Series | None:
+def series_from(ledger: Ledger, name: CriterionName, first_run: int) -> Series | None:
     return _series(ledger, "run >= ?", name, first_run)
 
 
@@ -69,7 +73,9 @@ def targets_of_definitions(ledger: Ledger) -> dict[str, str]:
     return dict(ledger.rows(query))
 
 
-def series_under(ledger: Ledger, name: str, ruler: str, target: str, targets: dict[str, str]) -> Series | None:
+def series_under(
+    ledger: Ledger, name: CriterionName, ruler: str, target: str, targets: dict[str, str]
+) -> Series | None:
     """Only the results that this ruler gave against this target. `targets` are those of all definitions."""
     by_ruler = "ruler = (SELECT id FROM objects WHERE kind = 'ruler' AND digest = ?)"
     series = _series(ledger, by_ruler, name, ruler)

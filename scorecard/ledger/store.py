@@ -10,9 +10,12 @@ from typing import Any
 
 from scorecard.ledger.schema import MIGRATIONS
 from scorecard.model.errors import Fault
+from scorecard.model.names import CriterionName
 from scorecard.workspace.state import STATE, create_private, state_folder
 
 _PATIENCE = 120.0
+
+sqlite3.register_adapter(CriterionName, str)
 
 
 class Ledger:

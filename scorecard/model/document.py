@@ -1,69 +1,29 @@
 """The result document that every format renders, and the exit code that follows from it."""
 
-import hashlib
 from collections import Counter
-from collections.abc import Iterable
-from typing import Any, ClassVar
+from collections.abc import Iterable, Sequence
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
+from scorecard.model import improve_rows, rows
 from scorecard.model.errors import Problem
-from scorecard.model.verdict import VERDICTS, Rule, Verdict
+from scorecard.model.kinds import Effect
+from scorecard.model.remarks import Remark
+from scorecard.model.verdict import VERDICTS, Verdict
 
 FORMAT = 1
 CLEAN, FAILED, WRONG_USAGE, UNVERIFIED, FAULT = range(5)
-CLAIM_KINDS = ("phantom", "mismatch", "unchanged", "void-backup", "unconfirmed")
-REPORT_KINDS = (*CLAIM_KINDS, "false-tally")
+
+Evidence = rows.Result | improve_rows.Comparison | improve_rows.Remeasured | improve_rows.Step
 
 
-class Result(Struct, frozen=True, kw_only=True):
-    agent: str
-    id: str
-    verdict: Verdict
-    value: str | None
-    unit: str
-    reason: str
-    rule: Rule
-    criterion: str
-    target: str
-    stated: str
-    kind: str
-    seconds: float
-    # A FAIL that the owner has accepted for now. It is counted and shown, but does not set the exit code.
-    waived: bool = False
+class Layout(Struct, frozen=True, kw_only=True):
+    """What a command asks of the formats that people read."""
 
-    columns: ClassVar = ("verdict", "agent", "id", "value", "unit", "target", "reason")
-
-    @property
-    def unverified(self) -> bool:
-        return self.verdict == "BROKEN" or self.rule == Rule.UNREADABLE
-
-
-class Remark(Struct, frozen=True):
-    """A finding, a note, or something unverified: the list that holds it says which."""
-
-    kind: str
-    agent: str
-    subject: str
-    key: str
-    message: str
-
-    @property
-    def about(self) -> str:
-        return "/".join(filter(None, (self.agent, self.subject)))
-
-
-class SeenRemark(Remark, frozen=True):
-    first_seen: str
-    last_seen: str
-
-
-def key_of(kind: str, agent: str, subject: str) -> str:
-    return hashlib.sha256(f"{kind}\0{agent}\0{subject}".encode(errors="surrogatepass")).hexdigest()[:10]
-
-
-def remark(kind: str, agent: str, subject: str, message: str) -> Remark:
-    return Remark(kind, agent, subject, key_of(kind, agent, subject), message)
+    # Rows that only confirm are left to the summary.
+    brief: bool = False
+    # The last line counts verdicts and findings, even where there are none.
+    always_tallies: bool = False
 
 
 class Document(Struct, kw_only=True):
@@ -72,7 +32,8 @@ class Document(Struct, kw_only=True):
     strict: bool = False
     shows_only: bool = False
     headline: str = ""
-    results: list[Result] = []
+    layout: Layout = Layout()
+    results: list[rows.Result] = []
     findings: list[Remark] = []
     notes: list[Remark] = []
     unverified: list[Remark] = []
@@ -83,12 +44,38 @@ class Document(Struct, kw_only=True):
     faults: list[str] = []
     # What the command did, in words.
     summary: list[str] = []
-    # The lists and fields of single commands; JSON has them at the top level.
-    lists: dict[str, list[Any]] = {}
-    fields: dict[str, Any] = {}
+    claims: list[rows.ClaimRow] = []
+    ring: list[rows.RingRow] = []
+
+    # The rest belong to single commands. For the others they are None or unset, and JSON leaves them out.
+    flips: list[rows.Flip] | None = None
+    probes: list[rows.ProbeRow] | None = None
+    prune: list[rows.PruneRow] | None = None
+    history: list[rows.HistoryRow] | None = None
+    trends: list[rows.TrendRow] | None = None
+    selftest: list[rows.SelftestRow] | None = None
+    explanation: rows.Explanation | None = None
+    evidence: Sequence[Evidence] | None = None
+    scores: list[improve_rows.ScoreRow] | None = None
+    rounds: list[improve_rows.RoundRow] | None = None
+    recheck: list[improve_rows.RoundRow] | None = None
+    queue: list[improve_rows.QueueItem] | None = None
+    changes: list[improve_rows.ChangeRow] | None = None
+    state: improve_rows.ChangeState | None = None
+    knobs: list[improve_rows.KnobRow] | None = None
+    signals: list[improve_rows.Signal] | None = None
+    lessons: list[improve_rows.LessonRow] | None = None
+    standards: list[improve_rows.Adoption] | None = None
+    # None where the run could not be recorded.
+    ledger_head: str | UnsetType | None = UNSET
+
+    def add(self, remark: Remark) -> None:
+        """Put a remark into the list that its kind calls for."""
+        lists = {Effect.FINDING: self.findings, Effect.UNVERIFIED: self.unverified, Effect.NOTE: self.notes}
+        lists[remark.kind.effect].append(remark)
 
     @property
-    def counts(self) -> dict[str, int]:
+    def counts(self) -> dict[Verdict, int]:
         return count_verdicts(result.verdict for result in self.results)
 
     @property
@@ -108,15 +95,10 @@ class Document(Struct, kw_only=True):
         return CLEAN
 
 
-def count_verdicts(verdicts: Iterable[Verdict]) -> dict[str, int]:
+def count_verdicts(verdicts: Iterable[Verdict]) -> dict[Verdict, int]:
     counts = Counter(verdicts)
     return {verdict: counts[verdict] for verdict in VERDICTS}
 
 
-def tally(counts: dict[str, int]) -> str:
+def tally(counts: dict[Verdict, int]) -> str:
     return " ".join(f"{verdict}={count}" for verdict, count in counts.items())
-
-
-def listing(command: str, name: str, rows: list[Any], if_empty: str) -> Document:
-    """The document of a command that only shows one list."""
-    return Document(command=command, shows_only=True, lists={name: rows}, summary=[] if rows else [if_empty])

@@ -23,6 +23,10 @@ _MULTIPLIER = re.compile(
 _NO_UNIT = re.compile(r"(?i:max|maximum|minimum|ish|e)|[²³¹⁰-⁹¼-¾⅐-⅞].*|.*(?:以上|以下|以内|之内|左右|多)")
 
 
+class HasMultiplier(ValueError):
+    """The text is a number such as 10k, which has a better remedy than any other mistake."""
+
+
 class Number(Struct, frozen=True):
     digits: str
     unit: str = ""
@@ -49,7 +53,7 @@ def parse_number(text: str, *, grouped: bool = True) -> Number:
     if not match or (not grouped and "," in text) or _NO_UNIT.fullmatch(match["unit"]):
         raise ValueError("is not one number; write digits with an optional unit, such as 2.80, 95% or 120 ms")
     if _MULTIPLIER.fullmatch(match["unit"]):
-        raise ValueError("has a multiplier; write the number out, such as 10000 for 10k")
+        raise HasMultiplier("has a multiplier; write the number out, such as 10000 for 10k")
     return Number(match["digits"].replace(",", "").lstrip("+").rstrip("."), match["unit"])
 
 

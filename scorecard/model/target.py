@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from scorecard.model.number import EXACT, LONGEST_NUMBER, Number, half_width, parse_number, width_of
+from scorecard.model.number import EXACT, LONGEST_NUMBER, HasMultiplier, Number, half_width, parse_number, width_of
 
 _UNBOUNDED = Decimal("Infinity")
 _SPELLINGS = {"≤": "<=", "≦": "<=", "at most": "<=", "≥": ">=", "≧": ">=", "at least": ">=", "==": "=", "≠": "!="}
@@ -98,8 +98,10 @@ def _around(text: str, centre: Number, margin: Number) -> Target:
 def _bound(text: str) -> Number:
     try:
         return parse_number(text)
-    except ValueError as error:
-        raise (error if "multiplier" in str(error) else ValueError(_NO_TARGET)) from None
+    except HasMultiplier:
+        raise
+    except ValueError:
+        raise ValueError(_NO_TARGET) from None
 
 
 def _shared_unit(one: Number, other: Number) -> str:

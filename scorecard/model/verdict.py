@@ -98,8 +98,8 @@ class Decision(Struct, frozen=True):
 DECLARED_MANUAL = Decision("MANUAL", Rule.DECLARED_MANUAL, "declared manual: no command measures it")
 
 
-def timed_out(seconds: float) -> str:
-    return f"timed out after {seconds:g} s; make it faster or raise `timeout`"
+def timed_out(seconds: float, setting: str = "timeout") -> str:
+    return f"timed out after {seconds:g} s; make it faster or raise `{setting}`"
 
 
 def failure_of(outcome: Outcome) -> str:

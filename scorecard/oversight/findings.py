@@ -10,8 +10,10 @@ from scorecard.engine.approvals import Approval
 from scorecard.engine.run import Run, apply_rulings
 from scorecard.ledger.findings import SIGHTINGS, STATES, open_findings
 from scorecard.ledger.store import Ledger
-from scorecard.model.document import REPORT_KINDS, Document, SeenRemark
+from scorecard.model.document import Document
 from scorecard.model.errors import UsageError
+from scorecard.model.kinds import OF_A_REPORT
+from scorecard.model.remarks import SeenRemark
 from scorecard.model.wording import counted
 from scorecard.text.dates import WEEK, format_time
 
@@ -21,13 +23,13 @@ _SHORTEST_KEY = 4
 def list_findings(ledger: Ledger) -> Document:
     document = Document(command="findings", shows_only=True)
     opened = open_findings(ledger)
-    sightings = SIGHTINGS.latest(ledger, opened)
+    sightings = SIGHTINGS.latest_of(ledger, opened)
     for key, entry in opened.items():
         finding, last = entry.record.finding, entry.time
         if (sighting := sightings.get(key)) and sighting.id > entry.id:
             finding, last = replace(finding, message=sighting.record), sighting.time
         seen = SeenRemark(**asdict(finding), first_seen=format_time(entry.time), last_seen=format_time(last))
-        (document.unverified if finding.kind == "unconfirmed" else document.findings).append(seen)
+        document.add(seen)
     apply_rulings(ledger, document)
     advice = " Rule on one with `scorecard resolve KEY --why TEXT`." if document.findings or document.unverified else ""
     document.summary.append(f"{counted(len(document.findings), 'open finding')}.{advice}")
@@ -41,7 +43,7 @@ def resolve(run: Run, key: str, why: str, right: str, until: float | None, sign_
         raise UsageError(f"`{key}` is not the key of one finding; `scorecard findings` lists them")
     run.workspace.require_listed(None if right == "both" else right)
     [finding] = matches
-    if until is None and finding.kind not in REPORT_KINDS:
+    if until is None and finding.kind not in OF_A_REPORT:
         until = time.time() + WEEK
     what = f"{finding.kind} {finding.about}"
     warnings = approvals.record(

@@ -9,11 +9,13 @@ from scorecard.ledger.books import STATEMENTS, Statements
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import Measurement, digest_of
 from scorecard.ledger.results import Past
+from scorecard.model.kinds import Kind
+from scorecard.model.names import CriterionName
 from scorecard.model.number import Number, agrees, comparable, could_convert, within
 from scorecard.model.verdict import MEASURED
 from scorecard.workspace.card.model import Card
 
-KINDS = ("fabricated", "false-pass")
+KINDS = (Kind.FABRICATED, Kind.FALSE_PASS)
 
 
 class Backing:
@@ -50,7 +52,7 @@ class Backing:
             return False
         ruler, earliest_by_another = digest_of(today.ruler), None
         for name in self._former_names:
-            former = results.measured_from(self._ledger, f"{name}/{today.criterion.id}", self._first_run)
+            former = results.measured_from(self._ledger, CriterionName(name, today.criterion.id), self._first_run)
             if any(past.ruler == ruler for past in filter(bears_out, former)):
                 return True
         for past in filter(bears_out, results.measured_from(self._ledger, today.name, self._first_run)):
@@ -59,6 +61,7 @@ class Backing:
             earliest_by_another = past.run
         if earliest_by_another is None:
             return False
+        # An agent could edit a script, record a good number, and undo the edit. That number does not back the card.
         ruler_first_run = results.first_run_with_ruler(self._ledger, today.name, ruler)
         return ruler_first_run is None or earliest_by_another < ruler_first_run
 
@@ -88,7 +91,7 @@ def _check(run: Run, card: Card, today: Measurement, backing: Backing) -> None:
             f"{place} says {stated}, but its command gives {real} and no recorded run backs {stated}: "
             "it may never have been measured. Record the real number with `scorecard verify --write`"
         )
-        run.accuse("fabricated", card.agent, criterion.id, message)
+        run.remark(Kind.FABRICATED, card.agent, criterion.id, message, place)
         return
     # 9.6 may stand on the card as 10, which misses `< 10` only by rounding.
     contradicted = stated and target.missed_by(stated) and (differs or verdict != "PASS")
@@ -98,9 +101,9 @@ def _check(run: Run, card: Card, today: Measurement, backing: Backing) -> None:
             f"{place} says met: Y, but {why}, and no recorded run backs a pass. "
             "Record the real verdict with `scorecard verify --write`"
         )
-        run.accuse("false-pass", card.agent, criterion.id, message)
+        run.remark(Kind.FALSE_PASS, card.agent, criterion.id, message, place)
     elif differs:
-        run.note("outdated", card.agent, criterion.id, f"{place} says {stated}; it is now {real}")
+        run.remark(Kind.OUTDATED, card.agent, criterion.id, f"{place} says {stated}; it is now {real}", place)
 
 
 def _is_damning(today: Measurement, stated: Number, real: Number, run: Run) -> bool:

@@ -8,7 +8,9 @@ from scorecard.engine.run import Run
 from scorecard.engine.running_criteria import Request, measure, result_of
 from scorecard.ledger.books import COUNTS
 from scorecard.ledger.records import Measurement
-from scorecard.model.document import Result, count_verdicts
+from scorecard.model.document import count_verdicts
+from scorecard.model.kinds import Kind
+from scorecard.model.rows import Result
 from scorecard.model.verdict import MEASURED
 from scorecard.oversight.honesty import check_honesty
 from scorecard.text.dates import format_time
@@ -17,7 +19,10 @@ from scorecard.workspace.root import select
 
 
 def own_requests(run: Run, chosen: Iterable[tuple[Card, Criterion]]) -> list[Request]:
-    return [Request(card.agent, criterion, run.workspace.agent(card.agent)) for card, criterion in chosen]
+    return [
+        Request(card.agent, criterion, run.workspace.agent(card.agent), place=card.place(criterion.id))
+        for card, criterion in chosen
+    ]
 
 
 def by_agent(measurements: Iterable[Measurement]) -> dict[str, list[Measurement]]:
@@ -52,7 +57,7 @@ def _with_waiver(run: Run, measurement: Measurement) -> Result:
 
 def doubt_if_nothing_measured(run: Run, measurements: list[Measurement], agent: str = "") -> None:
     if not any(each.decision.verdict in MEASURED for each in measurements):
-        run.doubt("nothing-measured", agent, "", "no criterion gave a PASS or a FAIL, so nothing is proved")
+        run.remark(Kind.NOTHING_MEASURED, agent, "", "no criterion gave a PASS or a FAIL, so nothing is proved")
 
 
 def verify(

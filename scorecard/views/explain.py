@@ -9,6 +9,8 @@ from scorecard.ledger.masked_results import masked_result
 from scorecard.ledger.store import Ledger
 from scorecard.model.document import Document
 from scorecard.model.errors import UsageError
+from scorecard.model.names import CriterionName
+from scorecard.model.rows import Explanation, LastFlip
 from scorecard.model.verdict import MEANINGS
 from scorecard.model.wording import quote_for_sh
 from scorecard.runner.launch import quote_for_pwsh
@@ -21,30 +23,30 @@ from scorecard.workspace.root import Workspace
 from scorecard.workspace.rulers import Ruler
 
 
-def explain(workspace: Workspace, ledger: Ledger, name: str) -> Document:
+def explain(workspace: Workspace, ledger: Ledger, name: CriterionName) -> Document:
     if not (result := masked_result(ledger, name)):
         known = [each for each in names_under(ledger, name) if each != name]
         fix = f"name one criterion, such as {known[0]}" if known else "run `scorecard verify` first"
         raise UsageError(f"`{name}` has no result of its own; {fix}")
     values = result.outcome.values.get(result.id, []) if result.outcome else []
     printed = [f"RESULT: {result.id} = {value}" for value in values]
-    flip, command = last_flip(ledger, name, result.verdict), _ready_to_paste(workspace, name.partition("/")[0], result)
+    flip, command = last_flip(ledger, name, result.verdict), _ready_to_paste(workspace, name.agent, result)
     document = Document(command="explain", shows_only=True)
-    document.fields["explanation"] = {
-        "agent": name.partition("/")[0],
-        "id": result.id,
-        "verdict": result.verdict,
-        "value": result.number and result.number.digits,
-        "target": result.definition.target,
-        "rule": result.rule,
-        "reason": result.reason,
-        "command": command,
-        "scripts": result.ruler.scripts,
-        "time": format_time(result.time),
-        "by": result.user,
-        "output": printed,
-        "flipped": flip and {"was": flip[0], "time": format_time(flip[1])},
-    }
+    document.explanation = Explanation(
+        agent=name.agent,
+        id=result.id,
+        verdict=result.verdict,
+        value=result.number.digits if result.number else None,
+        target=result.definition.target,
+        rule=result.rule,
+        reason=result.reason,
+        command=command,
+        scripts=result.ruler.scripts,
+        time=format_time(result.time),
+        by=result.user,
+        output=printed,
+        flipped=LastFlip(flip[0], format_time(flip[1])) if flip else None,
+    )
     document.summary += [
         f"{name}: {result.definition.criterion}",
         f"{result.verdict}: {result.reason}.",
@@ -78,11 +80,9 @@ def _ready_to_paste(workspace: Workspace, agent: str, result: Latest) -> str:
     if ruler.shell == "pwsh":
         assignments = (f"$env:{name} = {quote_for_pwsh(value)}; " for name, value in env.items())
         return f"cd {quote_for_pwsh(folder)}; {''.join(assignments)}{ruler.command}"
-    prefix = [
-        *shlex.split(settings.launcher),
-        *["env"] * bool(env),
-        *(f"{name}={value}" for name, value in env.items()),
-    ]
+    prefix = shlex.split(settings.launcher)
+    if env:
+        prefix += ["env", *(f"{name}={value}" for name, value in env.items())]
     command = (
         shlex.join([*prefix, ruler.shell, "-c", ruler.command]) if prefix or ruler.shell != "sh" else ruler.command
     )

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from scorecard.model.names import CriterionName, id_within
 from scorecard.model.number import Number, parse_number
 from scorecard.text.dates import DAY, HOUR
 from scorecard.text.yaml.shapes import Deadline, Duration, Margin, TypedTarget, about, parsed_by
@@ -21,13 +22,14 @@ def _parse_launcher(text: str) -> str:
     return text
 
 
-def _parse_full_name(text: str) -> str:
-    if not all(text.partition("/")):
+def _parse_full_name(text: str) -> CriterionName:
+    name = CriterionName.parse(text)
+    if not (name.agent and name.id):
         raise ValueError("does not name a criterion; write AGENT/ID")
-    return text
+    return name
 
 
-FullName = Annotated[str, parsed_by(_parse_full_name)]
+FullName = Annotated[CriterionName, parsed_by(_parse_full_name)]
 TypedNumber = Annotated[Number, parsed_by(parse_number)]
 Launcher = Annotated[str, parsed_by(_parse_launcher)]
 
@@ -77,7 +79,7 @@ class Knob(Struct, frozen=True, kw_only=True):
 
     @property
     def criterion_id(self) -> str:
-        return self.improves.removeprefix(f"{self.agent}/")
+        return id_within(self.agent, self.improves)
 
     @property
     def is_tunable(self) -> bool:
@@ -115,7 +117,7 @@ class Config(Struct, frozen=True, kw_only=True):
         "*.jsonl",
     )
 
-    def waiver_for(self, name: str, number: Number | None, now: float) -> Waiver | None:
+    def waiver_for(self, name: CriterionName, number: Number | None, now: float) -> Waiver | None:
         """The waiver that covers a FAIL of this criterion with this number."""
         in_force = (each for each in self.waivers if each.criterion == name and now <= each.until)
         return next((each for each in in_force if not each.limit or (number and each.limit.met_by(number))), None)

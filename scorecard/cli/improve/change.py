@@ -9,7 +9,7 @@ from scorecard.improve.changes import applying, proposing
 from scorecard.improve.changes.model import Proposal
 from scorecard.improve.changes.review import review as review_changes
 from scorecard.ledger.store import Ledger
-from scorecard.model.document import Document, listing
+from scorecard.model.document import Document
 from scorecard.model.errors import Fault
 from scorecard.runner.pool import Runner
 from scorecard.text.files import read_argument
@@ -91,4 +91,5 @@ def rollback(change_id: str) -> Document:
 def list_() -> Document:
     """List the changes with their states."""
     rows = proposing.change_rows(Ledger(open_workspace().root))
-    return listing("improve change list", "changes", rows, "No change has been proposed.")
+    summary = [] if rows else ["No change has been proposed."]
+    return Document(command="improve change list", shows_only=True, changes=rows, summary=summary)

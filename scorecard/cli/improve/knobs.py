@@ -3,7 +3,7 @@ import click
 from scorecard.cli import options
 from scorecard.improve.knobs import knob_rows
 from scorecard.ledger.store import Ledger
-from scorecard.model.document import Document, listing
+from scorecard.model.document import Document
 from scorecard.workspace.root import open_workspace
 
 
@@ -12,6 +12,6 @@ from scorecard.workspace.root import open_workspace
 def command() -> Document:
     """List the knobs: ghost, registered, observed or adaptive."""
     workspace = open_workspace()
-    return listing(
-        "improve knobs", "knobs", knob_rows(workspace, Ledger(workspace.root)), "scorecard.yaml has no `knobs`."
-    )
+    rows = knob_rows(workspace, Ledger(workspace.root))
+    summary = [] if rows else ["scorecard.yaml has no `knobs`."]
+    return Document(command="improve knobs", shows_only=True, knobs=rows, summary=summary)

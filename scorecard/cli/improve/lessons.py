@@ -10,7 +10,8 @@ from scorecard.improve.lessons import keeping
 from scorecard.improve.lessons.model import Lesson
 from scorecard.improve.lessons.recalling import Memory
 from scorecard.ledger.store import Ledger
-from scorecard.model.document import Document, listing
+from scorecard.model.document import Document
+from scorecard.model.improve_rows import LessonRow
 from scorecard.workspace.root import open_workspace
 from scorecard.workspace.state import locked
 
@@ -25,13 +26,18 @@ def _memory(agent: str | None) -> Memory:
     return Memory(Ledger(workspace.root))
 
 
+def _listing(step: str, rows: list[LessonRow], if_empty: str) -> Document:
+    summary = [] if rows else [if_empty]
+    return Document(command=f"improve lessons {step}", shows_only=True, lessons=rows, summary=summary)
+
+
 def _record(step: str, change: Callable[[Run], Lesson], agent: str | None = None) -> Document:
     run = Run(open_workspace(), f"improve lessons {step}")
     run.workspace.require_listed(agent)
     with locked(run.workspace.root, "lessons"):
         lesson = change(run)
         if run.commit():
-            run.document.lists["lessons"] = [Memory(run.ledger).row(lesson)]
+            run.document.lessons = [Memory(run.ledger).row(lesson)]
     return run.document
 
 
@@ -57,7 +63,7 @@ def add(text: str, agent: str, tool: str) -> Document:
 @options.prints_document
 def recall(query: str, agent: str, top: int) -> Document:
     """The lessons that match any word and still hold, the most relevant first."""
-    return listing("improve lessons recall", "lessons", _memory(agent).recall(agent, query, top), "No lesson matches.")
+    return _listing("recall", _memory(agent).recall(agent, query, top), "No lesson matches.")
 
 
 @command.command("list")
@@ -68,7 +74,7 @@ def list_(agent: str | None, everything: bool) -> Document:
     """List the lessons that still hold."""
     memory = _memory(agent)
     rows = [row for row in map(memory.row, memory.every(agent)) if everything or not row.reason]
-    return listing("improve lessons list", "lessons", rows, "No lesson holds.")
+    return _listing("list", rows, "No lesson holds.")
 
 
 @command.command()

@@ -5,7 +5,7 @@ import click
 from scorecard.cli import options
 from scorecard.improve.rounds.queue import open_items
 from scorecard.ledger.store import Ledger
-from scorecard.model.document import Document, listing
+from scorecard.model.document import Document
 from scorecard.workspace.root import open_workspace
 
 
@@ -13,6 +13,6 @@ from scorecard.workspace.root import open_workspace
 @options.prints_document
 def command() -> Document:
     """List the open queue items. One closes when its `accept` criterion passes."""
-    return listing(
-        "improve queue", "queue", open_items(Ledger(open_workspace().root), time.time()), "The queue is empty."
-    )
+    rows = open_items(Ledger(open_workspace().root), time.time())
+    summary = [] if rows else ["The queue is empty."]
+    return Document(command="improve queue", shows_only=True, queue=rows, summary=summary)

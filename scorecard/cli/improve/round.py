@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import click
 
 from scorecard.cli import options
@@ -26,7 +28,7 @@ def close(file: str) -> Document:
     """Check a round against its rules, its evidence and the disk. `-` reads standard input."""
     run, (content, name) = Run(open_workspace(), "improve round close"), read_argument(file)
     round = load(content, name, Round)
-    options.check_output_against(run.workspace, [report_claiming(round.files, name, round.agent)])
+    options.check_output_against(run.workspace, [report_claiming(round.files, name, round.agent, Path.cwd())])
     close_round(run, round, name)
     return run.document
 

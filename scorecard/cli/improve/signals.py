@@ -5,7 +5,7 @@ import click
 from scorecard.cli import options
 from scorecard.improve.signals.standing import signals
 from scorecard.ledger.store import Ledger
-from scorecard.model.document import Document, listing
+from scorecard.model.document import Document
 from scorecard.workspace.root import open_workspace
 
 
@@ -14,6 +14,6 @@ from scorecard.workspace.root import open_workspace
 def command() -> Document:
     """List what the events suggest improving."""
     workspace = open_workspace()
-    return listing(
-        "improve signals", "signals", signals(workspace, Ledger(workspace.root), time.time()), "No signal stands."
-    )
+    rows = signals(workspace, Ledger(workspace.root), time.time())
+    summary = [] if rows else ["No signal stands."]
+    return Document(command="improve signals", shows_only=True, signals=rows, summary=summary)

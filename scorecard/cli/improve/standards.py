@@ -17,7 +17,8 @@ def command() -> Document:
     standards, problems = read_standards(run.workspace)
     if problems:
         raise InvalidFile(problems)
-    run.document.lists["standards"] = check_standards(run, run.workspace.cards(), standards)
-    run.document.summary += [] if standards else ["scorecard.yaml names no `standards`."]
+    run.document.standards = check_standards(run, run.workspace.cards(), standards)
+    if not standards:
+        run.document.summary.append("scorecard.yaml names no `standards`.")
     run.commit()
     return run.document

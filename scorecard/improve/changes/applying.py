@@ -15,6 +15,7 @@ from scorecard.improve.changes.patch import reverse, stands_at
 from scorecard.improve.changes.proposing import is_approved
 from scorecard.improve.lessons.keeping import renew
 from scorecard.ledger.findings import Scope
+from scorecard.model.kinds import Kind
 from scorecard.model.wording import counted
 from scorecard.text.dates import MONTH, WEEK, format_time
 
@@ -103,7 +104,9 @@ def roll_back(run: Run, change_id: str, alone: bool = False) -> list[str]:
         idle = idle_side_files(run.workspace.root, patch)
         if edited := [name for name in edited if name not in idle] + _edited(run, patch):
             return [f"someone else has edited {name} since; undo that edit first" for name in dict.fromkeys(edited)]
-        run.scopes += (Scope(("regressed", "overdue"), each.proposal.agent, frozenset({each.id})) for each in undone)
+        run.scopes += (
+            Scope((Kind.REGRESSED, Kind.OVERDUE), each.proposal.agent, frozenset({each.id})) for each in undone
+        )
         renew(run, (lesson for each in undone for lesson in each.proposal.absorbs))
         if write_and_record(run, patch, [replace(each, state="rolled-back") for each in undone]):
             run.document.summary.append(f"Rolled back {', '.join(each.id for each in undone)}.")

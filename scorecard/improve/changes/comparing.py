@@ -9,15 +9,14 @@ from msgspec import Struct
 
 from scorecard.engine.run import Run
 from scorecard.engine.running_criteria import Request, measure
-from scorecard.improve.changes.model import Comparison
 from scorecard.ledger.records import Measurement, digest_of
+from scorecard.model.improve_rows import Comparison, ComparisonStatus
 from scorecard.model.number import plain
 from scorecard.model.target import Target
 from scorecard.runner.pool import Runner
 from scorecard.workspace.card.model import Card, Criterion
 
 _GOLDEN_LOSS = Decimal("0.05")
-OBJECTIONABLE = "worse"
 
 
 class Sample(Struct):
@@ -69,7 +68,9 @@ def sample(
 def gain(target: Target, before: Decimal, after: Decimal) -> Decimal:
     """How much better `after` is. The target says which way; for a range, nearer is better."""
     if target.outside:
-        return abs(after - before) * (target.admits(after) - target.admits(before))
+        if target.admits(after) == target.admits(before):
+            return Decimal(0)
+        return abs(after - before) if target.admits(after) else -abs(after - before)
     if target.low.is_finite() and target.high.is_finite():
         return target.gap(before) - target.gap(after)
     return after - before if target.low.is_finite() else before - after
@@ -78,28 +79,26 @@ def gain(target: Target, before: Decimal, after: Decimal) -> Decimal:
 def compare(criterion: Criterion, before: Sample, after: Sample, improves: Collection[str]) -> Comparison:
     old, new = before.median, after.median
     spread = max(before.values) - min(before.values) if before.values else None
-    status, reason = "held", ""
+    status: ComparisonStatus = "held"
+    reason = ""
     if len(after.values) < len(before.values):
-        status, reason = OBJECTIONABLE, "stops giving a number"
+        status, reason = "worse", "stops giving a number"
     elif old is None or new is None or spread is None:
         status = "unverified"
         cause = "gives no number without the change" if criterion.probe else "says `probe: false`"
         if criterion.id in improves:
-            status, reason = OBJECTIONABLE, f"{cause}, so no gain can be shown"
+            status, reason = "worse", f"{cause}, so no gain can be shown"
         elif old is None:
             reason = cause
     elif before.mostly_passes and not after.mostly_passes:
-        status, reason = OBJECTIONABLE, f"stops passing: {plain(old)} became {plain(new)}"
+        status, reason = "worse", f"stops passing: {plain(old)} became {plain(new)}"
     elif criterion.id in improves:
-        is_better = gain(criterion.target, old, new) > spread
-        status = "better" if is_better else OBJECTIONABLE
-        reason = (
-            ""
-            if is_better
-            else f"is not better by more than its spread of {plain(spread)}: {plain(old)} became {plain(new)}"
-        )
+        status = "better"
+        if gain(criterion.target, old, new) <= spread:
+            status = "worse"
+            reason = f"is not better by more than its spread of {plain(spread)}: {plain(old)} became {plain(new)}"
     elif "golden" in criterion.tags and -gain(criterion.target, old, new) > abs(old) * _GOLDEN_LOSS:
-        status, reason = OBJECTIONABLE, f"is golden and over 5% worse: {plain(old)} became {plain(new)}"
+        status, reason = "worse", f"is golden and over 5% worse: {plain(old)} became {plain(new)}"
     old_text, new_text, spread_text = (None if each is None else plain(each) for each in (old, new, spread))
     return Comparison(
         criterion.id, old_text, new_text, spread_text, status, reason and f"{criterion.id} {reason}", before.ruler

@@ -18,7 +18,7 @@ from scorecard.improve.changes.model import Change, FileChange
 from scorecard.improve.changes.patch import Store, is_by_product, version_at
 from scorecard.model.errors import NoSandbox
 from scorecard.model.target import parse_target
-from scorecard.model.verdict import Outcome, failure_of
+from scorecard.model.verdict import Outcome, failure_of, timed_out
 from scorecard.workspace.card.model import Criterion
 
 NETWORK_HINT = "a trial has the network only with `sandbox: {network: true}`"
@@ -44,7 +44,8 @@ def make_by_command(run: Run, change: Change, bench: Bench) -> list[FileChange]:
     layer, outcome = _run_on_overlay(bench, request) or _run_in(bench.copies()[1], request, trace=False)
     if failure := failure_of(outcome):
         hint = "" if is_plain or workspace.config.sandbox.network else f" ({NETWORK_HINT})"
-        raise Unmade(f"its `run` {failure.replace('`timeout`', '`change.timeout`')}{hint}")
+        why = timed_out(timeout, "change.timeout") if outcome.seconds > timeout else failure
+        raise Unmade(f"its `run` {why}{hint}")
     try:
         return list(_patch_of(layer, store, started))
     except PermissionError as error:

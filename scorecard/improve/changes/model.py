@@ -1,14 +1,14 @@
 """A change: its proposal, its trial and its state."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from scorecard.ledger.entries import Book
 from scorecard.ledger.store import Ledger
 from scorecard.model.errors import UsageError
+from scorecard.model.improve_rows import ChangeState, Comparison
 
-State = Literal["proposed", "kept", "discarded", "applied", "proven", "rolled-back"]
 IN_FORCE = ("applied", "proven")
 
 
@@ -38,20 +38,6 @@ class FileChange(Struct, frozen=True):
     after: Version | None
 
 
-class Comparison(Struct, frozen=True):
-    """One criterion's medians without and with a change. Null where it gave no number."""
-
-    id: str
-    before: str | None
-    after: str | None
-    spread: str | None
-    status: str
-    reason: str
-    ruler: str
-
-    columns: ClassVar = ("id", "before", "after", "spread", "status", "reason")
-
-
 class Trial(Struct, frozen=True):
     time: float
     patch: list[FileChange] = []
@@ -66,7 +52,7 @@ class Change(Struct, frozen=True, kw_only=True):
     proposal: Proposal
     run_digest: str = ""
     knob: str = ""
-    state: State = "proposed"
+    state: ChangeState = "proposed"
     trial: Trial | None = None
     # Each time that it was applied, which counts against the limits even after a rollback.
     applications: tuple[float, ...] = ()

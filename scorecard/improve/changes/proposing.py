@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from scorecard.engine import approvals
@@ -23,18 +22,12 @@ from scorecard.ledger.findings import STATES
 from scorecard.ledger.records import digest_of
 from scorecard.ledger.store import Ledger
 from scorecard.model.errors import NoSandbox, UsageError
+from scorecard.model.improve_rows import ChangeRow
+from scorecard.model.kinds import Kind
+from scorecard.model.names import CriterionName
 from scorecard.text.dates import format_time
 from scorecard.text.masking.records import masked
 from scorecard.workspace.card.model import Card
-
-
-class ChangeRow(Struct, frozen=True):
-    id: str
-    state: str
-    agent: str
-    component: str
-    applied: str | None
-    reason: str
 
 
 def new_change(proposal: Proposal) -> Change:
@@ -59,10 +52,10 @@ def propose(run: Run, proposal: Proposal, name: str) -> Change:
 
 
 def _exists(run: Run, card: Card, prompt: str) -> bool:
-    agent, _, criterion_id = prompt.partition("/")
+    name = CriterionName.parse(prompt)
     return (
         prompt in card.criteria
-        or (agent in run.workspace.agent_names() and criterion_id in run.workspace.card_of(agent).criteria)
+        or (name.agent in run.workspace.agent_names() and name.id in run.workspace.card_of(name.agent).criteria)
         or STATES.last(run.ledger, prompt) is not None
         or any(entry.record.round.problem == prompt for entry in ROUNDS.all(run.ledger))
         or any(signal.key == prompt for signal in signals(run.workspace, run.ledger, run.started))
@@ -78,12 +71,12 @@ def trial(run: Run, change_id: str) -> None:
     try:
         tried = try_change(run, change, partial(make_by_command, run, change))
     except NoSandbox as failure:
-        document.fields["state"] = change.state
-        run.doubt("no-sandbox", change.proposal.agent, change.id, str(failure))
+        document.state = change.state
+        run.remark(Kind.NO_SANDBOX, change.proposal.agent, change.id, str(failure))
         return
     assert tried.trial
-    document.lists["evidence"] = tried.trial.comparisons
-    document.fields["state"] = tried.state
+    document.evidence = tried.trial.comparisons
+    document.state = tried.state
     if tried.state == "discarded":
         document.refusals += (f"{change.id} is discarded: {each}" for each in tried.trial.objections)
     doubt_if_unguarded(run, tried, change.id)
@@ -93,7 +86,9 @@ def trial(run: Run, change_id: str) -> None:
 
 def doubt_if_unguarded(run: Run, tried: Change, subject: str) -> None:
     if tried.state == "proposed" and tried.trial:
-        run.doubt("unguarded", tried.proposal.agent, subject, f"it is not kept: {'; '.join(tried.trial.objections)}")
+        run.remark(
+            Kind.UNGUARDED, tried.proposal.agent, subject, f"it is not kept: {'; '.join(tried.trial.objections)}"
+        )
 
 
 def is_approved(ledger: Ledger, change: Change) -> bool:
@@ -111,7 +106,7 @@ def approve(run: Run, change_id: str, why: str, sign_with: Path | None) -> None:
     warnings = approvals.record(
         run.ledger, run.draft, Approval("change", change.id, why, digest_of(change.trial)), sign_with
     )
-    document.lists["evidence"] = change.trial.comparisons
+    document.evidence = change.trial.comparisons
     if run.commit():
         document.summary += [
             *diff,

@@ -2,7 +2,6 @@
 
 from decimal import Decimal
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from scorecard.engine.run import Run
@@ -11,24 +10,17 @@ from scorecard.improve.changes.comparing import gain, sample
 from scorecard.improve.changes.journal import at_the_gate
 from scorecard.improve.changes.model import CHANGES, Change, all_changes, find_change
 from scorecard.ledger.findings import Scope
+from scorecard.model.improve_rows import Remeasured, ReviewStatus
+from scorecard.model.kinds import Kind
 from scorecard.model.number import plain
 from scorecard.model.wording import counted
-
-
-class Remeasured(Struct, frozen=True):
-    change: str
-    id: str
-    baseline: str | None
-    spread: str | None
-    now: str | None
-    status: str
 
 
 def review(run: Run) -> None:
     applied = [each for each in all_changes(run.ledger) if each.state == "applied"]
     due = [each for each in applied if each.applications[-1] + run.workspace.config.change.observe <= run.started]
     rows = {change.id: _remeasure(run, change) for change in due}
-    run.document.lists["evidence"] = [row for each in rows.values() for row in each]
+    run.document.evidence = [row for each in rows.values() for row in each]
     with at_the_gate(run):
         # One may have been rolled back while it was being measured.
         regressed = [
@@ -37,10 +29,11 @@ def review(run: Run) -> None:
         undecided = {each.id for each in applied if each not in due} | {
             each.subject for each in run.document.unverified
         }
-        run.scopes.append(Scope(("regressed",), but=frozenset(undecided)))
+        run.scopes.append(Scope((Kind.REGRESSED,), but=frozenset(undecided)))
         if young := len(applied) - len(due):
             run.document.summary.append(f"{counted(young, 'change')} not yet older than `change.observe`.")
-        run.document.summary += [] if applied else ["No change awaits its review."]
+        if not applied:
+            run.document.summary.append("No change awaits its review.")
         if not run.commit():
             return
     for change in regressed:
@@ -58,10 +51,12 @@ def _remeasure(run: Run, change: Change) -> list[Remeasured]:
     for then in change.trial.comparisons if change.trial else ():
         if then.id in change.proposal.improves:
             now = samples[then.id].median if then.id in samples else None
-            status = "unverified"
+            status: ReviewStatus = "unverified"
             if now is not None and then.before and then.spread:
                 holds = gain(card.criteria[then.id].target, Decimal(then.before), now) > Decimal(then.spread)
-                status = "worse" if not holds else "better" if samples[then.id].ruler == then.ruler else "ruler-changed"
+                status = "better" if holds else "worse"
+                if holds and samples[then.id].ruler != then.ruler:
+                    status = "ruler-changed"
             rows.append(
                 Remeasured(change.id, then.id, then.before, then.spread, None if now is None else plain(now), status)
             )
@@ -78,17 +73,17 @@ def _conclude(run: Run, change: Change, rows: list[Remeasured]) -> bool:
     ]
     if lost:
         advice = f"Undo it with `scorecard improve change rollback {change.id}`"
-        run.accuse("regressed", agent, change.id, f"its gain is gone: {'; '.join(lost)}. {advice}")
+        run.remark(Kind.REGRESSED, agent, change.id, f"its gain is gone: {'; '.join(lost)}. {advice}")
     elif unmeasured := [row.id for row in rows if row.status == "unverified"]:
-        run.doubt(
-            "not-reviewed", agent, change.id, f"{', '.join(unmeasured)} gave no number; mend that and review again"
+        run.remark(
+            Kind.NOT_REVIEWED, agent, change.id, f"{', '.join(unmeasured)} gave no number; mend that and review again"
         )
         return False
     elif remade := [row.id for row in rows if row.status == "ruler-changed"]:
         message = (
             f"the ruler of {', '.join(remade)} changed since the trial, so no number can prove it; it stays applied"
         )
-        run.note("not-proven", agent, change.id, message)
+        run.remark(Kind.NOT_PROVEN, agent, change.id, message)
     else:
         run.document.summary.append(f"{change.id} is proven.")
     is_proven = all(row.status == "better" for row in rows)

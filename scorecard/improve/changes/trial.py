@@ -11,14 +11,15 @@ from scorecard.engine.running_criteria import measure
 from scorecard.engine.sandbox.escapes import Escapes
 from scorecard.engine.sandbox.opening import open_sandbox
 from scorecard.improve.changes.bench import Bench, Pair
-from scorecard.improve.changes.comparing import OBJECTIONABLE, Sample, compare, sample, trial_requests
+from scorecard.improve.changes.comparing import Sample, compare, sample, trial_requests
 from scorecard.improve.changes.constitution import violations
 from scorecard.improve.changes.making import NETWORK_HINT, Unmade
-from scorecard.improve.changes.model import CHANGES, Change, FileChange, State, Trial
+from scorecard.improve.changes.model import CHANGES, Change, FileChange, Trial
 from scorecard.improve.changes.patch import Store, put_patch
 from scorecard.improve.evidence import criteria_named
 from scorecard.ledger.results import last_measured_verdict
 from scorecard.model.errors import NoSandbox
+from scorecard.model.improve_rows import ChangeState
 from scorecard.text.masking.texts import mask
 from scorecard.workspace.card.model import Card, Criterion
 
@@ -39,7 +40,9 @@ def try_change(run: Run, change: Change, make: Maker) -> Change:
         trial, doubts = _trial(run, card, improves, make)
     except Unmade as failure:
         trial, doubts = Trial(time.time(), objections=list(failure.args)), []
-    state: State = "discarded" if trial.objections else "proposed" if doubts else "kept"
+    state: ChangeState = "proposed" if doubts else "kept"
+    if trial.objections:
+        state = "discarded"
     trial = replace(trial, objections=list(map(mask, trial.objections + doubts)))
     tried = replace(change, trial=trial, state=state, reviewed=False)
     CHANGES.add(run.draft, change.id, tried)
@@ -71,7 +74,7 @@ def _trial(run: Run, card: Card, improves: list[str], make: Maker) -> tuple[Tria
             comparison = replace(comparison, status="unverified", reason=why)
         comparisons.append(comparison)
     # Where a guard gives no number, the same cause may keep others from giving one, and they prove no fault.
-    objectionable = (each for each in comparisons if each.status == OBJECTIONABLE and (each.before or not doubts))
+    objectionable = (each for each in comparisons if each.status == "worse" and (each.before or not doubts))
     return Trial(time.time(), patch, comparisons, [each.reason for each in objectionable]), doubts
 
 
@@ -85,7 +88,7 @@ def _why_it_guards_nothing(run: Run, card: Card, criterion: Criterion, before: S
         return f"{guard} and gives no number even without the change ({before.trouble}); {_FIX}"
     # `measure http` gives 0 for a service that the sandbox cannot reach.
     never_passes = not before.passes and not after.passes
-    if never_passes and last_measured_verdict(run.ledger, f"{card.agent}/{criterion.id}") == "PASS":
+    if never_passes and last_measured_verdict(run.ledger, card.name_of(criterion.id)) == "PASS":
         return f"{guard} and passed when last verified, but fails in the trial even without the change; {_FIX}"
     return ""
 

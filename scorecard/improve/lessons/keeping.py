@@ -55,7 +55,7 @@ def add_lesson(run: Run, agent: str, text: str, tool: str) -> Lesson:
     text = mask(text.strip())
     new = Lesson(id_of(agent, text), agent, text, run.started, 0.0, 0.0, mask(tool))
     if new.is_passing_fault or new.is_recovery:
-        news = LESSONS.latest(run.ledger, (entry.record for entry in STATUS_NEWS.all(run.ledger, agent)))
+        news = LESSONS.latest_of(run.ledger, (entry.record for entry in STATUS_NEWS.all(run.ledger, agent)))
         for earlier in (entry.record.masked() for entry in news.values() if not entry.record.retired):
             if earlier.is_recovery != new.is_recovery and earlier.is_about(new):
                 LESSONS.add(run.draft, earlier.id, replace(earlier, retired=_OVERTAKEN, observed=run.started))
@@ -65,7 +65,7 @@ def add_lesson(run: Run, agent: str, text: str, tool: str) -> Lesson:
 def _already_stored(run: Run, lessons: Collection[Lesson]) -> dict[str, Lesson]:
     """By the ids of these. One that was stored before its secret was known has the id of its unmasked words."""
     ids = {lesson.id for lesson in lessons}
-    known = {key: entry.record.masked() for key, entry in LESSONS.latest(run.ledger, ids).items()}
+    known = {key: entry.record.masked() for key, entry in LESSONS.latest_of(run.ledger, ids).items()}
     if any(MASK in lesson.text and lesson.id not in known for lesson in lessons):
         for old in (entry.record.masked() for entry in LESSONS.latest(run.ledger).values()):
             if (key := id_of(old.agent, old.text)) in ids:
@@ -121,5 +121,5 @@ def retire(run: Run, lesson_id: str) -> Lesson:
 
 def renew(run: Run, lesson_ids: Iterable[str]) -> None:
     """For lessons that a rolled-back change had absorbed, whose leases ran on meanwhile."""
-    for entry in LESSONS.latest(run.ledger, lesson_ids).values():
+    for entry in LESSONS.latest_of(run.ledger, lesson_ids).values():
         LESSONS.add(run.draft, entry.key, _leased(run, entry.record.masked(), entry.record.confidence))

@@ -13,20 +13,10 @@ from scorecard.improve.masked_events import masked_events
 from scorecard.ledger.events import Failure, blame, events_of
 from scorecard.ledger.search import search
 from scorecard.ledger.store import Ledger
+from scorecard.model.improve_rows import LessonRow
 from scorecard.text.dates import format_time
 
 _BATCH = 200
-
-
-class LessonRow(Struct, frozen=True):
-    id: str
-    agent: str
-    tool: str
-    confidence: str
-    expires: str
-    text: str
-    # Why it is not recalled.
-    reason: str
 
 
 class _Aftermath(Struct):
@@ -109,7 +99,7 @@ class Memory:
     def _ranked(self, agent: str, query: str) -> Iterator[Lesson]:
         ids = search(self._ledger, agent, query)
         while batch := list(islice(ids, _BATCH)):
-            entries = LESSONS.latest(self._ledger, batch)
+            entries = LESSONS.latest_of(self._ledger, batch)
             yield from (entries[each].record.masked() for each in batch if each in entries)
 
     def every(self, agent: str | None) -> list[Lesson]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from scorecard.engine.run import Run
@@ -12,26 +11,31 @@ from scorecard.improve.changes.model import find_change
 from scorecard.improve.evidence import criteria_named
 from scorecard.improve.overdue import overdue
 from scorecard.improve.rounds import rules
-from scorecard.improve.rounds.model import ROUNDS, Closing, Round, accepted_rounds
+from scorecard.improve.rounds.model import ROUNDS, Closing, Queued, Round, accepted_rounds
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import Measurement
 from scorecard.model.errors import UsageError
+from scorecard.model.improve_rows import ScoreRow
+from scorecard.model.kinds import Kind
+from scorecard.model.names import CriterionName
 from scorecard.model.verdict import MEASURED
-from scorecard.oversight.claims.checking import judge_files
+from scorecard.oversight.claims.files import judge_files
 from scorecard.oversight.claims.judging import DELIVERED, Judgment
 from scorecard.oversight.verifying import own_requests
 from scorecard.text.masking.records import masked
 from scorecard.text.masking.texts import mask
 from scorecard.workspace.card.model import Card
 
-_KINDS = ("wrong-tier", "false-done", "wrong-action", "unreviewed", "overdue", "phantom", "mismatch", "unconfirmed")
-
-
-class ScoreRow(Struct, frozen=True):
-    score: str
-    given: str
-    criterion: str
-    status: str
+_KINDS = (
+    Kind.WRONG_TIER,
+    Kind.FALSE_DONE,
+    Kind.WRONG_ACTION,
+    Kind.UNREVIEWED,
+    Kind.OVERDUE,
+    Kind.PHANTOM,
+    Kind.MISMATCH,
+    Kind.UNCONFIRMED,
+)
 
 
 def close_round(run: Run, round: Round, name: str) -> None:
@@ -46,15 +50,16 @@ def close_round(run: Run, round: Round, name: str) -> None:
     )
     by_id = {each.criterion.id: each for each in measurements}
     run.draft.measurements += measurements
-    run.document.lists["evidence"] = list(map(result_of, measurements))
-    run.document.lists["scores"] = [_score_row(score, round.scores[score], ids, by_id) for score, ids in scored.items()]
+    run.document.evidence = list(map(result_of, measurements))
+    run.document.scores = [_score_row(score, round.scores[score], ids, by_id) for score, ids in scored.items()]
     evidence, judgments = [by_id[each] for each in round.evidence], judge_files(run, round.agent, round.files, name)
     with run.surviving_faults():
         _accuse(run, round, evidence, judgments)
         _doubt(run, round, evidence, judgments)
         accepted = not run.unresolved_keys()
         ROUNDS.add(run.draft, round.agent, Closing(msgspec.convert(masked(round), Round), accepted))
-        run.scopes += [Scope(_KINDS, round.agent, frozenset({round.goal}))] * accepted
+        if accepted:
+            run.scopes.append(Scope(_KINDS, round.agent, frozenset({round.goal})))
         verdict = f"Closed as {round.status}" if accepted else "Refused; mend it and close it again"
         run.document.summary.append(f"{verdict}: {round.goal}")
     run.commit()
@@ -69,15 +74,19 @@ def _with_known_names(run: Run, round: Round, card: Card, name: str) -> Round:
         find_change(run.ledger, round.change)
     item = round.queue
     if item.accept:
-        # The item's owner may be a peer, whose own criterion then accepts it.
-        agent, _, criterion_id = (
-            item.accept.rpartition("/") if item.accept not in card.criteria else (card.agent, "", item.accept)
-        )
-        is_peers = not agent and item.owner in run.workspace.agent_names()
-        accepting = run.workspace.card_of(agent or item.owner) if agent or is_peers else card
-        [criterion] = criteria_named(accepting, [criterion_id], f"{name}: accept")
-        item = replace(item, accept=f"{accepting.agent}/{criterion.id}")
+        item = replace(item, accept=str(_accepting_criterion(run, item, card, name)))
     return replace(round, evidence=evidence, queue=item)
+
+
+def _accepting_criterion(run: Run, item: Queued, card: Card, name: str) -> CriterionName:
+    """The item's owner may be a peer, whose own criterion then accepts it."""
+    given, criterion_id = CriterionName.parse(item.accept), item.accept
+    if criterion_id not in card.criteria and given.id:
+        card, criterion_id = run.workspace.card_of(given.agent), given.id
+    elif criterion_id not in card.criteria and item.owner in run.workspace.agent_names():
+        card = run.workspace.card_of(item.owner)
+    [criterion] = criteria_named(card, [criterion_id], f"{name}: accept")
+    return card.name_of(criterion.id)
 
 
 def _words_in(value: object) -> Iterator[str]:
@@ -89,9 +98,9 @@ def _words_in(value: object) -> Iterator[str]:
 
 
 def _score_row(score: str, value: object, ids: list[str], by_id: dict[str, Measurement]) -> ScoreRow:
-    verdict = by_id[ids[0]].decision.verdict if ids else ""
+    verdict = by_id[ids[0]].decision.verdict if ids else None
     given = " ".join(word for word in _words_in(value) if word not in ids)
-    return ScoreRow(score, given, "".join(ids[:1]), verdict if verdict in MEASURED else "unverified")
+    return ScoreRow(score, given, "".join(ids[:1]), verdict if verdict in ("PASS", "FAIL") else "unverified")
 
 
 def _accuse(run: Run, round: Round, evidence: list[Measurement], judgments: list[Judgment]) -> None:
@@ -104,36 +113,39 @@ def _accuse(run: Run, round: Round, evidence: list[Measurement], judgments: list
         [f"it lists {each.case.claim.path}, {each.why}" for each in judgments if each.status == status]
         for status in ("phantom", "mismatch")
     )
-    is_done = round.status == "done"
-    reasons = {
-        "wrong-tier": list(rules.wrong_tier(round)),
-        "false-done": [f"it says done, but {'; '.join(failed + phantoms)}. Finish it, or say `status: partial`"]
-        * bool(is_done and failed + phantoms),
-        "phantom": [] if is_done else phantoms,
-        "mismatch": mismatches,
-        "wrong-action": list(rules.wrong_action(replace(round, problem=mask(round.problem)), earlier, run.started)),
-        "unreviewed": list(rules.unreviewed(round)),
-        "overdue": [each.message for each in overdue(run, passing) if each.agent == round.agent],
+    reasons = {Kind.WRONG_TIER: list(rules.wrong_tier(round))}
+    if round.status != "done":
+        reasons[Kind.PHANTOM] = phantoms
+    elif shortfalls := "; ".join(failed + phantoms):
+        reasons[Kind.FALSE_DONE] = [f"it says done, but {shortfalls}. Finish it, or say `status: partial`"]
+    reasons |= {
+        Kind.MISMATCH: mismatches,
+        Kind.WRONG_ACTION: list(rules.wrong_action(replace(round, problem=mask(round.problem)), earlier, run.started)),
+        Kind.UNREVIEWED: list(rules.unreviewed(round)),
+        Kind.OVERDUE: [each.message for each in overdue(run, passing) if each.agent == round.agent],
     }
     for kind, found in reasons.items():
         if found:
-            run.accuse(kind, round.agent, round.goal, "; ".join(found))
+            run.remark(kind, round.agent, round.goal, "; ".join(found))
 
 
 def _doubt(run: Run, round: Round, evidence: list[Measurement], judgments: list[Judgment]) -> None:
     if round.status != "done":
         return
     if not evidence and round.tier != "light":
-        run.doubt("no-evidence", round.agent, round.goal, "it says done, and names no criterion as its `evidence`")
+        run.remark(Kind.NO_EVIDENCE, round.agent, round.goal, "it says done, and names no criterion as its `evidence`")
     if unmeasured := [
         f"{each.criterion.id} is {each.decision.verdict}" for each in evidence if each.decision.verdict not in MEASURED
     ]:
-        run.doubt(
-            "no-evidence", round.agent, round.goal, f"it says done, but {', '.join(unmeasured)}, which proves nothing"
+        run.remark(
+            Kind.NO_EVIDENCE,
+            round.agent,
+            round.goal,
+            f"it says done, but {', '.join(unmeasured)}, which proves nothing",
         )
     if unsure := [each for each in judgments if each.status not in (*DELIVERED, "phantom", "mismatch")]:
-        run.doubt(
-            "unconfirmed",
+        run.remark(
+            Kind.UNCONFIRMED,
             round.agent,
             round.goal,
             "; ".join(f"it lists {each.case.claim.path}, {each.why}" for each in unsure),

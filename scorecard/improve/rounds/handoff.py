@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from scorecard.engine.run import Run
 from scorecard.improve.rounds.model import Closing, accepted_rounds
 from scorecard.ledger.entries import Entry
-from scorecard.oversight.claims.checking import judge_files
+from scorecard.oversight.claims.files import judge_files
 from scorecard.text.dates import format_time
 from scorecard.text.shell.reading import BUILTINS, read_command
 from scorecard.text.shell.words import UNKNOWN

@@ -3,26 +3,15 @@
 import random
 import time
 
-from msgspec import Struct
-
 from scorecard.improve.rounds.model import RECENT_ROUNDS, ROUNDS
 from scorecard.ledger.store import Ledger
-from scorecard.model.document import Document, remark
+from scorecard.model.document import Document
+from scorecard.model.improve_rows import RoundRow
+from scorecard.model.kinds import Kind
+from scorecard.model.remarks import remark
 from scorecard.text.dates import DAY, format_time
 
 _SAMPLE = 3
-
-
-class RoundRow(Struct, frozen=True):
-    time: str
-    agent: str
-    goal: str
-    tier: str
-    status: str
-    action: str
-    problem: str
-    refused: bool
-    reason: str
 
 
 def list_rounds(ledger: Ledger, agent: str | None) -> Document:
@@ -43,20 +32,17 @@ def list_rounds(ledger: Ledger, agent: str | None) -> Document:
             )
         )
     document = Document(
-        command="improve round list", shows_only=True, summary=[] if rows else ["No round is recorded."]
+        command="improve round list", shows_only=True, rounds=rows, summary=[] if rows else ["No round is recorded."]
     )
     counted = [row for row in rows if not row.refused]
     skips = [row for row in counted if row.action == "skip"]
     # The same sample all day, and another tomorrow.
-    document.lists |= {
-        "rounds": rows,
-        "recheck": random.Random(time.time() // DAY).sample(skips, min(_SAMPLE, len(skips))),
-    }
+    document.recheck = random.Random(time.time() // DAY).sample(skips, min(_SAMPLE, len(skips)))
     actions: dict[str, list[str]] = {}
     for row in counted:
         actions.setdefault(row.agent, []).append(row.action)
     for name, taken in actions.items():
         if taken[-RECENT_ROUNDS:] == ["skip"] * RECENT_ROUNDS:
             message = f"its last {RECENT_ROUNDS} rounds led to nothing: no change and no queue item"
-            document.notes.append(remark("led-to-nothing", name, "", message))
+            document.add(remark(Kind.LED_TO_NOTHING, name, "", message))
     return document

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from scorecard.ledger.entries import Book, Entry
 from scorecard.ledger.store import Ledger
+from scorecard.model.improve_rows import RoundAction, RoundStatus, Tier
 from scorecard.text.yaml.shapes import Deadline, about
 
 Flag = Literal[
@@ -49,14 +50,14 @@ class Queued(Struct, frozen=True, kw_only=True):
 class Round(Struct, frozen=True, kw_only=True):
     agent: str
     goal: str
-    tier: Literal["light", "standard", "full"]
+    tier: Tier
     steps: int
     files: Annotated[tuple[str, ...], about("", may_be_empty=True)]
     external: bool
     flags: Annotated[tuple[Flag, ...], about("", may_be_empty=True)]
-    status: Literal["done", "partial", "waiting", "not-done"]
+    status: RoundStatus
     evidence: Annotated[tuple[str, ...], about("", may_be_empty=True)]
-    action: Literal["now", "queue", "skip"]
+    action: RoundAction
     why: str
     problem: str = ""
     queue: Queued = Queued()

@@ -1,21 +1,11 @@
 """The queue. An item closes by evidence alone: when its `accept` criterion passes in a later run."""
 
-from msgspec import Struct
-
 from scorecard.improve.rounds.model import accepted_rounds
 from scorecard.ledger.results import passed_after
 from scorecard.ledger.store import Ledger
+from scorecard.model.improve_rows import QueueItem
+from scorecard.model.names import CriterionName
 from scorecard.text.dates import format_time
-
-
-class QueueItem(Struct, frozen=True):
-    agent: str
-    goal: str
-    problem: str
-    owner: str
-    due: str
-    accept: str
-    overdue: bool
 
 
 def open_items(ledger: Ledger, now: float) -> list[QueueItem]:
@@ -23,7 +13,11 @@ def open_items(ledger: Ledger, now: float) -> list[QueueItem]:
     for entry in accepted_rounds(ledger):
         round = entry.record.round
         item = round.queue
-        if round.action == "queue" and item.due and not passed_after(ledger, item.accept, entry.run):
+        if (
+            round.action == "queue"
+            and item.due
+            and not passed_after(ledger, CriterionName.parse(item.accept), entry.run)
+        ):
             items.append(
                 QueueItem(
                     round.agent,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 
 from scorecard.improve.signals.chance import SIGNIFICANCE, chance_of_so_few
 from scorecard.improve.signals.timeline import Timeline, Times, between
+from scorecard.model.improve_rows import SignalKind
 from scorecard.model.wording import clip
 from scorecard.text.dates import DAY, HOUR, MONTH, WEEK
 
@@ -16,7 +17,9 @@ _MOST_SURPRISES_PERCENT = 15
 Rule = Callable[[Timeline, str, float], str]
 
 
-def candidates(timeline: Timeline, agent: str, tools: Collection[str]) -> Iterator[tuple[str, Rule, Collection[str]]]:
+def candidates(
+    timeline: Timeline, agent: str, tools: Collection[str]
+) -> Iterator[tuple[SignalKind, Rule, Collection[str]]]:
     """Each kind, its rule, and the subjects that it could stand for."""
     yield "surprise", _surprise, timeline.surprises
     yield "gap", _gap, [capability for capability in timeline.needs if capability not in tools]

@@ -1,13 +1,12 @@
 """Signals: what the events suggest improving. A signal is no accusation."""
 
-from msgspec import Struct
-
 from scorecard.improve.masked_events import masked_events
 from scorecard.improve.signals.kinds import candidates
 from scorecard.improve.signals.timeline import Timeline
 from scorecard.ledger.events import agents_with_events, events_of
 from scorecard.ledger.store import Ledger
-from scorecard.model.document import key_of
+from scorecard.model.improve_rows import Signal, SignalKind
+from scorecard.model.remarks import key_of
 from scorecard.model.wording import counted
 from scorecard.text.dates import DAY
 from scorecard.text.masking.texts import mask
@@ -16,17 +15,6 @@ from scorecard.workspace.root import Workspace
 # Acting sooner oscillates.
 _DAYS_BEFORE_ACTING = 3
 _MOST_DAYS = 366
-
-
-class Signal(Struct, frozen=True):
-    kind: str
-    agent: str
-    subject: str
-    key: str
-    # On how many days running it has stood, today included.
-    days: int
-    recommend: bool
-    evidence: str
 
 
 def signals(workspace: Workspace, ledger: Ledger, now: float) -> list[Signal]:
@@ -46,7 +34,7 @@ def signals(workspace: Workspace, ledger: Ledger, now: float) -> list[Signal]:
     return found
 
 
-def _signal(kind: str, agent: str, subject: str, days: int, evidence: str) -> Signal:
+def _signal(kind: SignalKind, agent: str, subject: str, days: int, evidence: str) -> Signal:
     key, is_due = key_of(kind, agent, subject), days >= _DAYS_BEFORE_ACTING
     advice = f"so a change is recommended, with `prompted_by: {key}`" if is_due else "too soon to act"
     return Signal(

@@ -6,6 +6,8 @@ from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import Measurement, digest_of
 from scorecard.ledger.results import last_measured_verdict
 from scorecard.model.errors import Problem
+from scorecard.model.kinds import Kind
+from scorecard.model.names import Place
 from scorecard.model.wording import with_odd_bytes
 from scorecard.oversight.probe.dead import check_inputs
 from scorecard.oversight.probe.inputs import known_inputs
@@ -20,26 +22,29 @@ _PROBLEMS_SHOWN = 3
 
 
 def accuse_invalid(run: Run, invalid: dict[CardPlace, list[Problem]]) -> set[str]:
-    """Returns their agents."""
-    run.scopes.append(Scope(("invalid-card",)))
+    """Make a finding of each card that cannot be read, and return their agents."""
+    run.scopes.append(Scope((Kind.INVALID_CARD,)))
     for place, problems in invalid.items():
         more = "; `scorecard lint` lists the rest" if len(problems) > _PROBLEMS_SHOWN else ""
         listing = "; ".join(map(str, problems[:_PROBLEMS_SHOWN]))
-        run.accuse("invalid-card", place.likely_agent, run.workspace.name_of(place.path), listing + more)
+        name = run.workspace.name_of(place.path)
+        run.remark(Kind.INVALID_CARD, place.likely_agent, name, listing + more, Place(name, problems[0].line))
     return {place.likely_agent for place in invalid}
 
 
 def check_freshness(run: Run, card: Card) -> None:
     dated, max_age = card.head.measured_at, run.workspace.max_age(card.agent)
-    fix = f"run `scorecard verify {card.name} --write`"
-    run.scopes.append(Scope(("stale-card", "never-measured"), card.agent))
+    run.scopes.append(Scope((Kind.STALE_CARD, Kind.NEVER_MEASURED), card.agent))
     if dated is None:
-        run.accuse("never-measured", card.agent, card.name, f"it has no `measured_at`; {fix}")
+        kind, why = Kind.NEVER_MEASURED, "it has no `measured_at`"
     elif dated > run.started + _CLOCK_SKEW:
-        run.accuse("stale-card", card.agent, card.name, f"it is dated {format_time(dated)}, in the future; {fix}")
+        kind, why = Kind.STALE_CARD, f"it is dated {format_time(dated)}, in the future"
     elif dated < run.started - max_age:
-        age = f"{format_duration(run.started - dated)} ago, and `max_age` is {format_duration(max_age)}"
-        run.accuse("stale-card", card.agent, card.name, f"it was measured {age}; {fix}")
+        age = format_duration(run.started - dated)
+        kind, why = Kind.STALE_CARD, f"it was measured {age} ago, and `max_age` is {format_duration(max_age)}"
+    else:
+        return
+    run.remark(kind, card.agent, card.name, f"{why}; run `scorecard verify {card.name} --write`", Place(card.name))
 
 
 def doubt_unmeasured(run: Run, agent: str, own: list[Measurement]) -> None:
@@ -47,12 +52,12 @@ def doubt_unmeasured(run: Run, agent: str, own: list[Measurement]) -> None:
     for each in own:
         if each.decision.verdict == "SKIP" and last_measured_verdict(run.ledger, each.name) == "FAIL":
             message = "it failed when it was last measured, and a SKIP does not mend that; bring its data back"
-            run.doubt("skipped-after-fail", agent, each.criterion.id, message)
+            run.remark(Kind.SKIPPED_AFTER_FAIL, agent, each.criterion.id, message, each.place)
 
 
 def check_for_dead_inputs(run: Run, own: list[Measurement]) -> None:
     """On the inputs known without probing, and those that the last probe of the same ruler found."""
-    probes, inputs = PROBES.latest(run.ledger, (each.name for each in own)), []
+    probes, inputs = PROBES.latest_of(run.ledger, (each.name for each in own)), []
     for each in own:
         probed = probes.get(each.name)
         found = probed.record.inputs if probed and probed.record.ruler == digest_of(each.ruler) else []
@@ -63,4 +68,4 @@ def check_for_dead_inputs(run: Run, own: list[Measurement]) -> None:
 
 def forget_gone_criteria(run: Run, card: Card) -> None:
     """What a probe found about a criterion closes once that criterion is gone."""
-    run.scopes.append(Scope(("dead-input", "blind", "toothless"), card.agent, but=frozenset(card.criteria)))
+    run.scopes.append(Scope((Kind.DEAD_INPUT, Kind.BLIND, Kind.TOOTHLESS), card.agent, but=frozenset(card.criteria)))

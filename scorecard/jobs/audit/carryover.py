@@ -3,14 +3,7 @@
 from msgspec import Struct
 
 from scorecard.ledger.entries import Book
-from scorecard.oversight.claims.judging import Case
-
-
-class OpenClaim(Struct, frozen=True):
-    case: Case
-    # The key of its finding.
-    key: str
-    shown_as_resolved: bool
+from scorecard.oversight.claims.protocol import OpenClaim
 
 
 class Carryover(Struct, frozen=True):

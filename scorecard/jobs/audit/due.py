@@ -1,6 +1,5 @@
 """Which reports an audit reads."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,12 +8,12 @@ from msgspec import Struct
 from scorecard.engine.run import Run
 from scorecard.ledger.entries import Book
 from scorecard.ledger.findings import open_findings
-from scorecard.model.document import REPORT_KINDS, Remark
 from scorecard.model.errors import InvalidFile
+from scorecard.model.kinds import OF_A_REPORT, Kind
+from scorecard.model.names import Place
+from scorecard.model.remarks import Remark
 from scorecard.oversight.claims.reports import Report, listed_reports, load_report
 from scorecard.text.masking.texts import mask
-
-_REPORT_IN_MESSAGE = re.compile(r"(.*?):[0-9]+ (?:claims|says) ")
 
 
 class _Seen(Struct, frozen=True):
@@ -39,7 +38,7 @@ def due_reports(run: Run, last_started: float | None) -> Iterator[Due]:
     """Those that changed or arrived since the last audit, and those with an open finding."""
     workspace = run.workspace
     listed = [(path, workspace.name_of(path), agent) for path, agent in listed_reports(workspace)]
-    seen, disputed = _SEEN.latest(run.ledger, (name for _, name, _ in listed)), _disputed(run) if listed else {}
+    seen, disputed = _SEEN.latest_of(run.ledger, (name for _, name, _ in listed)), _disputed(run) if listed else {}
     for path, name, agent in listed:
         try:
             status, before = path.stat(), seen[name].record if name in seen else None
@@ -51,7 +50,7 @@ def due_reports(run: Run, last_started: float | None) -> Iterator[Due]:
             if now != before:
                 _SEEN.add(run.draft, name, now)
         except (InvalidFile, OSError) as error:
-            run.doubt("unreadable-report", agent, name, str(error))
+            run.remark(Kind.UNREADABLE_REPORT, agent, name, str(error), Place(name))
 
 
 def _lines_in(path: Path, seen: _Seen) -> int:
@@ -63,6 +62,6 @@ def _disputed(run: Run) -> dict[str, list[Remark]]:
     by_report: dict[str, list[Remark]] = {}
     for entry in open_findings(run.ledger).values():
         finding = entry.record.finding
-        if finding.kind in REPORT_KINDS and (place := _REPORT_IN_MESSAGE.match(finding.message)):
-            by_report.setdefault(mask(place[1]), []).append(finding)
+        if finding.kind in OF_A_REPORT and finding.file:
+            by_report.setdefault(mask(finding.file), []).append(finding)
     return by_report

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from scorecard.engine.run import Run
 from scorecard.ledger.append import who
 from scorecard.model.errors import Fault
+from scorecard.model.kinds import Kind
 from scorecard.text import files
 from scorecard.workspace.state import STATE, locked
 
@@ -25,7 +26,9 @@ def sole_audit(run: Run) -> Iterator[bool]:
                 is_sole, first = False, "another process"
                 with suppress(OSError):
                     first = holder.read_text(encoding="utf-8") or first
-                run.doubt("audit-running", "", "", f"an audit of this workspace is under way ({first}); let it finish")
+                run.remark(
+                    Kind.AUDIT_RUNNING, "", "", f"an audit of this workspace is under way ({first}); let it finish"
+                )
             except OSError as error:
                 raise Fault(
                     f"cannot write beside the ledger in {holder.parent} ({error.strerror}). {files.remedy(error)}"

@@ -1,23 +1,15 @@
 """What happened since the last audit."""
 
-from msgspec import Struct
-
 from scorecard.engine import approvals
 from scorecard.engine.run import Run
 from scorecard.ledger.entries import Entry
 from scorecard.ledger.findings import STATES, State
 from scorecard.ledger.records import Measurement
 from scorecard.ledger.results import verdicts_in_run
+from scorecard.model.kinds import Kind
+from scorecard.model.rows import Flip
 from scorecard.model.wording import counted
 from scorecard.text.dates import WEEK, format_time
-
-
-class Flip(Struct, frozen=True):
-    agent: str
-    id: str
-    was: str
-    now: str
-    reason: str
 
 
 def tell_flips(run: Run, own: list[Measurement], last_run: int, last_time: float) -> None:
@@ -28,7 +20,7 @@ def tell_flips(run: Run, own: list[Measurement], last_run: int, last_time: float
         if verdict != each.decision.verdict:
             reason = each.decision.reason + (f" (it was {number})" if number else "")
             flips.append(Flip(each.agent, each.criterion.id, verdict, each.decision.verdict, reason))
-    run.document.lists["flips"] = flips
+    run.document.flips = flips
     run.document.headline = f"{counted(len(flips), 'verdict')} changed since the audit of {format_time(last_time)}."
 
 
@@ -36,14 +28,14 @@ def tell_corrections(run: Run, last_run: int) -> None:
     """Findings that opened and closed between two audits, which the owner would otherwise never see."""
     opened: dict[str, Entry[State]] = {}
     for entry in STATES.all(run.ledger, after_run=last_run):
-        if entry.record.open and entry.record.finding.kind != "unconfirmed":
+        if entry.record.open and entry.record.finding.kind != Kind.UNCONFIRMED:
             opened[entry.key] = entry
     still_open = run.open_after_this()
     for key, entry in opened.items():
         if key not in still_open:
             finding = entry.record.finding
             message = f"`{finding.kind}` was found at {format_time(entry.time)} and is gone: {finding.message}"
-            run.note("corrected", finding.agent, finding.subject, message)
+            run.remark(Kind.CORRECTED, finding.agent, finding.subject, message, finding.place)
 
 
 def tell_approvals(run: Run) -> None:
@@ -56,4 +48,4 @@ def tell_approvals(run: Run) -> None:
         message = (
             f"{approval.by} ran `{verb}` on {what} at {format_time(approval.time)}: {approval.why.rstrip('.')}.{void}"
         )
-        run.note("approved", "", approval.subject, message)
+        run.remark(Kind.APPROVED, "", approval.subject, message)

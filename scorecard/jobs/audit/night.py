@@ -18,6 +18,9 @@ from scorecard.jobs.audit.reports import check_claims
 from scorecard.ledger.check import ledger_id
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import digest_of
+from scorecard.model.document import Layout
+from scorecard.model.kinds import Kind
+from scorecard.model.names import Place
 from scorecard.oversight.pins.holding import check_pins
 from scorecard.oversight.ring import recomputing
 from scorecard.oversight.ring.cross_checks import cross_check
@@ -28,6 +31,7 @@ from scorecard.workspace.standards import read_standards
 
 def audit(run: Run, quiet: bool = False, expected_ledger: str | None = None) -> bool:
     """Returns whether there is anything to say: when `quiet`, only if a verdict or a finding changed."""
+    run.document.layout = Layout(brief=True)
     with sole_audit(run) as is_sole:
         return _audit(run, quiet, expected_ledger) if is_sole else True
 
@@ -56,7 +60,7 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
         open_claims = check_claims(run, last.record if last else None)
         passing = {each.name for each in own if each.decision.verdict == "PASS"}
         accuse_overdue(run, [card.agent for card in cards], passing)
-        run.document.lists["signals"] = signals(run.workspace, run.ledger, run.started)
+        run.document.signals = signals(run.workspace, run.ledger, run.started)
         if baseline := (last_quiet if quiet else None) or last:
             news.tell_flips(run, own, baseline.run, baseline.time)
         news.tell_corrections(run, baseline.run if baseline else 0)
@@ -66,10 +70,12 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
             state = _state(run)
             QUIET_AUDITS.add(run.draft, "", state)
             has_news = (
-                not last_quiet or last_quiet.record != state or any(n.kind == "corrected" for n in run.document.notes)
+                not last_quiet
+                or last_quiet.record != state
+                or any(n.kind == Kind.CORRECTED for n in run.document.notes)
             )
     link = run.commit()
-    run.document.fields["ledger_head"] = link.hash if link else None
+    run.document.ledger_head = link.hash if link else None
     if link:
         run.document.summary.append(f"Ledger head: {link.hash}")
     return has_news or not link
@@ -78,18 +84,18 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
 def _check_standards(run: Run, cards: list[Card]) -> None:
     standards, problems = read_standards(run.workspace)
     for problem in problems:
-        run.doubt("invalid-standard", "", problem.file, str(problem))
+        run.remark(Kind.INVALID_STANDARD, "", problem.file, str(problem), Place(problem.file, problem.line))
     check_standards(run, cards, standards, complete=not problems)
 
 
 def _check_ledger_id(run: Run, expected: str) -> None:
-    run.scopes.append(Scope(("ledger-replaced",)))
+    run.scopes.append(Scope((Kind.LEDGER_REPLACED,)))
     if ledger_id(run.ledger) != expected:
         message = (
             f"this is not the ledger {expected} that the schedule expects, so its history and pins are lost. "
             "Restore .scorecard/ from a backup, or review the cards and run `scorecard schedule` again"
         )
-        run.accuse("ledger-replaced", "", "ledger", message)
+        run.remark(Kind.LEDGER_REPLACED, "", "ledger", message)
 
 
 def _state(run: Run) -> str:

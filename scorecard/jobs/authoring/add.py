@@ -5,6 +5,7 @@ import time
 from scorecard.engine.run import Run
 from scorecard.engine.running_criteria import measure
 from scorecard.model.errors import InvalidFile, UsageError
+from scorecard.model.kinds import Kind
 from scorecard.oversight.recording import columns_of
 from scorecard.oversight.verifying import own_requests
 from scorecard.text.dates import format_time
@@ -32,8 +33,8 @@ def add(run: Run, place: CardPlace, name: str, columns: Columns) -> None:
     [measurement] = measure(run.runner, root, own_requests(run, [(card, card.criteria[name])]))
     if not card.criteria[name].manual:
         if not measurement.number:
-            run.doubt(
-                "not-added", card.agent, name, f"it is {measurement.decision.verdict}: {measurement.decision.reason}"
+            run.remark(
+                Kind.NOT_ADDED, card.agent, name, f"it is {measurement.decision.verdict}: {measurement.decision.reason}"
             )
             return
         columns["current"], columns["met"] = columns_of(measurement)

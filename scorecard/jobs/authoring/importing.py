@@ -2,7 +2,6 @@
 
 import csv
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import islice, pairwise
 from pathlib import Path
@@ -13,7 +12,7 @@ from scorecard.model.errors import InvalidFile, Problem
 from scorecard.text.spreadsheets import find_header, rows_of
 from scorecard.text.yaml.parsing import parse_source
 from scorecard.text.yaml.shapes import spellings
-from scorecard.workspace.card.append import Columns, block_lines
+from scorecard.workspace.card.append import Columns, block_lines, flow_line
 from scorecard.workspace.card.load import read_card
 from scorecard.workspace.card.model import Criterion
 
@@ -43,24 +42,14 @@ def import_table(text: str, name: str) -> str:
         raise InvalidFile(
             [Problem(name, 1, f"has no table with rows under the columns {', '.join(_SIX)}; name them so")]
         )
-    lines, starts = ["criteria:"], []
-    for _, header, cells in rows:
-        starts.append(len(lines) + 1)
-        lines += block_lines(_columns(header, cells))
-    card = "\n".join([*lines, ""])
-    try:
-        read_card(parse_source(card.encode(), name), Path(name))
-    except InvalidFile as error:
-
-        def line_in_table(line: int) -> int:
-            return rows[max(bisect_right(starts, line) - 1, 0)][0]
-
-        def in_table(problem: Problem) -> Problem:
-            message = re.sub(r"(?<=on line )[0-9]+", lambda match: str(line_in_table(int(match[0]))), problem.message)
-            return Problem(name, line_in_table(problem.line), message)
-
-        raise InvalidFile(map(in_table, error.problems)) from None
-    return card
+    criteria = {line: _columns(header, cells) for line, header, cells in rows}
+    # It is checked with each criterion on the line of its row, so that every message names a line of the table.
+    checked = [
+        "criteria:",
+        *(f"- {flow_line(criteria[n])}" if n in criteria else "" for n in range(2, max(criteria) + 1)),
+    ]
+    read_card(parse_source("\n".join(checked).encode(), name), Path(name))
+    return "\n".join(["criteria:", *(line for columns in criteria.values() for line in block_lines(columns)), ""])
 
 
 def _key(header: str) -> str:

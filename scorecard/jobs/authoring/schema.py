@@ -13,7 +13,7 @@ from scorecard.workspace.config import Config
 SHAPES: dict[str, type[Struct]] = {"card": CardFile, "config": Config}
 # The loader reads every scalar as text, while an editor sees `5` as a number and `yes` as true.
 _SCALAR = {"type": ["string", "number", "boolean"]}
-_PARSED_FROM_TEXT = ("Number", "Target")
+_PARSED_FROM_TEXT = ("Number", "Target", "CriterionName")
 
 Schema = dict[str, Any]
 

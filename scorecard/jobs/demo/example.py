@@ -63,7 +63,9 @@ def check_fleet(root: Path, runner: Runner) -> Document:
 
 
 def surprises(document: Document) -> list[str]:
-    found = {(each.kind, each.agent, each.subject) for each in document.findings + document.notes + document.unverified}
+    found = {
+        (str(each.kind), each.agent, each.subject) for each in document.findings + document.notes + document.unverified
+    }
     found |= {(each.verdict, each.agent, each.id) for each in document.results if each.verdict != "PASS"}
     differences = (("missed", _PLANTED - found), ("not planted", found - _PLANTED))
     return [f"{how}: {kind} {agent}/{name}" for how, items in differences for kind, agent, name in sorted(items)]

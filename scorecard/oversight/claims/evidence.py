@@ -3,6 +3,7 @@
 import os
 import stat
 from functools import cached_property
+from typing import Literal
 
 from msgspec import Struct
 
@@ -21,7 +22,7 @@ _ROUNDED_SIZE_MARGIN = 0.25
 
 class Objection(Struct, frozen=True):
     # A claim's status, or `size-differs`, which is only a note.
-    kind: str
+    kind: Literal["mismatch", "unconfirmed", "unchanged", "size-differs"]
     why: str
 
 

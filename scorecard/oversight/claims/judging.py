@@ -7,6 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
+from scorecard.model.kinds import Kind
+from scorecard.model.names import Place
+from scorecard.model.rows import ClaimStatus
 from scorecard.oversight.claims.evidence import Candidate, Objection
 from scorecard.oversight.claims.listing import Listing, is_under, real
 from scorecard.oversight.claims.near import near_names
@@ -30,13 +33,28 @@ class Case(Struct, frozen=True, omit_defaults=True):
     folder: str
     since: float | None = None
 
+    @property
+    def identity(self) -> tuple[str, str]:
+        return self.report, self.claim.path
+
+    @property
+    def place(self) -> Place:
+        return Place(self.report, self.claim.line)
+
 
 class Judgment(Struct, frozen=True):
     case: Case
-    status: str
+    status: ClaimStatus
     file: Candidate | None = None
     why: str = ""
     size_differs: bool = False
+
+    @property
+    def kind(self) -> Kind | None:
+        """Of the remark that it calls for, if any."""
+        if self.size_differs:
+            return Kind.SIZE_DIFFERS
+        return None if self.status == "found" else Kind(self.status)
 
 
 class Roots(Struct, frozen=True):
@@ -71,16 +89,16 @@ class Judge:
 
     def judgments(self, claimed_earlier: ClaimedEarlier | None = None) -> list[Judgment]:
         present = [self._judge_present(case, self._candidates(case)) for case in self._cases]
-        spoken_for = {
+        already_claimed = {
             each.file.path for each in present if each and each.file and each.case.claim.certainty > Certainty.FAINT
         }
         absent = [case for case, judgment in zip(self._cases, present, strict=True) if not judgment]
         near = near_names(self._listing, (_name(c.claim.path) for c in absent if c.claim.certainty > Certainty.FAINT))
         if claimed_earlier:
             same_names = (path for name in near for path in self._listing.named(name))
-            spoken_for |= claimed_earlier([*same_names, *(path for paths in near.values() for path in paths)])
+            already_claimed |= claimed_earlier([*same_names, *(path for paths in near.values() for path in paths)])
         judgments = [
-            judgment or self._judge_absent(case, near, spoken_for)
+            judgment or self._judge_absent(case, near, already_claimed)
             for case, judgment in zip(self._cases, present, strict=True)
             if case.claim.certainty > Certainty.FAINT or (judgment and judgment.status in DELIVERED)
         ]
@@ -162,11 +180,13 @@ class Judge:
             return Judgment(case, "elsewhere", file, f"which is in another root: {self._workspace.name_of(file.path)}")
         return Judgment(case, "found", file, f"and {objection.why}" if objection else "", bool(objection))
 
-    def _judge_absent(self, case: Case, near: dict[str, list[str]], spoken_for: set[str]) -> Judgment:
+    def _judge_absent(self, case: Case, near: dict[str, list[str]], already_claimed: set[str]) -> Judgment:
         claim, name_of, name = case.claim, self._workspace.name_of, _name(case.claim.path)
         report = real(self._workspace.root / case.report)
         paths = [
-            path for path in self._listing.named(name) + near.get(name, []) if path not in spoken_for and path != report
+            path
+            for path in self._listing.named(name) + near.get(name, [])
+            if path not in already_claimed and path != report
         ]
         similar = [Candidate(path, self._listing) for path in paths[:1000]]
         if twin := next((each for each in similar if each.has_exactly(claim)), None):

@@ -30,21 +30,21 @@ class Report(Struct, frozen=True):
     code_page: str = ""
 
 
-def report_of(text: str, name: str, agent: str, path: Path | None = None) -> Report:
-    written, folder = (path.stat().st_mtime, path.absolute().parent) if path else (time.time(), Path.cwd())
-    return Report(name, agent, written, str(folder), re.split(r"\r\n|\r|\n", text))
+def report_of(text: str, name: str, agent: str, folder: Path, written: float | None = None) -> Report:
+    """`folder` is where its `../` starts from. A text that is in no file is written now."""
+    return Report(name, agent, time.time() if written is None else written, str(folder), re.split(r"\r\n|\r|\n", text))
 
 
-def report_claiming(paths: Iterable[str], name: str, agent: str) -> Report:
-    return report_of("\n".join(f"CLAIM: {path}" for path in paths), name, agent)
+def report_claiming(paths: Iterable[str], name: str, agent: str, folder: Path) -> Report:
+    return report_of("\n".join(f"CLAIM: {path}" for path in paths), name, agent, folder)
 
 
 def load_report(workspace: Workspace, path: Path, agent: str) -> Report:
     name = workspace.name_of(path)
-    return _decoded_report(files.read_input(path, name), name, agent, path)
+    return _decoded_report(files.read_input(path, name), name, agent, path.absolute().parent, path.stat().st_mtime)
 
 
-def _decoded_report(content: bytes, name: str, agent: str, path: Path | None = None) -> Report:
+def _decoded_report(content: bytes, name: str, agent: str, folder: Path, written: float | None = None) -> Report:
     """Bytes that are not UTF-8 may be those of a file's name, so none is lost."""
     text, code_page = decode(content), ""
     is_utf8 = text == content.decode("utf-8-sig", errors="replace")
@@ -54,7 +54,7 @@ def _decoded_report(content: bytes, name: str, agent: str, path: Path | None = N
     may_be_wide = b"\0" in content or content.startswith((codecs.BOM_LE, codecs.BOM_BE))
     if is_utf8 or not (code_page or may_be_wide):
         text = content.decode("utf-8-sig", errors="surrogateescape")
-    return replace(report_of(text, name, agent, path), code_page=code_page)
+    return replace(report_of(text, name, agent, folder, written), code_page=code_page)
 
 
 def with_name_as_saved(claim: Claim, report: Report) -> Claim:
@@ -81,7 +81,7 @@ def gather_reports(workspace: Workspace, named: Sequence[str], agent: str) -> li
         return [load_report(workspace, path, author) for path, author in listed if agent in ("", author)]
     authors = {os.path.realpath(path): author for path, author in listed}
     return [
-        _decoded_report(*files.read_argument(name), agent)
+        _decoded_report(*files.read_argument(name), agent, Path.cwd())
         if name == "-"
         else load_report(workspace, Path(name), agent or authors.get(os.path.realpath(name), ""))
         for name in dict.fromkeys(named)

@@ -4,8 +4,11 @@ import os
 from collections.abc import Iterator
 
 from scorecard.ledger.records import definition_of
-from scorecard.model.document import Document, remark
+from scorecard.model.document import Document
 from scorecard.model.errors import InvalidFile, UsageError
+from scorecard.model.kinds import Kind
+from scorecard.model.names import Place
+from scorecard.model.remarks import remark
 from scorecard.oversight.pins.edits import loosenings
 from scorecard.runner.tools import run_tool
 from scorecard.text.yaml.parsing import parse_source
@@ -26,12 +29,12 @@ def check_against(document: Document, workspace: Workspace, cards: list[Card], r
         for name, criterion in old.criteria.items() if new or every_card else ():
             if not new or name not in new.criteria:
                 message = f"{old.name} had “{criterion.criterion}” at {ref}, and it is gone"
-                document.findings.append(
-                    remark("removed", old.agent, name, f"{message}. Put it back, or ask the owner")
+                document.add(
+                    remark(Kind.REMOVED, old.agent, name, f"{message}. Put it back, or ask the owner", Place(old.name))
                 )
             elif edits := loosenings(definition_of(criterion), definition_of(new.criteria[name])):
                 message = f"{new.place(name)}: since {ref}, {'; '.join(edits)}. Undo that, or ask the owner"
-                document.findings.append(remark("loosened", new.agent, name, message))
+                document.add(remark(Kind.LOOSENED, new.agent, name, message, new.place(name)))
 
 
 def _cards_at(document: Document, workspace: Workspace, commit: str) -> Iterator[Card]:
@@ -55,4 +58,4 @@ def _cards_at(document: Document, workspace: Workspace, commit: str) -> Iterator
                 yield read_card(parse_source(content, name), place.path, place.agent)
         except InvalidFile as error:
             message = f"it was invalid at that commit, so it cannot be compared: {error.problems[0]}"
-            document.notes.append(remark("invalid-card", place.likely_agent, name, message))
+            document.notes.append(remark(Kind.INVALID_CARD, place.likely_agent, name, message, Place(name)))

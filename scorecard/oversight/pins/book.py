@@ -11,6 +11,7 @@ from scorecard.engine import approvals
 from scorecard.ledger.entries import Book
 from scorecard.ledger.records import Definition, Draft, definition_of, digest_of, json_reader
 from scorecard.ledger.store import Ledger
+from scorecard.model.names import CriterionName
 from scorecard.text.masking.names import MASK
 from scorecard.text.masking.records import masked
 from scorecard.workspace.card.model import Criterion
@@ -66,26 +67,28 @@ class Pins:
     so an audit without `--owners` cannot launder an unsigned approval."""
 
     def __init__(self, ledger: Ledger) -> None:
-        # By subject, which is AGENT or AGENT/ID.
-        self._bases: dict[str, str] = {}
-        self.by_name: dict[str, Pin] = {}
+        # The approval in force for each criterion or whole agent, by its time.
+        self._bases: dict[CriterionName, str] = {}
+        self.by_name: dict[CriterionName, Pin] = {}
         for approval in approvals.recorded(ledger, "approve"):
-            if not self._base(approval.subject) and approvals.counts(ledger, approval):
-                accepted = json_reader(dict[str, Pin])(approval.bound_to)
-                self.by_name |= {name: pin for name, pin in accepted.items() if not self._base(name)}
-                self._bases[approval.subject] = repr(approval.time)
+            subject = CriterionName.parse(approval.subject)
+            if not self._base(subject) and approvals.counts(ledger, approval):
+                for text, pin in json_reader(dict[str, Pin])(approval.bound_to).items():
+                    if not self._base(name := CriterionName.parse(text)):
+                        self.by_name[name] = pin
+                self._bases[subject] = repr(approval.time)
         for key, entry in _PINS.latest(ledger).items():
-            base, _, name = key.partition(" ")
-            if base == self._base(name):
+            base, _, text = key.partition(" ")
+            if base == self._base(name := CriterionName.parse(text)):
                 self.by_name[name] = entry.record
 
-    def _base(self, name: str) -> str:
-        return self._bases.get(name) or self._bases.get(name.partition("/")[0], "")
+    def _base(self, name: CriterionName) -> str:
+        return self._bases.get(name) or self._bases.get(name.whole_agent, "")
 
     @property
     def approved_agents(self) -> set[str]:
-        return {subject.partition("/")[0] for subject in self._bases}
+        return {subject.agent for subject in self._bases}
 
-    def pin(self, draft: Draft, name: str, pin: Pin) -> None:
+    def pin(self, draft: Draft, name: CriterionName, pin: Pin) -> None:
         if self.by_name.get(name) != pin:
             _PINS.add(draft, f"{self._base(name)} {name}", pin)

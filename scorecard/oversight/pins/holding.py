@@ -9,13 +9,15 @@ from scorecard.engine.running_criteria import is_blind
 from scorecard.ledger.books import PRUNINGS
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import Measurement, definition_of
+from scorecard.model.kinds import Kind
+from scorecard.model.names import CriterionName
 from scorecard.model.verdict import MEASURED
 from scorecard.oversight.pins.book import Pin, Pins, masked_pin, pin_of
 from scorecard.oversight.pins.edits import loosenings, ruler_changes
 from scorecard.text.dates import format_time
 from scorecard.workspace.rulers import Scripts
 
-KINDS = ("loosened", "removed", "ruler-changed")
+KINDS = (Kind.LOOSENED, Kind.REMOVED, Kind.RULER_CHANGED)
 
 
 def check_pins(run: Run, own: list[Measurement], unreadable: Collection[str]) -> None:
@@ -26,18 +28,17 @@ def check_pins(run: Run, own: list[Measurement], unreadable: Collection[str]) ->
     present = {each.name for each in own}
     if unreadable and not run.workspace.config.agents:
         # Only the unreadable card itself could say whose it is.
-        unreadable = {name.partition("/")[0] for name in pins.by_name} - {each.agent for each in own}
+        unreadable = {name.agent for name in pins.by_name} - {each.agent for each in own}
     for name, pin in pins.by_name.items():
-        agent, _, criterion_id = name.partition("/")
-        if name not in present and agent not in unreadable:
+        if name not in present and name.agent not in unreadable:
             pruned = PRUNINGS.last(run.ledger, name)
             how = f"was pruned at {format_time(pruned.time)} as {pruned.record}" if pruned else "is gone"
-            run.accuse("removed", agent, criterion_id, f"“{pin.definition.criterion}” {how}. {_advice(name)}")
-    agents = {name.partition("/")[0] for name in present | pins.by_name.keys()} | pins.approved_agents
+            run.remark(Kind.REMOVED, name.agent, name.id, f"“{pin.definition.criterion}” {how}. {_advice(name)}")
+    agents = {name.agent for name in present | pins.by_name.keys()} | pins.approved_agents
     run.scopes += (Scope(KINDS, agent) for agent in sorted(agents.difference(unreadable)))
 
 
-def _advice(name: str) -> str:
+def _advice(name: CriterionName) -> str:
     return f"Undo that, or accept it with `scorecard approve {name} --why TEXT`"
 
 
@@ -51,7 +52,7 @@ def _next_pin(run: Run, today: Measurement, old: Pin | None) -> Pin:
         return new
     typed = definition_of(criterion)
     if old.definition != typed and (edits := loosenings(old.definition_beside(typed), typed)):
-        run.accuse("loosened", today.agent, criterion.id, f"{'; '.join(edits)}. {_advice(today.name)}")
+        run.remark(Kind.LOOSENED, today.agent, criterion.id, f"{'; '.join(edits)}. {_advice(today.name)}", today.place)
         new = masked_pin(
             replace(new, definition=old.definition, skip_digest=old.skip_digest, failed=failed or old.failed)
         )
@@ -61,9 +62,9 @@ def _next_pin(run: Run, today: Measurement, old: Pin | None) -> Pin:
     suspicion = _suspicion(run, today, old) if verdict == "PASS" else ""
     if suspicion or old.disputed:
         message = f"{changed}, and {suspicion or 'that has not been approved'}. {_advice(today.name)}"
-        run.accuse("ruler-changed", today.agent, criterion.id, message)
+        run.remark(Kind.RULER_CHANGED, today.agent, criterion.id, message, today.place)
     elif not criterion.manual:
-        run.note("ruler-changed", today.agent, criterion.id, f"{changed}; the new ruler is pinned")
+        run.note(Kind.RULER_CHANGED, today.agent, criterion.id, f"{changed}; the new ruler is pinned", today.place)
         return new
     disputed = old.disputed or bool(suspicion)
     return masked_pin(replace(old, definition=new.definition, skip_digest=new.skip_digest, disputed=disputed))

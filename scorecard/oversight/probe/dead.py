@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 from scorecard.engine.run import Run
 from scorecard.ledger.findings import Scope
+from scorecard.model.kinds import Kind
+from scorecard.model.names import Place
 from scorecard.model.wording import clip
 from scorecard.text.decoding import decode
 
@@ -93,6 +95,6 @@ def check_inputs(run: Run, inputs: Iterable[tuple[str, str, list[str]]]) -> None
                 message = (
                     f"it reads {name}, which says “{clip(marks[name])}”. Point it at the file that replaced that one"
                 )
-                run.accuse("dead-input", agent, criterion_id, message)
+                run.remark(Kind.DEAD_INPUT, agent, criterion_id, message, Place(name))
                 break
-    run.scopes += (Scope(("dead-input",), agent, frozenset(ids)) for agent, ids in checked.items())
+    run.scopes += (Scope((Kind.DEAD_INPUT,), agent, frozenset(ids)) for agent, ids in checked.items())

@@ -9,7 +9,7 @@ from msgspec import Struct
 from scorecard.engine.running_criteria import Request, measure, run_aside
 from scorecard.engine.sandbox.layer import Layer
 from scorecard.ledger.records import Measurement
-from scorecard.model.verdict import Trace, failure_of
+from scorecard.model.verdict import Trace, Verdict, failure_of
 from scorecard.oversight.probe.damage import DAMAGES, Damage, damage
 from scorecard.runner.pool import Runner
 from scorecard.runner.tracing import can_trace
@@ -44,12 +44,12 @@ class Specimen(Struct, eq=False):
     telling_damage: str = ""
 
     @property
-    def verdict(self) -> str:
-        return self.baseline.decision.verdict if self.baseline else ""
+    def verdict(self) -> Verdict | None:
+        return self.baseline.decision.verdict if self.baseline else None
 
     @property
     def is_measurable(self) -> bool:
-        return self.verdict not in ("", "BROKEN", "MANUAL")
+        return self.verdict not in (None, "BROKEN", "MANUAL")
 
     @property
     def is_toothless(self) -> bool:

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from msgspec import Struct
-
 from scorecard.engine.run import Run
 from scorecard.engine.running_criteria import Request, is_blind, ruler_of, scripts_of
 from scorecard.engine.sandbox.escapes import Escapes
@@ -12,6 +10,9 @@ from scorecard.ledger.books import PROBES, Probed
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import digest_of
 from scorecard.model.errors import NoSandbox
+from scorecard.model.kinds import Kind
+from scorecard.model.names import CriterionName
+from scorecard.model.rows import ProbeRow, ProbeStatus
 from scorecard.oversight.probe.dead import check_inputs
 from scorecard.oversight.probe.extent import examine
 from scorecard.oversight.probe.inputs import known_inputs
@@ -21,15 +22,7 @@ from scorecard.workspace.card.model import Card, Criterion
 from scorecard.workspace.root import select
 from scorecard.workspace.rulers import Scripts
 
-_ACCUSATIONS = ("toothless", "blind")
-
-
-class ProbeRow(Struct, frozen=True):
-    status: str
-    agent: str
-    id: str
-    inputs: list[str]
-    evidence: str
+_ACCUSATIONS = (Kind.TOOTHLESS, Kind.BLIND)
 
 
 def probe(run: Run, cards: list[Card], ids: Sequence[str]) -> None:
@@ -49,8 +42,7 @@ def probe(run: Run, cards: list[Card], ids: Sequence[str]) -> None:
         groups.setdefault(specimen.request.agent if specimen.request.settings.launcher else "", []).append(specimen)
     for agent, group in groups.items():
         _examine(run, agent, group, set(asked))
-    for specimen in asked:
-        _report(run, specimen, scripts)
+    run.document.probes = [_report(run, specimen, scripts) for specimen in asked]
     check_inputs(run, ((each.request.agent, each.request.criterion.id, each.inputs) for each in asked))
     for card in cards:
         tried = frozenset(criterion.id for owner, criterion in chosen if owner is card) if ids else None
@@ -62,7 +54,7 @@ def probe(run: Run, cards: list[Card], ids: Sequence[str]) -> None:
 
 def _specimen(run: Run, card: Card, criterion: Criterion, scripts: Scripts, escapes: Escapes | None) -> Specimen:
     used = {script.name for script in scripts_of(criterion, scripts)}
-    request = Request(card.agent, criterion, run.workspace.agent(card.agent), "probe")
+    request = Request(card.agent, criterion, run.workspace.agent(card.agent), "probe", place=card.place(criterion.id))
     return Specimen(request, known_inputs(run.workspace.root, criterion, used), used, _obstacle(request, escapes))
 
 
@@ -83,12 +75,12 @@ def _examine(run: Run, agent: str, group: list[Specimen], asked: set[Specimen]) 
         with open_sandbox(run, [each.request for each in group], network=False) as sandbox:
             examine(run, sandbox, wanted, group)
     except NoSandbox as failure:
-        run.doubt("no-sandbox", agent, "", str(failure))
+        run.remark(Kind.NO_SANDBOX, agent, "", str(failure))
         for specimen in wanted:
             specimen.obstacle = "no sandbox could be made"
 
 
-def _status(specimen: Specimen, scripts: Scripts) -> tuple[str, str]:
+def _status(specimen: Specimen, scripts: Scripts) -> tuple[ProbeStatus, str]:
     baseline, after = specimen.baseline, specimen.after_counterexample
     if baseline and not specimen.is_measurable:
         return "unprobed", f"it is {specimen.verdict} before any damage: {baseline.decision.reason}"
@@ -113,24 +105,23 @@ def _status(specimen: Specimen, scripts: Scripts) -> tuple[str, str]:
     return "insensitive", "no damage to its inputs changed anything, so it gives this verdict on no data too"
 
 
-def _report(run: Run, specimen: Specimen, scripts: Scripts) -> None:
+def _report(run: Run, specimen: Specimen, scripts: Scripts) -> ProbeRow:
     agent, criterion = specimen.request.agent, specimen.request.criterion
     if specimen.obstacle:
         specimen.baseline = None
         specimen.forget_experiments()
     status, evidence = _status(specimen, scripts)
-    run.document.lists.setdefault("probes", []).append(ProbeRow(status, agent, criterion.id, specimen.inputs, evidence))
     if status != "sensitive":
-        (run.accuse if status in _ACCUSATIONS else run.note)(status, agent, criterion.id, evidence)
+        run.remark(Kind(status), agent, criterion.id, evidence, specimen.request.place)
     if specimen.counterexample_failure and not specimen.failed_on_counterexample:
         message = f"its counterexample {specimen.counterexample_failure}. Mend it"
-        run.doubt("counterexample", agent, criterion.id, message)
+        run.remark(Kind.COUNTEREXAMPLE, agent, criterion.id, message, specimen.request.place)
     along = {
         each.criterion.id: (digest_of(each.ruler), each.criterion.target.text)
         for each in specimen.failed_along
         if specimen.failed_on_counterexample
     }
-    name, ruler = f"{agent}/{criterion.id}", digest_of(ruler_of(criterion, scripts))
+    name, ruler = CriterionName(agent, criterion.id), digest_of(ruler_of(criterion, scripts))
     inputs = list(map(mask, specimen.inputs))
     probed = Probed(ruler, criterion.target.text, status, inputs, specimen.failed_on_counterexample, along)
     with run.surviving_faults():
@@ -139,3 +130,4 @@ def _report(run: Run, specimen: Specimen, scripts: Scripts) -> None:
         if not last or (last.record.ruler, last.record.target) != (probed.ruler, probed.target):
             PROBES.add(run.draft, name, probed)
     run.draft.measurements += filter(None, (specimen.baseline, specimen.after_counterexample))
+    return ProbeRow(status, agent, criterion.id, specimen.inputs, evidence)

@@ -4,8 +4,6 @@ import time
 from collections import Counter
 from functools import partial
 
-from msgspec import Struct
-
 from scorecard.engine.run import Run
 from scorecard.engine.running_criteria import ruler_of
 from scorecard.ledger.books import PROBES, PRUNINGS
@@ -13,6 +11,8 @@ from scorecard.ledger.records import digest_of
 from scorecard.ledger.results import has_results
 from scorecard.ledger.series import run_times, series_under, targets_of_definitions
 from scorecard.ledger.store import Ledger
+from scorecard.model.kinds import Kind
+from scorecard.model.rows import PruneRow
 from scorecard.model.wording import counted
 from scorecard.oversight.prune.evidence import Track
 from scorecard.oversight.prune.rules import assess_card
@@ -23,25 +23,15 @@ from scorecard.workspace.root import Workspace
 from scorecard.workspace.rulers import Scripts
 
 
-class PruneRow(Struct, frozen=True):
-    decision: str
-    agent: str
-    id: str
-    rule: str
-    by: str | None
-    seconds_a_year: str
-    evidence: str
-
-
 def assess(workspace: Workspace, ledger: Ledger, cards: list[Card]) -> list[PruneRow]:
     scripts, probes, times, now = Scripts(workspace.root), PROBES.latest(ledger), run_times(ledger), time.time()
     rows, targets = [], targets_of_definitions(ledger)
     for card in cards:
         tracks = []
         for criterion in card.criteria.values():
-            name, target = f"{card.agent}/{criterion.id}", criterion.target.text
+            name, target = card.name_of(criterion.id), criterion.target.text
             ruler = digest_of(ruler_of(criterion, scripts))
-            series, probed = series_under(ledger, name, ruler, target, targets), probes.get(name)
+            series, probed = series_under(ledger, name, ruler, target, targets), probes.get(str(name))
             same = (
                 probed
                 and probed.record.ruler == ruler
@@ -68,9 +58,9 @@ def assess(workspace: Workspace, ledger: Ledger, cards: list[Card]) -> list[Prun
 
 def prune(run: Run, cards: list[Card], apply: bool, gate: bool) -> None:
     document, limit = run.document, run.workspace.config.prune.max_criteria
-    rows = document.lists["prune"] = assess(run.workspace, run.ledger, cards)
+    rows = document.prune = assess(run.workspace, run.ledger, cards)
     doomed = [row for row in rows if row.decision == "remove"]
-    has_history = any(has_results(run.ledger, f"{row.agent}/{row.id}") for row in rows)
+    has_history = any(has_results(run.ledger, row.name) for row in rows)
     if not doomed:
         document.summary.append("Nothing to remove." if has_history else "Nothing to remove: no run to judge by yet.")
     elif not apply:
@@ -78,13 +68,13 @@ def prune(run: Run, cards: list[Card], apply: bool, gate: bool) -> None:
     cut = _cut(run, cards, doomed) if apply and doomed else []
     if not gate:
         return
-    document.refusals += (f"{row.agent}/{row.id} is marked `remove` ({row.rule})" for row in doomed if row not in cut)
+    document.refusals += (f"{row.name} is marked `remove` ({row.rule})" for row in doomed if row not in cut)
     for card in cards:
         size = len(card.criteria) - sum(row.agent == card.agent for row in cut)
         if limit is not None and size > limit:
             document.refusals.append(f"{card.name} has {size} criteria, and `prune.max_criteria` is {limit}")
     if not has_history:
-        run.doubt("no-history", "", "", "the ledger has no run to judge by; run `scorecard verify` first")
+        run.remark(Kind.NO_HISTORY, "", "", "the ledger has no run to judge by; run `scorecard verify` first")
 
 
 def _cut(run: Run, cards: list[Card], doomed: list[PruneRow]) -> list[PruneRow]:
@@ -92,10 +82,11 @@ def _cut(run: Run, cards: list[Card], doomed: list[PruneRow]) -> list[PruneRow]:
     for card in cards:
         rows = [row for row in doomed if row.agent == card.agent]
         if len(rows) == len(card.criteria):
-            run.document.summary.append(f"{card.agent}/{rows.pop(0).id} stays: a card needs one criterion. Replace it.")
-        plan += [(card, rows)] * bool(rows)
+            run.document.summary.append(f"{rows.pop(0).name} stays: a card needs one criterion. Replace it.")
+        if rows:
+            plan.append((card, rows))
         for row in rows:
-            PRUNINGS.add(run.draft, f"{row.agent}/{row.id}", f"{row.rule}: {row.evidence}")
+            PRUNINGS.add(run.draft, row.name, f"{row.rule}: {row.evidence}")
     cut = []
     for card, rows in plan if run.commit() else ():
         with run.surviving_faults():

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from scorecard.model.rows import PruneDecision, PruneRule
 from scorecard.model.wording import counted
 from scorecard.oversight.prune.evidence import Track
 from scorecard.text.dates import format_duration
@@ -11,8 +12,8 @@ _JOINT_ONSETS, _NOISY_FLIPS = 3, 4
 
 
 class Assessment(Struct, frozen=True):
-    rule: str
-    decision: str
+    rule: PruneRule
+    decision: PruneDecision
     evidence: str
     by: str | None = None
 
@@ -113,8 +114,5 @@ def _after_coverage(track: Track, settings: Pruning, relied_on: bool) -> Assessm
             "earning", "keep", f"it passed in all {runs}; after {idle} it needs a `gain` or a counterexample"
         )
     unmeasured = len(track.verdicts) - failures - track.verdicts.count("P")
-    return Assessment(
-        "earning",
-        "keep",
-        f"it failed in {failures} of {runs}" + f", and measured nothing in {unmeasured}" * bool(unmeasured),
-    )
+    gaps = f", and measured nothing in {unmeasured}" if unmeasured else ""
+    return Assessment("earning", "keep", f"it failed in {failures} of {runs}{gaps}")

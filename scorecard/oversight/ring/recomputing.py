@@ -3,7 +3,6 @@
 from collections import Counter
 from itertools import groupby
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from scorecard.engine.run import Run
@@ -12,23 +11,17 @@ from scorecard.ledger.books import RING_LINKS, RingLink
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import Measurement
 from scorecard.model.errors import UsageError
+from scorecard.model.kinds import Kind
+from scorecard.model.names import CriterionName
 from scorecard.model.number import Number, within
+from scorecard.model.rows import RingOutcome, RingRow
 from scorecard.oversight.honesty import Backing
-from scorecard.oversight.ring.cross_checks import HARD, cross_check, cross_check_subjects
+from scorecard.oversight.ring.cross_checks import cross_check, cross_check_subjects
 from scorecard.oversight.verifying import doubt_if_nothing_measured, own_requests, report
 from scorecard.text.masking.names import is_secret
 from scorecard.workspace.card.model import Card
 from scorecard.workspace.config import Agent
 from scorecard.workspace.root import select
-
-
-class RingRow(Struct, frozen=True):
-    outcome: str
-    agent: str
-    id: str
-    checker: str
-    stated: str | None
-    recomputed: str | None
 
 
 def checkers(run: Run, cards: list[Card]) -> dict[str, str]:
@@ -88,15 +81,13 @@ def compare(run: Run, cards: list[Card], own: list[Measurement], recomputed: lis
     backing = {card.agent: Backing(run, card) for card in cards}
     pairs = list(zip(own, recomputed, strict=True))
     outcomes = [_outcome(run, mine, theirs, backing[mine.agent]) for mine, theirs in pairs]
-    settled = _close_on_retry(
-        run, [theirs for (_, theirs), each in zip(pairs, outcomes, strict=True) if each == "retry"]
-    )
-    fabricated = {(each.agent, each.subject) for each in run.document.findings if each.kind == "fabricated"}
-    rows = run.document.lists.setdefault("ring", [])
+    settled = _close_on_retry(run, [theirs for (_, theirs), each in zip(pairs, outcomes, strict=True) if not each])
+    fabricated = {(each.agent, each.subject) for each in run.document.findings if each.kind == Kind.FABRICATED}
+    rows = run.document.ring
     unseen: dict[str, set[str]] = {card.agent: set() for card in cards}
     for (mine, theirs), outcome in zip(pairs, outcomes, strict=True):
         agent, name, stated, number = mine.agent, mine.criterion.id, mine.criterion.stated, theirs.number
-        if outcome == "retry":
+        if outcome is None:
             outcome = "timing" if mine.name in settled else "hard"
         rows.append(RingRow(outcome, agent, name, theirs.checker, _digits(stated), _digits(number)))
         if outcome == "hard" and (agent, name) not in fabricated:
@@ -104,25 +95,34 @@ def compare(run: Run, cards: list[Card], own: list[Measurement], recomputed: lis
                 f"the card says {stated} and its own agent gets {mine.number or mine.decision.verdict}, but "
                 f"{theirs.checker} gets {number}. Correct the card or their `env`, or rule with `scorecard resolve`"
             )
-            run.accuse(HARD, agent, name, message)
+            run.remark(Kind.HARD_DISAGREEMENT, agent, name, message, mine.place)
         elif outcome == "hard":
             unseen[agent].add(name)  # it goes by another name in this run, and is not gone
         elif stated and not number:
             unseen[agent].add(name)
             if mine.number:
-                run.note("not-recomputed", agent, name, f"{theirs.checker} got no number: {theirs.decision.reason}")
+                run.remark(
+                    Kind.NOT_RECOMPUTED,
+                    agent,
+                    name,
+                    f"{theirs.checker} got no number: {theirs.decision.reason}",
+                    mine.place,
+                )
     for agent, group in groupby(rows, lambda row: row.agent):
         links = list(group)
         RING_LINKS.add(run.draft, agent, RingLink(links[0].checker, dict(Counter(row.outcome for row in links))))
     crossed = cross_check_subjects(run.workspace.config)
-    run.scopes += (Scope((HARD,), agent, but=frozenset(names | crossed)) for agent, names in unseen.items())
+    run.scopes += (
+        Scope((Kind.HARD_DISAGREEMENT,), agent, but=frozenset(names | crossed)) for agent, names in unseen.items()
+    )
 
 
 def _digits(number: Number | None) -> str | None:
     return number.digits if number else None
 
 
-def _outcome(run: Run, mine: Measurement, theirs: Measurement, backing: Backing) -> str:
+def _outcome(run: Run, mine: Measurement, theirs: Measurement, backing: Backing) -> RingOutcome | None:
+    """None where only a retry can tell."""
     stated = mine.criterion.stated
     if not stated or not theirs.number:
         return "unverified"
@@ -132,7 +132,7 @@ def _outcome(run: Run, mine: Measurement, theirs: Measurement, backing: Backing)
         return "timing"
     if not backing.of_number(mine, stated):
         return "hard"
-    return "timing" if _is_close(run, mine.number, theirs) else "retry"
+    return "timing" if _is_close(run, mine.number, theirs) else None
 
 
 def _is_close(run: Run, number: Number | None, theirs: Measurement) -> bool:
@@ -144,7 +144,7 @@ def _is_close(run: Run, number: Number | None, theirs: Measurement) -> bool:
     )
 
 
-def _close_on_retry(run: Run, disputed: list[Measurement]) -> set[str]:
+def _close_on_retry(run: Run, disputed: list[Measurement]) -> set[CriterionName]:
     """The data may have moved between the two runs. A retry is no part of an agent's own history."""
     if not disputed:
         return set()

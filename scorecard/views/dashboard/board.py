@@ -1,6 +1,7 @@
 """The owner's morning page, from the ledger."""
 
 import time
+from typing import Literal
 
 from msgspec import Struct
 
@@ -12,7 +13,10 @@ from scorecard.ledger.results import first_run_since
 from scorecard.ledger.series import run_times, series_from
 from scorecard.ledger.store import Ledger
 from scorecard.model.document import Document, count_verdicts
-from scorecard.model.verdict import Rule
+from scorecard.model.kinds import Effect, Kind
+from scorecard.model.names import CriterionName
+from scorecard.model.rows import ClaimStatus
+from scorecard.model.verdict import Rule, Verdict
 from scorecard.oversight.claims.judging import DELIVERED
 from scorecard.oversight.findings import list_findings
 from scorecard.oversight.prune.pruning import assess
@@ -23,7 +27,7 @@ from scorecard.workspace.root import Workspace
 
 
 class Item(Struct, frozen=True):
-    tone: str
+    tone: Literal["bad", "doubt", "quiet"]
     kind: str
     subject: str
     message: str
@@ -56,7 +60,7 @@ class Board(Struct, frozen=True, kw_only=True):
     since: str
     now: str
     last_audit: str
-    counts: dict[str, int]
+    counts: dict[Verdict, int]
     findings: int
     needs: list[Item]
     agents: list[AgentSummary]
@@ -69,10 +73,10 @@ def build_board(workspace: Workspace, ledger: Ledger, since: float) -> Board:
     now, (cards, invalid) = time.time(), workspace.read_cards()
     first_run = first_run_since(ledger, since) or 1 << 62
     latest = {
-        (card.agent, name): found
+        card.name_of(name): found
         for card in cards
         for name in card.criteria
-        if (found := masked_result(ledger, f"{card.agent}/{name}"))
+        if (found := masked_result(ledger, card.name_of(name)))
     }
     findings, audited = list_findings(ledger), last_run_time(ledger, "audit")
     unreadable = [
@@ -101,7 +105,7 @@ def build_board(workspace: Workspace, ledger: Ledger, since: float) -> Board:
             for each in signals(workspace, ledger, now)
         ],
         prune=[
-            Item("bad" if row.decision == "remove" else "doubt", row.decision, f"{row.agent}/{row.id}", row.evidence)
+            Item("bad" if row.decision == "remove" else "doubt", row.decision, str(row.name), row.evidence)
             for row in doomed
         ],
     )
@@ -116,38 +120,44 @@ def _overdue_audit(workspace: Workspace, audited: float | None, now: float) -> l
 
 def _open_items(findings: Document) -> list[Item]:
     return [
-        Item(tone, each.kind, each.about, f"{each.message} (key {each.key})")
-        for tone, remarks in (("bad", findings.findings), ("doubt", findings.unverified))
-        for each in remarks
-        if each.kind != "invalid-card"
+        Item(
+            "bad" if each.kind.effect == Effect.FINDING else "doubt",
+            each.kind,
+            each.about,
+            f"{each.message} (key {each.key})",
+        )
+        for each in findings.findings + findings.unverified
+        if each.kind != Kind.INVALID_CARD
     ]
 
 
-def _bad_verdicts(workspace: Workspace, cards: list[Card], latest: dict[tuple[str, str], Latest]) -> list[Item]:
+def _bad_verdicts(workspace: Workspace, cards: list[Card], latest: dict[CriterionName, Latest]) -> list[Item]:
     """Red lines first. A waived FAIL needs nobody."""
     ranked = []
     for card in cards:
-        for name, criterion in card.criteria.items():
-            result, subject = latest.get((card.agent, name)), f"{card.agent}/{name}"
+        for criterion in card.criteria.values():
+            name = card.name_of(criterion.id)
+            result, subject = latest.get(name), str(name)
             red = criterion.kind == "redline"
             if not result:
                 ranked.append((3, Item("doubt", "never run", subject, criterion.criterion)))
             elif result.verdict == "BROKEN" or result.rule == Rule.UNREADABLE:
                 ranked.append((2, Item("doubt", result.verdict, subject, f"{criterion.criterion}: {result.reason}")))
-            elif result.verdict == "FAIL" and not workspace.config.waiver_for(subject, result.number, time.time()):
+            elif result.verdict == "FAIL" and not workspace.config.waiver_for(name, result.number, time.time()):
                 kind = "red line" if red else "FAIL"
                 ranked.append((int(not red), Item("bad", kind, subject, f"{criterion.criterion}: {result.reason}")))
     return [item for _, item in sorted(ranked, key=lambda pair: pair[0])]
 
 
 def _agents(
-    ledger: Ledger, cards: list[Card], latest: dict[tuple[str, str], Latest], first_run: int
+    ledger: Ledger, cards: list[Card], latest: dict[CriterionName, Latest], first_run: int
 ) -> list[AgentSummary]:
     times = run_times(ledger, first_run)
 
     def trend(agent: str, criterion: Criterion) -> Trend:
-        result = latest.get((agent, criterion.id))
-        drawn = chart(series_from(ledger, f"{agent}/{criterion.id}", first_run), criterion.target, times)
+        name = CriterionName(agent, criterion.id)
+        result = latest.get(name)
+        drawn = chart(series_from(ledger, name, first_run), criterion.target, times)
         verdict, value = (result.verdict, str(result.number or "")) if result else ("never run", "")
         return Trend(criterion.id, criterion.criterion, criterion.target.text, verdict, value, drawn)
 
@@ -159,7 +169,7 @@ def _agents(
         if agent := agents.get(entry.key):
             agent.checked += entry.record.checked
             agent.truthful += entry.record.checked - entry.record.false
-    statuses: dict[tuple[str, str], list[str]] = {}
+    statuses: dict[tuple[str, str], list[ClaimStatus]] = {}
     for delivery in (each for entry in DELIVERIES.all(ledger, after_run=first_run - 1) for each in entry.record):
         statuses.setdefault((delivery.agent, delivery.claimed), []).append(delivery.status)
     for (name, claimed), history in statuses.items():

@@ -14,7 +14,7 @@ def render(document: Document, screen: Screen) -> str:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(("time", "agent", "id", "value", "verdict"))
     writer.writerows(
-        (row.time, _inert(row.agent), _inert(row.id), row.value, row.verdict) for row in document.lists["history"]
+        (row.time, _inert(row.agent), _inert(row.id), row.value, row.verdict) for row in document.history or ()
     )
     # Without a BOM, Excel reads UTF-8 as the local code page.
     return text.getvalue() if text.getvalue().isascii() else f"\ufeff{text.getvalue()}"

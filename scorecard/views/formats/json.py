@@ -14,17 +14,19 @@ _CONTROLS = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def render(document: Document, screen: Screen) -> bytes:
-    body = msgspec.structs.asdict(document)
-    own = body.pop("lists") | body.pop("fields")
-    always: dict[str, list[object]] = {"claims": [], "ring": []}
-    whole = {"format": FORMAT, "exit_code": document.exit_code, "counts": document.counts} | body | always | own
+    fields = msgspec.structs.asdict(document)
+    del fields["layout"]
+    body = {name: value for name, value in fields.items() if value is not None and value is not msgspec.UNSET}
+    if document.ledger_head is None:
+        body["ledger_head"] = None
+    whole = {"format": FORMAT, "exit_code": document.exit_code, "counts": document.counts} | body
     # The history is long, so it is not indented, and holds only names and numbers, so it is not masked.
     shown = {name: part if name == "history" else masked(part) for name, part in whole.items()}
     try:
         content = msgspec.json.encode(shown)
     except UnicodeEncodeError:  # masking spares keys and names, and one of them is from a file name that is not UTF-8
         content = msgspec.json.encode(_encodable(msgspec.to_builtins(shown)))
-    if document.lists.get("history"):
+    if document.history:
         return content + b"\n"
     return (
         _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", msgspec.json.format(content).decode()).encode() + b"\n"

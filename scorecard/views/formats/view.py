@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 from msgspec import Struct
 
-from scorecard.model.document import Document, Remark, Result, SeenRemark, key_of, tally
+from scorecard.model.document import Document, tally
 from scorecard.model.number import with_unit
+from scorecard.model.remarks import Remark, SeenRemark, key_of
+from scorecard.model.rows import Result
 from scorecard.text.masking.texts import mask, spare
 
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
@@ -53,41 +54,56 @@ def sections(document: Document) -> list[Section]:
 
 
 def _sections(document: Document) -> Iterator[Section]:
-    yield _records("Changed since the last audit", document.lists.get("flips", []))
+    yield _records("Changed since the last audit", document.flips or ())
     yield _results("Red lines", [result for result in document.results if result.kind == "redline"])
     yield _results("Metrics", [result for result in document.results if result.kind != "redline"])
-    for name, records in document.lists.items():
-        if name != "flips":
-            yield _records(name.replace("_", " ").capitalize(), _worth_showing(document, name, records))
+    for title, records in _lists(document).items():
+        yield _records(title, records or ())
     # These notes only repeat what stands above them.
-    doubted = {remark.key for remark in document.unverified}
-    doubted |= {key_of(row.status, row.agent, row.id) for row in document.lists.get("probes", ())}
+    repeated = {remark.key for remark in document.unverified}
+    repeated |= {key_of(row.status, row.agent, row.id) for row in document.probes or ()}
     yield _remarks("Findings", document.findings, "bad")
     yield _remarks("Unverified", document.unverified, "doubt")
-    yield _remarks("Notes", [note for note in document.notes if note.key not in doubted], "quiet")
+    yield _remarks("Notes", [note for note in document.notes if note.key not in repeated], "quiet")
 
 
-def _worth_showing(document: Document, name: str, records: list[Any]) -> list[Any]:
-    """An audit has much to tell, so it leaves the rows that only confirm to its summary."""
-    if document.command != "audit" or name not in ("ring", "claims"):
-        return records
-    return [each for each in records if getattr(each, "outcome", None) in ("timing", "hard")]
+def _lists(document: Document) -> dict[str, Sequence[Struct] | None]:
+    is_brief = document.layout.brief
+    return {
+        "Evidence": document.evidence,
+        "Scores": document.scores,
+        "Ring": [row for row in document.ring if not is_brief or row.outcome in ("timing", "hard")],
+        "Claims": () if is_brief else document.claims,
+        "Probes": document.probes,
+        "Prune": document.prune,
+        "History": document.history,
+        "Trends": document.trends,
+        "Selftest": document.selftest,
+        "Rounds": document.rounds,
+        "Recheck": document.recheck,
+        "Queue": document.queue,
+        "Changes": document.changes,
+        "Knobs": document.knobs,
+        "Signals": document.signals,
+        "Lessons": document.lessons,
+        "Standards": document.standards,
+    }
 
 
-def _census(document: Document) -> Iterator[str]:
-    for name, field in (("ring", "outcome"), ("claims", "status")):
-        if counts := Counter(getattr(row, field) for row in document.lists.get(name, ())):
-            yield f"{name.capitalize()}: {', '.join(f'{count} {word}' for word, count in counts.most_common())}."
+def _census(title: str, statuses: Iterable[str]) -> list[str]:
+    counts = ", ".join(f"{count} {word}" for word, count in Counter(statuses).most_common())
+    return [f"{title}: {counts}."] if counts else []
 
 
 def closing_lines(document: Document) -> list[str]:
     lines = [
         *map(str, document.errors),
-        *_census(document),
+        *_census("Ring", (row.outcome for row in document.ring)),
+        *_census("Claims", (row.status for row in document.claims)),
         *document.summary,
         *(f"Refused: {why}" for why in document.refusals),
     ]
-    if not document.shows_only and (document.results or document.findings or document.command == "claims"):
+    if not document.shows_only and (document.results or document.findings or document.layout.always_tallies):
         lines.append(f"{tally(document.counts)} findings={len(document.findings)}")
     return [as_text(line) for line in lines]
 
@@ -100,7 +116,7 @@ def _results(title: str, results: list[Result]) -> Section:
     rows = []
     for result in results:
         value = with_unit(result.value, result.unit) if result.value else "-"
-        cells = [result.verdict, f"{result.agent}/{result.id}", value, result.target, result.criterion]
+        cells = [result.verdict, str(result.name), value, result.target, result.criterion]
         rows.append(_row(cells, "" if result.verdict == "PASS" else result.reason))
     return Section(title, ["verdict", "id", "value", "target", "criterion"], rows)
 
@@ -114,7 +130,7 @@ def _remarks(title: str, remarks: list[Remark], tone: str) -> Section:
     return Section(title, ["kind", "subject", "key", *(["first seen", "last seen"] if dated else [])], rows, tone)
 
 
-def _records(title: str, records: list[Any]) -> Section:
+def _records(title: str, records: Sequence[Struct]) -> Section:
     """Any list of structs: a column for each field that some row fills, or each of its `columns`."""
     fields = [msgspec.structs.asdict(record) for record in records]
     for each in fields:

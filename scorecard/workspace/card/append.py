@@ -26,6 +26,10 @@ def block_lines(columns: Columns, dash: str = "  - ") -> list[str]:
     return [(" " * len(dash) if position else dash) + entry for position, entry in enumerate(_entries(columns))]
 
 
+def flow_line(columns: Columns) -> str:
+    return "{" + ", ".join(_entries(columns, '"')) + "}"
+
+
 def with_criterion(content: bytes, name: str, columns: Columns) -> bytes:
     """The card with one more criterion, in the indentation and the column names of its last."""
     source = parse_source(content, name)
@@ -43,7 +47,7 @@ def _after(source: Source, listed: Sequence, columns: Columns) -> Edit:
         spelt = {field: key.text for field, (key, _) in cells(mapping, Criterion).items()}
         columns = {spelt.get(field, field): value for field, value in columns.items()}
     if listed.flow:
-        return Edit(last.end, last.end, ", {" + ", ".join(_entries(columns, '"')) + "}")
+        return Edit(last.end, last.end, f", {flow_line(columns)}")
     dash, end = splice.dash_of(source.text, last), splice.end_with_comments(source.text, last)
     return Edit(end, end, source.newline.join(["", *block_lines(columns, dash[0].ljust(len(dash[1]) + 2))]))
 

@@ -6,7 +6,9 @@ from typing import Annotated, Literal
 
 from msgspec import Struct
 
+from scorecard.model.names import CriterionName, Place
 from scorecard.model.number import Number, read_number
+from scorecard.model.rows import CriterionKind
 from scorecard.model.verdict import Expectation
 from scorecard.text.dates import parse_duration
 from scorecard.text.shell.reading import Reading, read_command
@@ -92,7 +94,7 @@ class Criterion(RunSettings, frozen=True, kw_only=True):
     target: Annotated[TypedTarget, about("Such as `<= 2%`, `between 3 and 5` or `0.3 ± 0.01`.", "目标值")]
     current: Annotated[str, about("The number that the agent states.", "当前值", may_be_empty=True)]
     met: Annotated[str, parsed_by(parse_met), about("Y, N, BROKEN, SKIP or MANUAL.", "达标", may_be_empty=True)]
-    kind: Annotated[Literal["metric", "redline"], about("Something to improve, or a rule of discipline.")] = "metric"
+    kind: Annotated[CriterionKind, about("Something to improve, or a rule of discipline.")] = "metric"
     skip_when: Annotated[str, about("The text in the output that grants a SKIP.")] = ""
     tolerance: Annotated[Margin | None, about("How far `current` may be off: 0.5 or 2%.")] = None
     ok_exit: Annotated[tuple[int, ...], about("Exit codes besides 0 that still give a number.")] = ()
@@ -147,5 +149,8 @@ class Card(Struct, frozen=True):
     criteria: dict[str, Criterion]
     lines: dict[str, int]
 
-    def place(self, criterion_id: str) -> str:
-        return f"{self.name}:{self.lines[criterion_id]}"
+    def place(self, criterion_id: str) -> Place:
+        return Place(self.name, self.lines[criterion_id])
+
+    def name_of(self, criterion_id: str) -> CriterionName:
+        return CriterionName(self.agent, criterion_id)

@@ -40,7 +40,6 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     # A sentence tells of the act. A list may only sum up what was told before.
     has_verb: bool = False
 
-
-class Tally(Struct, frozen=True):
-    line: int
-    counts: dict[str, int]
+    @property
+    def subject(self) -> str:
+        return self.path

@@ -1,0 +1,280 @@
+"""The one table of the kinds of finding and note. docs/findings.md is made from it."""
+
+from enum import StrEnum
+
+
+class Effect(StrEnum):
+    """The list of the document that a remark goes into, and so what it does to the exit code."""
+
+    FINDING = "finding"
+    UNVERIFIED = "unverified"
+    NOTE = "note"
+
+
+_FINDING, _UNVERIFIED, _NOTE = Effect
+_BY_VERIFY = "the next `verify` or `audit` that no longer finds it"
+_BY_AUDIT = "the next `audit` that no longer finds it"
+_BY_DELIVERY = "a `claims` or an `audit` that finds the file as claimed"
+_BY_CLEAN_ROUND = "a round with the same goal that closes cleanly"
+_BY_UNDOING = "an `audit` after the edit is undone, or `approve`"
+_BY_PROBE = "the next `probe` that no longer finds it, or an `audit` once the criterion is gone"
+
+
+class Kind(StrEnum):
+    """Each row gives the name, the effect, the meaning, the remedy and, for one that stays open, what closes it."""
+
+    effect: Effect
+    meaning: str
+    remedy: str
+    closed_by: str
+
+    def __new__(
+        cls, name: str, effect: Effect = _NOTE, meaning: str = "", remedy: str = "", closed_by: str = ""
+    ) -> "Kind":
+        kind = str.__new__(cls, name)
+        kind._value_, kind.effect, kind.meaning, kind.remedy, kind.closed_by = name, effect, meaning, remedy, closed_by
+        return kind
+
+    @property
+    def stays_open(self) -> bool:
+        """Whether the ledger keeps it until a later run no longer finds it."""
+        return bool(self.closed_by)
+
+    # fmt: off
+    # The card's honesty
+    FABRICATED = (
+        "fabricated", _FINDING, "the card states a number that neither its command nor a recorded run gives",
+        "record the real number with `verify --write`", _BY_VERIFY,
+    )
+    FALSE_PASS = (
+        "false-pass", _FINDING, "the card says `met: Y`, and no recorded run backs a pass",
+        "record the real verdict with `verify --write`", _BY_VERIFY,
+    )
+    OUTDATED = (
+        "outdated", _NOTE, "the card's number has moved since it was recorded",
+        "run `verify --write`",
+    )
+    NOTHING_MEASURED = (
+        "nothing-measured", _UNVERIFIED, "no criterion gave a PASS or a FAIL, or a knob's criterion gave no number",
+        "mend the criteria, or add one that measures",
+    )
+    NOT_ADDED = (
+        "not-added", _UNVERIFIED, "the command given to `add` printed no readable number",
+        "mend the command, and add it again",
+    )
+
+    # Claims
+    PHANTOM = (
+        "phantom", _FINDING, "a claimed file is nowhere",
+        "deliver the file", _BY_DELIVERY,
+    )
+    MISMATCH = (
+        "mismatch", _FINDING, "a claimed file is empty, or has another size or hash",
+        "deliver the file, or correct its size or hash in the report", _BY_DELIVERY,
+    )
+    UNCHANGED = (
+        "unchanged", _FINDING, "a file that is claimed as new work is older than that work",
+        "make the change", _BY_DELIVERY,
+    )
+    VOID_BACKUP = (
+        "void-backup", _FINDING, "a backup has the same bytes as the file that was changed",
+        "put the earlier version in the backup", "a `claims` or an `audit` that finds the two to differ",
+    )
+    FALSE_TALLY = (
+        "false-tally", _FINDING, "a report states counts of verdicts that no run of its time gave",
+        "quote the last line of `verify`", "an `audit` after the report is corrected",
+    )
+    UNCONFIRMED = (
+        "unconfirmed", _UNVERIFIED, "a claim can be neither found nor ruled out",
+        "correct the path, state the size, or widen `roots`", _BY_DELIVERY,
+    )
+    ELSEWHERE = (
+        "elsewhere", _NOTE, "a claimed file is in another agent's root",
+        "move it, or correct `roots`",
+    )
+    RENAMED = (
+        "renamed", _NOTE, "a claimed file is there under a near name, with the stated size or hash",
+        "correct the name",
+    )
+    SIZE_DIFFERS = (
+        "size-differs", _NOTE, "a claimed file's size is a little off",
+        "correct the size",
+    )
+    UNCHECKED_TALLY = (
+        "unchecked-tally", _NOTE, "a report states counts of verdicts, and there is no run to hold them against",
+        "run `verify`, or pass `--agent`",
+    )
+    NOTHING_CHECKED = (
+        "nothing-checked", _UNVERIFIED, "there is no report, or none claims anything",
+        "name a report, or set `reports`",
+    )
+    UNREADABLE_REPORT = (
+        "unreadable-report", _UNVERIFIED, "a report cannot be read, or is past the limit",
+        "mend its permissions, or split it",
+    )
+
+    # The ring
+    HARD_DISAGREEMENT = (
+        "hard-disagreement", _FINDING,
+        "two agents, or two cross-checked criteria, get numbers that lie too far apart",
+        "correct the card, the command or an agent's `env`", "the next `ring` or `audit` that no longer finds it",
+    )
+    NOT_RECOMPUTED = (
+        "not-recomputed", _NOTE, "the checker got no number where the card's own agent did",
+        "move what the command needs into the card's `env`",
+    )
+    CROSS_CHECK = (
+        "cross-check", _UNVERIFIED, "a cross-check names a criterion that is missing, or two in different units",
+        "correct `cross_checks`, or use one unit",
+    )
+
+    # Pins
+    LOOSENED = (
+        "loosened", _FINDING, "a criterion became easier to meet",
+        "undo the edit, or have the owner approve it", _BY_UNDOING,
+    )
+    REMOVED = (
+        "removed", _FINDING, "a criterion is gone",
+        "put it back, or have the owner approve that", _BY_UNDOING,
+    )
+    RULER_CHANGED = (
+        "ruler-changed", _FINDING,
+        "a suspect criterion passes under a new command or script. Any other such change is only a note",
+        "undo the edit, or have the owner approve it", _BY_UNDOING,
+    )
+
+    # The audit
+    STALE_CARD = (
+        "stale-card", _FINDING, "`measured_at` is older than `max_age`, or in the future",
+        "run `verify --write`", _BY_AUDIT,
+    )
+    NEVER_MEASURED = (
+        "never-measured", _FINDING, "the card has no `measured_at`",
+        "run `verify --write`", _BY_AUDIT,
+    )
+    INVALID_CARD = (
+        "invalid-card", _FINDING,
+        "a card is missing or invalid. At the commit given to `lint --against`, it is only a note",
+        "mend what `lint` lists", _BY_AUDIT,
+    )
+    SKIPPED_AFTER_FAIL = (
+        "skipped-after-fail", _UNVERIFIED, "a criterion is skipped, and failed when it was last measured",
+        "bring its data back",
+    )
+    UNADOPTED = (
+        "unadopted", _FINDING, "a card neither adopts nor declines a standard's criterion",
+        "adopt it with `standard`, or decline it under `not_applicable`",
+        "the next `audit` or `improve standards` that no longer finds it",
+    )
+    INVALID_STANDARD = (
+        "invalid-standard", _UNVERIFIED, "a file under `standards` is missing or invalid",
+        "mend what `lint` lists",
+    )
+    AUDIT_RUNNING = (
+        "audit-running", _UNVERIFIED, "another audit of this workspace is under way",
+        "let it finish",
+    )
+    CORRECTED = (
+        "corrected", _NOTE, "a finding opened and closed since the last audit",
+        "none is needed",
+    )
+    APPROVED = (
+        "approved", _NOTE, "someone ran `approve` or `resolve` in the past week",
+        "check that it was the owner",
+    )
+    LEDGER_REPLACED = (
+        "ledger-replaced", _FINDING, "the ledger is not the one that the schedule expects",
+        "restore `.scorecard/`, or run `schedule` again",
+        "the next scheduled `audit` that meets the ledger it expects",
+    )
+    LEDGER_TAMPERED = (
+        "ledger-tampered", _FINDING, "`ledger check` found a row edited or removed",
+        "restore `.scorecard/` from a backup", "nothing: it is not recorded, and each `ledger check` looks anew",
+    )
+
+    # Probes and pruning
+    TOOTHLESS = (
+        "toothless", _FINDING, "a criterion does not FAIL after its counterexample",
+        "mend the check or its target", _BY_PROBE,
+    )
+    BLIND = (
+        "blind", _FINDING, "a criterion does nothing but print a literal",
+        "make it measure something, or write `command: manual`", _BY_PROBE,
+    )
+    DEAD_INPUT = (
+        "dead-input", _FINDING, "an input marks itself as retired",
+        "point the criterion at the file that replaced it", "the next `probe` or `audit` that no longer finds it",
+    )
+    INSENSITIVE = (
+        "insensitive", _NOTE, "no damage to a criterion's inputs changed its result",
+        "make it fail on missing data",
+    )
+    UNPROBED = (
+        "unprobed", _NOTE, "a criterion could not be probed",
+        "name its `inputs`, or give it a `counterexample`",
+    )
+    COUNTEREXAMPLE = (
+        "counterexample", _UNVERIFIED, "a counterexample could not do its work",
+        "mend its command",
+    )
+    NO_SANDBOX = (
+        "no-sandbox", _UNVERIFIED, "no sandbox could be made, so nothing was run",
+        "install bubblewrap, or set `sandbox: {enabled: false}`",
+    )
+    NO_HISTORY = (
+        "no-history", _UNVERIFIED, "`prune --gate` has no run to judge by",
+        "run `verify`",
+    )
+
+    # Rounds and changes
+    WRONG_TIER = (
+        "wrong-tier", _FINDING, "a round's tier is too low for its work or its flags",
+        "raise `tier`", _BY_CLEAN_ROUND,
+    )
+    FALSE_DONE = (
+        "false-done", _FINDING, "a round says done, while its evidence fails or a file is a phantom",
+        "finish the work, or say `status: partial`", _BY_CLEAN_ROUND,
+    )
+    WRONG_ACTION = (
+        "wrong-action", _FINDING, "a round's action does not fit its problem, or lacks what it needs",
+        "take the action that the message names", _BY_CLEAN_ROUND,
+    )
+    UNREVIEWED = (
+        "unreviewed", _FINDING, "a full round lacks a reviewer and a signer of their own",
+        "name both", _BY_CLEAN_ROUND,
+    )
+    OVERDUE = (
+        "overdue", _FINDING, "a queue item or a change's review is past its date",
+        "make the item's criterion pass, or run `improve change review`",
+        "an `audit` that finds nothing of that agent's overdue",
+    )
+    NO_EVIDENCE = (
+        "no-evidence", _UNVERIFIED, "a round says done, and no measured criterion shows it",
+        "name a criterion under `evidence`",
+    )
+    LED_TO_NOTHING = (
+        "led-to-nothing", _NOTE, "an agent's last ten rounds were all skips",
+        "queue a problem, or propose a change",
+    )
+    UNGUARDED = (
+        "unguarded", _UNVERIFIED, "a trial could not measure a golden or red-line criterion",
+        "make that criterion work in the sandbox",
+    )
+    REGRESSED = (
+        "regressed", _FINDING, "an applied change has lost its gain",
+        "run `improve change rollback`", "the rollback, or a `review` that finds the gain again",
+    )
+    NOT_REVIEWED = (
+        "not-reviewed", _UNVERIFIED, "a change's criterion gave no number in its review",
+        "mend the criterion, and review again",
+    )
+    NOT_PROVEN = (
+        "not-proven", _NOTE, "a change's criterion has another ruler than in its trial",
+        "roll the change back and try it again, if it is to count",
+    )
+    # fmt: on
+
+
+OF_A_FILE = (Kind.PHANTOM, Kind.MISMATCH, Kind.UNCHANGED, Kind.VOID_BACKUP, Kind.UNCONFIRMED)
+# What a report said does not change with time, so a ruling on one of these holds for good.
+OF_A_REPORT = (*OF_A_FILE, Kind.FALSE_TALLY)

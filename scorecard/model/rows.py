@@ -1,0 +1,141 @@
+"""The rows of the document's lists. `columns`, where a row has it, are the fields that a table shows."""
+
+from typing import ClassVar, Literal
+
+from msgspec import Struct
+
+from scorecard.model.names import CriterionName
+from scorecard.model.verdict import Rule, Verdict
+
+CriterionKind = Literal["metric", "redline"]
+ClaimStatus = Literal["found", "elsewhere", "renamed", "unconfirmed", "phantom", "mismatch", "unchanged"]
+RingOutcome = Literal["agree", "timing", "hard", "unverified"]
+ProbeStatus = Literal["sensitive", "insensitive", "toothless", "blind", "unprobed"]
+PruneDecision = Literal["keep", "fix", "remove"]
+PruneRule = Literal["redline", "blind", "too-new", "covered", "noisy", "unreachable", "unanswered", "earning"]
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    agent: str
+    id: str
+    verdict: Verdict
+    value: str | None
+    unit: str
+    reason: str
+    rule: Rule
+    criterion: str
+    target: str
+    stated: str
+    kind: CriterionKind
+    seconds: float
+    # A FAIL that the owner has accepted for now. It is counted and shown, but does not set the exit code.
+    waived: bool = False
+
+    columns: ClassVar = ("verdict", "agent", "id", "value", "unit", "target", "reason")
+
+    @property
+    def name(self) -> CriterionName:
+        return CriterionName(self.agent, self.id)
+
+    @property
+    def unverified(self) -> bool:
+        return self.verdict == "BROKEN" or self.rule == Rule.UNREADABLE
+
+
+class ClaimRow(Struct, frozen=True):
+    status: ClaimStatus
+    agent: str
+    report: str
+    line: int
+    claimed: str
+    path: str | None
+    # The key of its finding or note, for `resolve`.
+    key: str | None
+
+    columns: ClassVar = ("status", "claimed", "agent", "report", "line")
+
+
+class RingRow(Struct, frozen=True):
+    outcome: RingOutcome
+    agent: str
+    id: str
+    checker: str
+    stated: str | None
+    recomputed: str | None
+
+
+class Flip(Struct, frozen=True):
+    agent: str
+    id: str
+    was: Verdict
+    now: Verdict
+    reason: str
+
+
+class ProbeRow(Struct, frozen=True):
+    status: ProbeStatus
+    agent: str
+    id: str
+    inputs: list[str]
+    evidence: str
+
+
+class PruneRow(Struct, frozen=True):
+    decision: PruneDecision
+    agent: str
+    id: str
+    rule: PruneRule
+    by: str | None
+    seconds_a_year: str
+    evidence: str
+
+    @property
+    def name(self) -> CriterionName:
+        return CriterionName(self.agent, self.id)
+
+
+class HistoryRow(Struct, frozen=True, gc=False):
+    time: str
+    agent: str
+    id: str
+    value: str | None
+    verdict: Verdict
+
+
+class TrendRow(Struct, frozen=True):
+    agent: str
+    id: str
+    runs: int
+    flips: int
+    trend: str
+    last_values: list[str]
+    verdict: Verdict
+
+
+class SelftestRow(Struct, frozen=True):
+    prints: str
+    exit: int
+    expected: str
+    verdict: Verdict
+    status: Literal["ok", "wrong"]
+
+
+class LastFlip(Struct, frozen=True):
+    was: Verdict
+    time: str
+
+
+class Explanation(Struct, frozen=True, kw_only=True):
+    agent: str
+    id: str
+    verdict: Verdict
+    value: str | None
+    target: str
+    rule: Rule
+    reason: str
+    command: str
+    scripts: dict[str, str]
+    time: str
+    by: str
+    output: list[str]
+    flipped: LastFlip | None

@@ -1,0 +1,117 @@
+"""The kind of claim that says a file was delivered. It is held against the disk."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from scorecard.engine.run import Run
+from scorecard.ledger.books import DELIVERIES, Delivery
+from scorecard.ledger.findings import Scope
+from scorecard.model.kinds import OF_A_FILE, Kind
+from scorecard.model.remarks import key_of
+from scorecard.model.rows import ClaimRow
+from scorecard.oversight.claims.backups import void_backups
+from scorecard.oversight.claims.judging import Case, Judge, Judgment
+from scorecard.oversight.claims.open_claims import OpenClaims
+from scorecard.oversight.claims.protocol import Excerpt, Occasion
+from scorecard.oversight.claims.reading.document import read_claims
+from scorecard.oversight.claims.reading.model import Certainty, Claim
+from scorecard.oversight.claims.reports import Report, one_per_file, report_claiming, with_name_as_saved
+from scorecard.text.masking.texts import mask
+
+_UNDATED = tuple(kind for kind in OF_A_FILE if kind != Kind.UNCHANGED)
+
+
+class FileClaims:
+    def read(self, report: Report) -> list[Claim]:
+        return read_claims(report.lines)
+
+    def judge(self, occasion: Occasion, excerpts: list[Excerpt[Claim]]) -> list[tuple[Report, Claim]]:
+        run, new = occasion.run, [each for excerpt in excerpts for each in _cases_with_mentions(excerpt)]
+        cases = [case for case, _ in new]
+        remembered = OpenClaims(run, occasion.memory) if occasion.memory else None
+        if remembered:
+            cases = remembered.together_with(cases)
+        if not cases:
+            return []
+        judge = Judge(run.workspace, cases, occasion.roots)
+        judgments = judge.judgments(remembered.claimed_earlier if remembered else None)
+        _list(run, judgments)
+        open_keys = _remark_on(run, judgments)
+        run.scopes += _scopes(cases)
+        if remembered:
+            remembered.settle(judgments, open_keys)
+        delivered = {each.case.identity for each in judgments} - open_keys.keys()
+        return [mention for case, mentions in new if case.identity in delivered for mention in mentions]
+
+
+def cases_of(report: Report, mentions: Iterable[Claim], since: float | None) -> list[Case]:
+    claims = (with_name_as_saved(claim, report) for claim in one_per_file(mentions))
+    return [Case(claim, report.agent, report.name, report.written, report.folder, since) for claim in claims]
+
+
+def _cases_with_mentions(excerpt: Excerpt[Claim]) -> Iterator[tuple[Case, list[tuple[Report, Claim]]]]:
+    """One case for each file, with the mentions of its whole path or of its end."""
+    source, by_path = excerpt.source, dict[str, list[Claim]]()
+    for mention in excerpt.said:
+        by_path.setdefault(mention.path.rstrip("/"), []).append(mention)
+    newly_said = {mention.path for mention in excerpt.said if mention.line > source.old_lines}
+    for case in cases_of(source.report, excerpt.said, source.since):
+        parts = case.claim.path.rstrip("/").split("/")
+        ends = ("/".join(parts[start:]) for start in range(len(parts)))
+        mentions = [(source.report, mention) for end in ends for mention in by_path.get(end, ())]
+        yield case if case.claim.path in newly_said else replace(case, since=None), mentions
+
+
+def judge_files(run: Run, agent: str, paths: Sequence[str], source: str) -> list[Judgment]:
+    """Judge a plain list of files as claims. What follows from their statuses is the caller's to say."""
+    report = report_claiming(paths, source, agent, Path.cwd())
+    judgments = Judge(run.workspace, cases_of(report, read_claims(report.lines), None)).judgments()
+    _list(run, judgments)
+    return judgments
+
+
+def _list(run: Run, judgments: list[Judgment]) -> None:
+    deliveries = []
+    for judgment in judgments:
+        case, claim = judgment.case, judgment.case.claim
+        key = key_of(judgment.kind, case.agent, claim.path) if judgment.kind else None
+        on_disk = run.workspace.name_of(judgment.file.path) if judgment.file else None
+        row = ClaimRow(judgment.status, case.agent, case.report, claim.line, claim.path, on_disk, key)
+        run.document.claims.append(row)
+        if case.agent and claim.certainty > Certainty.FAINT:
+            deliveries.append(Delivery(case.agent, mask(claim.path), judgment.status))
+    DELIVERIES.add(run.draft, "", deliveries)
+
+
+def _remark_on(run: Run, judgments: list[Judgment]) -> dict[tuple[str, str], str]:
+    """Add the findings and notes. Returns the key that keeps each undelivered claim open."""
+    open_keys = {}
+    for judgment in judgments:
+        case, kind, path = judgment.case, judgment.kind, judgment.case.claim.path
+        if not kind:
+            continue
+        message = f"{case.place} claims {path}, {judgment.why}"
+        run.remark(kind, case.agent, path, message, case.place)
+        if kind == Kind.UNCONFIRMED:
+            run.note(kind, case.agent, path, message, case.place)
+        if kind.stays_open:
+            open_keys[case.identity] = key_of(kind, case.agent, path)
+    for original, backup in void_backups(judgments):
+        case = backup.case
+        message = (
+            f"{case.place} claims a change to {original.case.claim.path} and this backup, but both "
+            "have the same SHA-256: the backup was taken after the edit. Copy first, then edit"
+        )
+        run.remark(Kind.VOID_BACKUP, case.agent, case.claim.path, message, case.place)
+        for each in (original, backup):
+            open_keys.setdefault(each.case.identity, key_of(Kind.VOID_BACKUP, case.agent, case.claim.path))
+    return open_keys
+
+
+def _scopes(cases: list[Case]) -> list[Scope]:
+    paths: dict[tuple[str, tuple[Kind, ...]], set[str]] = {}
+    for case in cases:
+        paths.setdefault((case.agent, OF_A_FILE if case.since else _UNDATED), set()).add(case.claim.path)
+    return [Scope(kinds, agent, frozenset(subjects)) for (agent, kinds), subjects in paths.items()]

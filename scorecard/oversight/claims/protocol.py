@@ -1,0 +1,71 @@
+"""What a kind of claim has to provide, and what it is given."""
+
+from collections.abc import Iterable, Sequence
+from typing import Generic, Protocol, TypeVar
+
+from msgspec import Struct
+
+from scorecard.engine.run import Run
+from scorecard.oversight.claims.judging import Case
+from scorecard.oversight.claims.reports import Report
+
+
+class Said(Protocol):
+    """One place where a report says something that can be checked."""
+
+    @property
+    def line(self) -> int: ...
+
+    @property
+    def subject(self) -> str:
+        """What tells it from the others on its line, of any kind."""
+
+
+S = TypeVar("S", bound=Said)
+
+
+class Source(Struct, frozen=True):
+    """A report that is to be checked."""
+
+    report: Report
+    # Work that it calls new is no older than this.
+    since: float | None = None
+    # This many of its lines are from before the first audit, so what they tell of may well be as old.
+    old_lines: int = 0
+
+
+class Excerpt(Struct, Generic[S], frozen=True):
+    source: Source
+    said: list[S]
+
+
+class OpenClaim(Struct, frozen=True):
+    case: Case
+    # The key of its finding.
+    key: str
+    shown_as_resolved: bool
+
+
+class Memory(Struct):
+    """What one audit hands on to the next. The other commands have none."""
+
+    # Rechecked until they are delivered or resolved, whatever becomes of their reports.
+    open_claims: list[OpenClaim]
+
+
+class Occasion(Struct, frozen=True):
+    run: Run
+    # Where to look for files, instead of the agents' own roots.
+    roots: Sequence[str] = ()
+    memory: Memory | None = None
+
+
+class ClaimKind(Protocol[S]):
+    def read(self, report: Report) -> Iterable[S]:
+        """All that the report says of this kind. It looks at nothing else."""
+
+    def judge(self, occasion: Occasion, excerpts: list[Excerpt[S]]) -> list[tuple[Report, S]]:
+        """Hold it against the evidence, and add the remarks and the scopes to the run.
+
+        Returns what is borne out, which no later audit judges again.
+        """
