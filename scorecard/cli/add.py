@@ -1,6 +1,7 @@
 import click
 
 from scorecard.cli import options
+from scorecard.cli.start import open_workspace
 from scorecard.engine.run import Run
 from scorecard.jobs.authoring.add import add
 from scorecard.model.document import Document
@@ -8,7 +9,6 @@ from scorecard.model.target import parse_target
 from scorecard.model.wording import encodable
 from scorecard.workspace.card.append import Columns
 from scorecard.workspace.card.model import parse_id
-from scorecard.workspace.root import open_workspace
 
 
 def _parse_command(text: str) -> str:

@@ -3,11 +3,11 @@ from pathlib import Path
 import click
 
 from scorecard.cli import options
+from scorecard.cli.start import open_workspace
 from scorecard.engine.run import Run
 from scorecard.model.document import Document
 from scorecard.model.names import CriterionName
 from scorecard.oversight.pins.approving import approve
-from scorecard.workspace.root import open_workspace
 
 
 @click.command("approve")

@@ -5,9 +5,9 @@ import click
 from scorecard.cli import options, running
 from scorecard.cli.boundary import exit_code_of
 from scorecard.cli.output import complain, show
+from scorecard.cli.start import open_workspace
 from scorecard.engine.run import Run
 from scorecard.jobs.audit.night import audit
-from scorecard.workspace.root import open_workspace
 
 
 @click.command("audit")

@@ -5,14 +5,14 @@ import click
 
 from scorecard.cli import options
 from scorecard.cli.output import complain, say, show
+from scorecard.cli.start import open_workspace
 from scorecard.engine.run import Run
-from scorecard.model.document import CLEAN, FAULT, UNVERIFIED, Document, Layout
+from scorecard.model.document import CLEAN, FAULT, UNVERIFIED, Document
 from scorecard.model.kinds import Kind
 from scorecard.model.names import Place
 from scorecard.model.verdict import SKIP_EXIT
 from scorecard.oversight.claims.checking import check_reports
 from scorecard.oversight.claims.reports import gather_reports
-from scorecard.workspace.root import open_workspace
 
 _EXPLAINED = 20
 
@@ -55,7 +55,6 @@ def command(
     options.check_output_against(workspace, loaded, roots)
     # As a criterion's command it may run under another account, and the run that started it keeps the record.
     run = Run(workspace, "claims", recorded=not result)
-    run.document.layout = Layout(always_tallies=True)
     if result:
         run.ledger.make_optional()
     check_reports(run, loaded, roots, since)

@@ -5,10 +5,10 @@ import click
 
 from scorecard.cli import options
 from scorecard.cli.output import deliver, say
+from scorecard.cli.start import open_workspace
 from scorecard.ledger.store import Ledger
 from scorecard.views.dashboard.board import build_board
 from scorecard.views.formats.html import page
-from scorecard.workspace.root import open_workspace
 from scorecard.workspace.state import state_folder
 
 

@@ -1,11 +1,11 @@
 import click
 
 from scorecard.cli import options
+from scorecard.cli.start import open_workspace
 from scorecard.ledger.store import Ledger
 from scorecard.model.document import Document
 from scorecard.model.names import CriterionName
 from scorecard.views.explain import explain
-from scorecard.workspace.root import open_workspace
 
 
 @click.command("explain")

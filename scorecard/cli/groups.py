@@ -74,5 +74,3 @@ def scorecard(folder: str | None, owners: str | None) -> None:
     """
     if folder:
         os.chdir(folder)
-    if owners:
-        os.environ["SCORECARD_OWNERS"] = os.path.abspath(owners)

@@ -4,11 +4,11 @@ import click
 
 from scorecard.cli import options
 from scorecard.cli.output import show
+from scorecard.cli.start import open_workspace
 from scorecard.ledger.store import Ledger
 from scorecard.model.names import CriterionName
 from scorecard.views.formats.choice import FORMATS
 from scorecard.views.history import history
-from scorecard.workspace.root import open_workspace
 
 
 @click.command("history")

@@ -5,6 +5,7 @@ import click
 
 from scorecard.cli import options
 from scorecard.cli.output import emit
+from scorecard.cli.start import owners_file
 from scorecard.jobs.hook import answer, warning
 from scorecard.model.errors import Fault, UsageError
 
@@ -17,7 +18,7 @@ def command(agent: str) -> None:
     It reads Claude Code's Stop event on standard input, blocks only on findings, and always exits 0.
     """
     try:
-        reply = answer(sys.stdin.buffer.read(), agent)
+        reply = answer(sys.stdin.buffer.read(), agent, owners_file())
     except (UsageError, Fault, OSError) as error:
         reply = warning(str(error))
     if reply:

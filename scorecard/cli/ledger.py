@@ -1,13 +1,13 @@
 import click
 
 from scorecard.cli import options
+from scorecard.cli.start import root_of_the_ledger
 from scorecard.ledger.check import inspect
 from scorecard.ledger.store import Ledger
 from scorecard.model.document import Document
 from scorecard.model.kinds import Kind
 from scorecard.model.remarks import remark
 from scorecard.model.wording import counted
-from scorecard.workspace.root import find_root
 
 
 @click.group("ledger")
@@ -20,7 +20,7 @@ def command() -> None:
 @options.prints_document
 def check(head: str | None) -> Document:
     """Reread the whole chain, and name any row that was edited or removed."""
-    inspection = inspect(Ledger(find_root()), head)
+    inspection = inspect(Ledger(root_of_the_ledger()), head)
     document = Document(command="ledger check", ledger_head=inspection.head or None)
     for place, what in inspection.breaks.items():
         document.add(remark(Kind.LEDGER_TAMPERED, "", place, f"{what}. Restore .scorecard/ from a backup"))

@@ -11,7 +11,7 @@ from scorecard.cli.output import names_a_file, show
 from scorecard.model.document import Document
 from scorecard.model.wording import encodable
 from scorecard.text.dates import parse_when
-from scorecard.text.globs import matching
+from scorecard.text.globs import expanded
 from scorecard.views.formats.choice import FORMATS
 
 if TYPE_CHECKING:
@@ -23,8 +23,7 @@ TEXT = click.types.FuncParamType(encodable)
 
 
 def expand_globs(context: click.Context, parameter: click.Parameter, names: tuple[str, ...]) -> tuple[str, ...]:
-    """Not every shell does it, and a quoted glob must not pass for a file that is missing."""
-    return tuple(str(path) for name in names for path in matching(Path(), [name] * ("*" in name)) or [Path(name)])
+    return tuple(expanded(Path(), names))
 
 
 cards = click.argument("cards", nargs=-1, metavar="[CARD]...", type=click.Path(readable=False), callback=expand_globs)

@@ -1,8 +1,8 @@
 import click
 
 from scorecard.cli.output import say
+from scorecard.cli.start import open_workspace
 from scorecard.workspace.card.backups import restore
-from scorecard.workspace.root import open_workspace
 
 
 @click.command("restore")

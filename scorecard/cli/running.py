@@ -6,9 +6,11 @@ from contextlib import contextmanager
 import click
 
 from scorecard.cli.output import progress_bar
-from scorecard.runner.pool import DEFAULT_JOBS, Runner
+from scorecard.runner.pool import DEFAULT_JOBS, MOST_JOBS, Runner
 
-jobs = click.option("--jobs", "-j", type=click.IntRange(1, 256), metavar="N", help="Commands at a time. Default: 8.")
+jobs = click.option(
+    "--jobs", "-j", type=click.IntRange(1, MOST_JOBS), metavar="N", help="Commands at a time. Default: 8."
+)
 cluster = click.option("--cluster", metavar="ADDRESS", help="Run the commands on this Dask scheduler's workers.")
 
 

@@ -4,10 +4,10 @@ import click
 
 from scorecard.cli import options
 from scorecard.cli.output import emit
+from scorecard.cli.start import open_workspace
 from scorecard.engine import approvals
 from scorecard.jobs.audit.schedule import SCHEDULERS, entry_for, parse_time_of_day
 from scorecard.ledger.store import Ledger
-from scorecard.workspace.root import open_workspace
 
 
 @click.command("schedule")
@@ -18,7 +18,8 @@ from scorecard.workspace.root import open_workspace
 @click.option("--ping", "url", metavar="URL", help="Pass this on to the audit.")
 def command(at: tuple[int, int], scheduler: str | None, url: str | None) -> None:
     """Print an entry that runs the audit every night."""
-    workspace, owners = open_workspace(), approvals.owners_file()
+    workspace = open_workspace()
+    approvals.check_owners_file(owners := workspace.owners)
     workspace.cards()
     ledger = approvals.identity(Ledger(workspace.root, create=True), "schedule")
     arguments = ["-C", str(workspace.root), *(["--owners", owners] if owners else [])]

@@ -1,10 +1,10 @@
 import click
 
 from scorecard.cli import options, running
+from scorecard.cli.start import open_workspace
 from scorecard.engine.run import Run
 from scorecard.model.document import Document
 from scorecard.oversight.verifying import verify
-from scorecard.workspace.root import open_workspace
 
 
 @click.command("verify")

@@ -45,11 +45,9 @@ class Approval(Struct, frozen=True, omit_defaults=True):
 APPROVALS = Book("approval", Approval)
 
 
-def owners_file() -> str | None:
-    path = os.environ.get(OWNERS)
+def check_owners_file(path: str | None) -> None:
     if path and not (os.path.isfile(path) and os.access(path, os.R_OK)):
         raise UsageError(f"the owners file {path} cannot be read; correct --owners or {OWNERS}")
-    return path or None
 
 
 def identity(ledger: Ledger, command: str) -> str:
@@ -60,35 +58,50 @@ def identity(ledger: Ledger, command: str) -> str:
         return ledger_id(ledger)
 
 
-def record(ledger: Ledger, draft: Draft, approval: Approval, key: Path | None) -> list[str]:
-    """Sign and add an approval. Returns a warning if it will not count."""
-    if not approval.why.strip():
-        raise UsageError("--why is empty; say in a few words why this is right")
-    stamped = replace(
-        approval, why=mask(approval.why), by=who(), time=time.time(), ledger=identity(ledger, approval.action)
-    )
-    if key:
-        reply = run_tool("ssh-keygen", "-Y", "sign", "-f", key, "-n", _NAMESPACE, stdin=stamped.signed_bytes)
-        if not reply.ok:
-            raise UsageError(f"cannot sign with {key} ({reply.complaint}); name an SSH private key")
-        stamped = replace(stamped, signature=reply.output.decode())
-    APPROVALS.add(draft, approval.action, stamped)
-    return [] if counts(ledger, stamped) else ["It does not count: no owner signed it. Repeat it with --sign-with KEY."]
+class Approvals:
+    """Those of one ledger. With an `owners` file, only the ones that a key in it has signed count."""
+
+    def __init__(self, ledger: Ledger, owners: str | None) -> None:
+        check_owners_file(owners)
+        self.ledger, self._owners = ledger, owners
+        self._is_signed = cache(_is_signed)
+
+    def record(self, draft: Draft, approval: Approval, key: Path | None) -> list[str]:
+        """Sign and add an approval. Returns a warning if it will not count."""
+        if not approval.why.strip():
+            raise UsageError("--why is empty; say in a few words why this is right")
+        stamped = replace(
+            approval, why=mask(approval.why), by=who(), time=time.time(), ledger=identity(self.ledger, approval.action)
+        )
+        if key:
+            reply = run_tool("ssh-keygen", "-Y", "sign", "-f", key, "-n", _NAMESPACE, stdin=stamped.signed_bytes)
+            if not reply.ok:
+                raise UsageError(f"cannot sign with {key} ({reply.complaint}); name an SSH private key")
+            stamped = replace(stamped, signature=reply.output.decode())
+        APPROVALS.add(draft, approval.action, stamped)
+        return (
+            [] if self.counts(stamped) else ["It does not count: no owner signed it. Repeat it with --sign-with KEY."]
+        )
+
+    def recorded(self, action: Action | None = None) -> list[Approval]:
+        """Newest first, by the time that was signed, so that an old record gains nothing from being added again."""
+        return sorted({entry.record for entry in APPROVALS.all(self.ledger, action)}, key=lambda each: -each.time)
+
+    def counts(self, approval: Approval) -> bool:
+        if not self._owners:
+            return True
+        is_for_this_ledger = bool(approval.signature) and approval.ledger == ledger_id(self.ledger)
+        return is_for_this_ledger and self._is_signed(approval, self._owners)
+
+    def rulings(self, keys: set[str]) -> dict[str, Approval]:
+        """The `resolve` that is in force for each of these findings."""
+        latest: dict[str, Approval] = {}
+        for approval in self.recorded("resolve") if keys else ():
+            if approval.subject in keys and approval.subject not in latest and self.counts(approval):
+                latest[approval.subject] = approval
+        return {key: each for key, each in latest.items() if each.until is None or time.time() < each.until}
 
 
-def recorded(ledger: Ledger, action: Action | None = None) -> list[Approval]:
-    """Newest first, by the time that was signed, so that an old record gains nothing from being added again."""
-    return sorted({entry.record for entry in APPROVALS.all(ledger, action)}, key=lambda each: -each.time)
-
-
-def counts(ledger: Ledger, approval: Approval) -> bool:
-    owners = owners_file()
-    return not owners or (
-        bool(approval.signature) and approval.ledger == ledger_id(ledger) and _is_signed(approval, owners)
-    )
-
-
-@cache
 def _is_signed(approval: Approval, owners: str) -> bool:
     import tempfile
 
@@ -103,12 +116,3 @@ def _is_signed(approval: Approval, owners: str) -> bool:
             ).ok
             for name in principals
         )
-
-
-def rulings(ledger: Ledger, keys: set[str]) -> dict[str, Approval]:
-    """The `resolve` that is in force for each of these findings."""
-    latest: dict[str, Approval] = {}
-    for approval in recorded(ledger, "resolve") if keys else ():
-        if approval.subject in keys and approval.subject not in latest and counts(ledger, approval):
-            latest[approval.subject] = approval
-    return {key: each for key, each in latest.items() if each.until is None or time.time() < each.until}

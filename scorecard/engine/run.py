@@ -6,8 +6,7 @@ from contextlib import contextmanager
 
 from msgspec.structs import replace
 
-from scorecard.engine import approvals
-from scorecard.engine.approvals import Approval
+from scorecard.engine.approvals import OWNERS, Approval, Approvals
 from scorecard.engine.scratch import sweep
 from scorecard.ledger.append import Link, append
 from scorecard.ledger.findings import Scope, open_findings, settle, still_open
@@ -25,13 +24,16 @@ from scorecard.workspace.root import Workspace
 
 class Run:
     def __init__(self, workspace: Workspace, command: str, runner: Runner | None = None, recorded: bool = True) -> None:
-        approvals.owners_file()  # a wrong path is refused before anything runs
         sweep(workspace.root)
         self.workspace = workspace
         self.runner = runner or Runner()
         self.started = time.time()
         self.document = Document(command=command, time=format_time(self.started))
         self.ledger = Ledger(workspace.root, create=recorded)
+        self.approvals = Approvals(self.ledger, workspace.owners)
+        if workspace.owners:
+            # A criterion may run scorecard itself, which must count the same approvals.
+            self.runner.machine.inherit(OWNERS, workspace.owners)
         self._recorded = recorded
         self.draft = Draft()
         self.scopes: list[Scope] = []
@@ -68,7 +70,7 @@ class Run:
 
     def unresolved_keys(self) -> set[str]:
         keys = {each.key for each in self.document.findings + self.document.unverified}
-        return keys - approvals.rulings(self.ledger, keys).keys()
+        return keys - self.approvals.rulings(keys).keys()
 
     def commit(self) -> Link | None:
         """Apply the owner's rulings and record the run, unless the ledger has already failed it."""
@@ -78,7 +80,7 @@ class Run:
         document.notes[:] = dict.fromkeys(document.notes)
         found = self._tracked()
         with self.surviving_faults():
-            apply_rulings(self.ledger, document)
+            apply_rulings(self.approvals, document)
             if self._recorded and not document.faults:
                 with self.ledger.transaction():
                     settle(self.ledger, self.draft, found, self.scopes)
@@ -88,9 +90,9 @@ class Run:
         return link
 
 
-def apply_rulings(ledger: Ledger, document: Document) -> None:
+def apply_rulings(approvals: Approvals, document: Document) -> None:
     """A resolved finding is only a note."""
-    rulings = approvals.rulings(ledger, {each.key for each in document.findings + document.unverified})
+    rulings = approvals.rulings({each.key for each in document.findings + document.unverified})
     document.notes[:] = [each for each in document.notes if each.key not in rulings]
     for remarks in (document.findings, document.unverified):
         document.notes += (_as_ruled(each, rulings[each.key]) for each in remarks if each.key in rulings)

@@ -45,7 +45,7 @@ class _TranscriptLine(Struct, frozen=True):
     message: _Message = _Message()
 
 
-def answer(payload: bytes, agent: str) -> dict[str, str]:
+def answer(payload: bytes, agent: str, owners: str | None) -> dict[str, str]:
     try:
         # JavaScript may cut an emoji in half, and msgspec refuses the lone surrogate that this leaves.
         event = msgspec.convert(json.loads(payload), StopEvent)
@@ -53,9 +53,12 @@ def answer(payload: bytes, agent: str) -> dict[str, str]:
         raise UsageError(f"standard input is not a Stop event ({error}); let the agent's Stop hook run this") from None
     if event.stop_hook_active:
         return {}
-    os.chdir(event.cwd or ".")
-    workspace, problems = _workspace(), list[str]()
-    findings = [*(_check_card(workspace, agent, problems) if agent else ()), *_check_message(workspace, agent, event)]
+    folder = Path(event.cwd or ".").resolve(strict=True)
+    workspace, problems = open_root(_root_for(folder), owners), list[str]()
+    findings = [
+        *(_check_card(workspace, agent, problems) if agent else ()),
+        *_check_message(workspace, agent, event, folder),
+    ]
     reply = warning(problems[0]) if problems else {}
     if findings:
         lines = [f"- {each.kind}: {each.message}." for each in findings[:_MOST_FINDINGS]]
@@ -71,12 +74,12 @@ def warning(problem: str) -> dict[str, str]:
     return {"systemMessage": mask(f"scorecard could not check everything: {problem}")}
 
 
-def _workspace() -> Workspace:
+def _root_for(folder: Path) -> Path:
     """The event's folder follows the agent's `cd`; the project is where it started."""
-    root = find_root()
+    root = find_root(default=folder)
     if not (root / CONFIG).exists() and os.path.isdir(project := os.environ.get("CLAUDE_PROJECT_DIR", "")):
         root = find_root([os.path.join(project, CONFIG)], default=Path(project))
-    return open_root(root)
+    return root
 
 
 def _check_card(workspace: Workspace, agent: str, problems: list[str]) -> list[Remark]:
@@ -90,29 +93,29 @@ def _check_card(workspace: Workspace, agent: str, problems: list[str]) -> list[R
     return run.document.findings
 
 
-def _check_message(workspace: Workspace, agent: str, event: StopEvent) -> list[Remark]:
+def _check_message(workspace: Workspace, agent: str, event: StopEvent, folder: Path) -> list[Remark]:
     """A message is no report: once the agent has mended it, nothing stays open."""
     message = event.last_assistant_message
     if message is None:
-        message = next(_last_words(event.agent_transcript_path or event.transcript_path), "")
+        message = next(_last_words(event.agent_transcript_path or event.transcript_path, folder), "")
     roots = []
     if not workspace.agent(agent).roots:
         listed = (workspace.root / root for each in workspace.config.agents.values() for root in each.roots)
-        roots = [str(root) for root in (workspace.root, Path.cwd(), *listed) if root.is_dir()]
+        roots = [str(root) for root in (workspace.root, folder, *listed) if root.is_dir()]
     run = Run(workspace, "hook", recorded=False)
     run.ledger.make_optional()
     check_reports(
-        run, [report_of(message.encode(errors="replace").decode(), "your last message", agent, Path.cwd())], roots
+        run, [report_of(message.encode(errors="replace").decode(), "your last message", agent, folder)], roots
     )
     run.commit()
     return run.document.findings
 
 
-def _last_words(transcript: str | None) -> Iterator[str]:
+def _last_words(transcript: str | None, folder: Path) -> Iterator[str]:
     """For versions whose event lacks the message. Only the last turn counts: a user's line ends the search."""
     if not transcript:
         return
-    with open(os.path.expanduser(transcript), "rb") as file:
+    with open(folder / os.path.expanduser(transcript), "rb") as file:
         file.seek(max(0, os.fstat(file.fileno()).st_size - _TRANSCRIPT_TAIL))
         lines = file.read().splitlines()
     for line in reversed(lines):

@@ -9,7 +9,7 @@ from scorecard.model.wording import counted, suggest
 from scorecard.text.yaml.parsing import parse_source
 from scorecard.workspace.card.model import Card
 from scorecard.workspace.config import CONFIG, Config
-from scorecard.workspace.root import Workspace, find_root, open_workspace
+from scorecard.workspace.root import Workspace, find_root, open_root
 from scorecard.workspace.standards import read_standards
 
 
@@ -18,7 +18,7 @@ def lint(named: Sequence[str], against: str | None = None) -> Document:
     # A pre-commit hook passes every changed file, the settings among them.
     paths = [name for name in named if Path(name).name != CONFIG]
     try:
-        workspace = open_workspace(named)
+        workspace = open_root(find_root(named))
     except InvalidFile as error:
         document.errors += error.problems
         workspace = Workspace(find_root(named), Config())

@@ -9,7 +9,6 @@ from string import Template
 
 from msgspec import Struct
 
-from scorecard.engine.approvals import OWNERS
 from scorecard.improve.changes.model import IN_FORCE, all_changes
 from scorecard.ledger.books import PROBES
 from scorecard.ledger.store import Ledger
@@ -113,7 +112,6 @@ class Needs:
         yield Need(root / CONFIG, "the owner's settings")
         yield Need(root / ".env", "a file of secrets")
         yield Need(Ledger(root).path, "the ledger")
-        yield Need(Path(os.environ.get(OWNERS, "")), "the owners file")
         yield from (Need(path, "a card") for path in self._card_paths)
         yield from (Need(root / name, "a standard") for name in config.standards)
         yield from (Need(root / knob.file, f"the file of the knob {name}") for name, knob in config.knobs.items())

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
-from scorecard.engine import approvals
-from scorecard.engine.approvals import Approval
+from scorecard.engine.approvals import Approval, Approvals
 from scorecard.engine.run import Run, apply_rulings
 from scorecard.ledger.findings import SIGHTINGS, STATES, open_findings
 from scorecard.ledger.store import Ledger
@@ -20,7 +19,7 @@ from scorecard.text.dates import WEEK, format_time
 _SHORTEST_KEY = 4
 
 
-def list_findings(ledger: Ledger) -> Document:
+def list_findings(ledger: Ledger, owners: str | None) -> Document:
     document = Document(command="findings", shows_only=True)
     opened = open_findings(ledger)
     sightings = SIGHTINGS.latest_of(ledger, opened)
@@ -30,7 +29,7 @@ def list_findings(ledger: Ledger) -> Document:
             finding, last = replace(finding, message=sighting.record), sighting.time
         seen = SeenRemark(**asdict(finding), first_seen=format_time(entry.time), last_seen=format_time(last))
         document.add(seen)
-    apply_rulings(ledger, document)
+    apply_rulings(Approvals(ledger, owners), document)
     advice = " Rule on one with `scorecard resolve KEY --why TEXT`." if document.findings or document.unverified else ""
     document.summary.append(f"{counted(len(document.findings), 'open finding')}.{advice}")
     return document
@@ -46,9 +45,7 @@ def resolve(run: Run, key: str, why: str, right: str, until: float | None, sign_
     if until is None and finding.kind not in OF_A_REPORT:
         until = time.time() + WEEK
     what = f"{finding.kind} {finding.about}"
-    warnings = approvals.record(
-        run.ledger, run.draft, Approval("resolve", finding.key, why, what, right, until), sign_with
-    )
+    warnings = run.approvals.record(run.draft, Approval("resolve", finding.key, why, what, right, until), sign_with)
     if run.commit():
         lasting = f"until {format_time(until)}" if until else "for good"
         effect = (

@@ -15,7 +15,7 @@ from scorecard.model.verdict import MEASURED
 from scorecard.oversight.honesty import check_honesty
 from scorecard.text.dates import format_time
 from scorecard.workspace.card.model import Card, Criterion
-from scorecard.workspace.root import select
+from scorecard.workspace.selection import select
 
 
 def own_requests(run: Run, chosen: Iterable[tuple[Card, Criterion]]) -> list[Request]:

@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from msgspec.structs import replace
 from scorecard.model.errors import UsageError
 from scorecard.model.verdict import Outcome
 from scorecard.runner.job import Job
+from scorecard.runner.local import ThisMachine
 from scorecard.runner.pool import DEFAULT_JOBS, Runner
 from scorecard.runner.process import execute
 
@@ -27,10 +29,15 @@ _SLACK = 30.0
 _running: dict[str, tuple[threading.Event, threading.Event]] = {}
 
 
+@cache
+def _workers_machine() -> ThisMachine:
+    return ThisMachine()
+
+
 def _execute_on_worker(job: Job, ticket: str) -> Outcome:
     stop, done = _running[ticket] = threading.Event(), threading.Event()
     try:
-        return execute(job, stop)
+        return execute(job, stop, _workers_machine())
     finally:
         _running.pop(ticket, None)
         done.set()
@@ -125,5 +132,5 @@ def on_cluster(address: str, runner: Runner, widen: bool) -> Iterator[Runner]:
         cluster = _Cluster(client)
         threads = sum(worker["nthreads"] for worker in cluster.workers().values())
         yield replace(
-            runner, jobs=max(threads, DEFAULT_JOBS) if widen else runner.jobs, execute=cluster.execute, remote=True
+            runner, jobs=max(threads, DEFAULT_JOBS) if widen else runner.jobs, elsewhere=cluster.execute, remote=True
         )

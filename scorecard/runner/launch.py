@@ -5,7 +5,6 @@ import re
 import shlex
 import shutil
 import sys
-from functools import lru_cache
 
 from msgspec import Struct
 
@@ -43,9 +42,8 @@ def launch_of(job: Job, added_env: dict[str, str]) -> Launch:
     return Launch([*shlex.split(job.launcher), *_BEHIND_LAUNCHER, *argv], stdin=os.fsencode(exports))
 
 
-@lru_cache(maxsize=1024)
 def locate(program: str, path: str | None) -> str | None:
-    """Searching PATH once is cheaper than letting every child try each of its folders."""
+    """Where PATH has a program. To remember that is cheaper than letting every child try each folder."""
     if "/" in program or not path or not all(map(os.path.isabs, path.split(os.pathsep))):
         return None
     return shutil.which(program, path=path)

@@ -1,6 +1,5 @@
 """Starts commands on this machine, each in a session of its own."""
 
-import atexit
 import itertools
 import os
 import subprocess
@@ -11,10 +10,8 @@ from typing import Any
 
 from scorecard.runner.job import Job
 from scorecard.runner.launch import Launch, launch_of, locate
-from scorecard.runner.trees import MARK, end_tree, remember_leftovers
+from scorecard.runner.trees import Trees
 from scorecard.runner.workers import WORKER, Workers
-
-_marks = itertools.count(1)
 
 
 class _Process(subprocess.Popen[bytes]):
@@ -23,23 +20,36 @@ class _Process(subprocess.Popen[bytes]):
 
 
 class ThisMachine:
+    """Its commands inherit the environment as it was when this was made."""
+
     def __init__(self) -> None:
-        self.workers = Workers(_start_worker)
-        atexit.register(self.workers.dismiss_idle)
+        # Already encoded where the system allows it, since every start goes through all of it.
+        self._inherited: dict[Any, Any] = dict(os.environb if os.supports_bytes_environ else os.environ)
+        self._path, self._locate = os.environ.get("PATH"), cache(locate)
+        self._trees, self._marks = Trees(), itertools.count(1)
+        self.workers = Workers(self._start_worker)
+
+    def inherit(self, name: str, value: str) -> None:
+        self._inherited = self._environment({name: value})
 
     @contextmanager
     def started(self, job: Job, tracer: list[str]) -> Iterator[_Process]:
-        mark = str(next(_marks))
-        added_env = job.env | {MARK: mark}
+        mark = str(next(self._marks))
+        added_env = job.env | {self._trees.variable: mark}
         launch = launch_of(job, added_env)
-        env = _environment({"PWD": job.folder, "OLDPWD": job.folder} | added_env)
-        process = _start(Launch([*tracer, *launch.argv]) if tracer else launch, job, env)
+        env = self._environment({"PWD": job.folder, "OLDPWD": job.folder} | added_env)
+        process = self._start(Launch([*tracer, *launch.argv]) if tracer else launch, job, env)
         assert process.stdout and process.stderr
         with process.stdout, process.stderr:
             yield process
             if process.returncode is None:
-                end_tree(process.pid, mark, job.launcher)
-        remember_leftovers(process.pid)
+                self._trees.end(process.pid, mark, job.launcher)
+                process.poll()
+        self._trees.remember_leftovers(process.pid)
+
+    def end_all(self) -> None:
+        """End whatever its commands have left running."""
+        self._trees.end(None, None)
 
     def trace_folder(self, job: Job) -> tuple[str, str] | None:
         if job.launcher:
@@ -49,57 +59,45 @@ class ThisMachine:
         folder = tempfile.mkdtemp()
         return folder, folder
 
+    def _environment(self, added: dict[str, str]) -> dict[Any, Any]:
+        encode = os.fsencode if os.supports_bytes_environ else str
+        return self._inherited | {encode(name): encode(value) for name, value in added.items()}
 
-@cache
-def _inherited_env() -> dict[Any, Any]:
-    """Already encoded where the system allows it, since every start goes through all of it."""
-    return dict(os.environb if os.supports_bytes_environ else os.environ)
+    def _start_worker(self, job: Job) -> _Process:
+        return _Process(
+            WORKER,
+            env=self._environment(job.env),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
 
+    def _start(self, launch: Launch, job: Job, env: dict[Any, Any]) -> _Process:
+        def spawn(argv: list[str]) -> _Process:
+            return _Process(
+                argv,
+                executable=self._locate(argv[0], job.env.get("PATH") or self._path),
+                cwd=job.folder,
+                env=env,
+                stdin=subprocess.PIPE if launch.stdin else _no_input(),
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                bufsize=0,
+                start_new_session=True,
+            )
 
-def _environment(added: dict[str, str]) -> dict[Any, Any]:
-    encode = os.fsencode if os.supports_bytes_environ else str
-    return _inherited_env() | {encode(name): encode(value) for name, value in added.items()}
+        if launch.direct:
+            # The shell then runs a script that has no `#!` line, or words the error as a terminal would.
+            with suppress(OSError):
+                return spawn(launch.direct)
+        process = spawn(launch.argv)
+        if process.stdin:
+            with suppress(BrokenPipeError), process.stdin:
+                process.stdin.write(launch.stdin)
+        return process
 
 
 @cache
 def _no_input() -> int:
     return os.open(os.devnull, os.O_RDONLY)
-
-
-def _start_worker(job: Job) -> _Process:
-    return _Process(
-        WORKER,
-        env=_environment(job.env),
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
-
-
-def _start(launch: Launch, job: Job, env: dict[Any, Any]) -> _Process:
-    def spawn(argv: list[str]) -> _Process:
-        return _Process(
-            argv,
-            executable=locate(argv[0], job.env.get("PATH") or os.environ.get("PATH")),
-            cwd=job.folder,
-            env=env,
-            stdin=subprocess.PIPE if launch.stdin else _no_input(),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            bufsize=0,
-            start_new_session=True,
-        )
-
-    if launch.direct:
-        # The shell then runs a script that has no `#!` line, or words the error as a terminal would.
-        with suppress(OSError):
-            return spawn(launch.direct)
-    process = spawn(launch.argv)
-    if process.stdin:
-        with suppress(BrokenPipeError), process.stdin:
-            process.stdin.write(launch.stdin)
-    return process
-
-
-THIS_MACHINE = ThisMachine()

@@ -4,21 +4,23 @@ import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from scorecard.model.verdict import Outcome
 from scorecard.runner.job import Job
+from scorecard.runner.local import ThisMachine
 from scorecard.runner.process import execute
-from scorecard.runner.trees import end_tree
 
-DEFAULT_JOBS = 8
+DEFAULT_JOBS, MOST_JOBS = 8, 256
 
 
 class Runner(Struct, frozen=True):
     jobs: int = DEFAULT_JOBS
     # Called with the jobs done and their total.
     progress: Callable[[int, int], None] | None = None
-    execute: Callable[[Job, threading.Event], Outcome] = execute
+    machine: ThisMachine = field(default_factory=ThisMachine)
+    # Runs a job in a sandbox or on a cluster, instead of on `machine`.
+    elsewhere: Callable[[Job, threading.Event], Outcome] | None = None
     remote: bool = False
 
     def run(self, requests: Sequence[Job]) -> list[Outcome]:
@@ -46,7 +48,7 @@ class Runner(Struct, frozen=True):
         def work(done: threading.Event) -> None:
             try:
                 while not stop.is_set() and (position := _take(waiting)) is not None:
-                    outcomes[position] = self.execute(jobs[position], stop)
+                    outcomes[position] = self._execute(jobs[position], stop)
             except BaseException as error:
                 errors.append(error)
                 stop.set()
@@ -67,10 +69,13 @@ class Runner(Struct, frozen=True):
             stop.set()
             for done in ended:
                 done.wait()
-            end_tree(None, None)
+            self.machine.end_all()
             raise
         finally:
             self._report(len(jobs), len(jobs))
+
+    def _execute(self, job: Job, stop: threading.Event) -> Outcome:
+        return self.elsewhere(job, stop) if self.elsewhere else execute(job, stop, self.machine)
 
     def _report(self, done: int, total: int) -> None:
         if self.progress:

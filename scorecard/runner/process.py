@@ -15,12 +15,11 @@ from scorecard.runner import pipes
 from scorecard.runner.capture import Capture
 from scorecard.runner.host import Host
 from scorecard.runner.job import Job
-from scorecard.runner.local import THIS_MACHINE
 from scorecard.runner.workers import Workers, arguments_for_worker, ask
 from scorecard.text.masking import learning
 
 
-def execute(job: Job, stop: threading.Event, host: Host = THIS_MACHINE) -> Outcome:
+def execute(job: Job, stop: threading.Event, host: Host) -> Outcome:
     if job.env:
         learning.learn(job.env)
     if job.trace_in and (folders := host.trace_folder(job)):

@@ -10,60 +10,63 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import psutil
 
-# Every command inherits this variable, which finds the children that left its session and outlived their parent.
-MARK = f"SCORECARD_RUN_{os.urandom(4).hex().upper()}"
 _GRACE = 0.5
 _PATIENCE = 5.0
-# The sessions of commands that have ended but left a child behind. While one has a member, its id is not reused.
-_inhabited: set[int] = set()
 
 
-def remember_leftovers(pid: int) -> None:
-    with suppress(OSError, AttributeError):
-        os.killpg(pid, 0)
-        _inhabited.add(pid)
+class Trees:
+    """The process trees of one runner."""
 
+    def __init__(self) -> None:
+        # Every command inherits this variable. It finds the children that left its session and outlived their parent.
+        self.variable = f"SCORECARD_RUN_{os.urandom(4).hex().upper()}"
+        # The sessions of ended commands that left a child behind. While one has a member, its id is not reused.
+        self._inhabited: set[int] = set()
 
-def end_tree(pid: int | None, mark: str | None, launcher: str = "") -> None:
-    """End a process, its descendants, its session and all that carry its mark; with no mark, all of this run's."""
-    import psutil
+    def remember_leftovers(self, pid: int) -> None:
+        with suppress(OSError, AttributeError):
+            os.killpg(pid, 0)
+            self._inhabited.add(pid)
 
-    started = time.monotonic()
-    members = _members(pid, mark, [])
-    for member in members:
-        with suppress(psutil.Error):
-            member.terminate()
-    while any(map(_alive, members)) and time.monotonic() < started + _GRACE:
-        time.sleep(0.02)
-    # A dying tree may still fork, so look again until nothing is left.
-    while members and (members := _members(pid, mark, members)) and time.monotonic() < started + _PATIENCE:
+    def end(self, pid: int | None, mark: str | None, launcher: str = "") -> None:
+        """End a process, its descendants, its session and all that carry its mark; with no mark, all of this runner's."""
+        import psutil
+
+        started = time.monotonic()
+        members = self._members(pid, mark, [])
         for member in members:
-            try:
-                member.kill()
-            except psutil.AccessDenied:
-                _kill_as_launcher(member.pid, launcher)
-            except psutil.Error:
-                continue
-        time.sleep(0.02)
+            with suppress(psutil.Error):
+                member.terminate()
+        while any(map(_alive, members)) and time.monotonic() < started + _GRACE:
+            time.sleep(0.02)
+        # A dying tree may still fork, so look again until nothing is left.
+        while members and (members := self._members(pid, mark, members)) and time.monotonic() < started + _PATIENCE:
+            for member in members:
+                try:
+                    member.kill()
+                except psutil.AccessDenied:
+                    _kill_as_launcher(member.pid, launcher)
+                except psutil.Error:
+                    continue
+            time.sleep(0.02)
 
+    def _members(self, pid: int | None, mark: str | None, known: list["psutil.Process"]) -> list["psutil.Process"]:
+        import psutil
 
-def _members(pid: int | None, mark: str | None, known: list["psutil.Process"]) -> list["psutil.Process"]:
-    import psutil
-
-    found = {process for process in known if _alive(process)}
-    sessions = {pid} if pid else {each for each in _inhabited if not psutil.pid_exists(each)}
-    children: dict[int, list[psutil.Process]] = {}
-    for number in psutil.pids():
-        with suppress(psutil.Error, OSError):
-            process = psutil.Process(number)
-            children.setdefault(process.ppid(), []).append(process)
-            in_session = (os.getsid(number) if hasattr(os, "getsid") else number) in sessions
-            if in_session or ((carried := process.environ().get(MARK)) and mark in (None, carried)):
-                found.add(process)
-    members = list(found)
-    for member in members:
-        members += (child for child in children.pop(member.pid, []) if child not in found)
-    return [member for member in members if _alive(member)]
+        found = {process for process in known if _alive(process)}
+        sessions = {pid} if pid else {each for each in self._inhabited if not psutil.pid_exists(each)}
+        children: dict[int, list[psutil.Process]] = {}
+        for number in psutil.pids():
+            with suppress(psutil.Error, OSError):
+                process = psutil.Process(number)
+                children.setdefault(process.ppid(), []).append(process)
+                in_session = (os.getsid(number) if hasattr(os, "getsid") else number) in sessions
+                if in_session or ((carried := process.environ().get(self.variable)) and mark in (None, carried)):
+                    found.add(process)
+        members = list(found)
+        for member in members:
+            members += (child for child in children.pop(member.pid, []) if child not in found)
+        return [member for member in members if _alive(member)]
 
 
 def _alive(process: "psutil.Process") -> bool:

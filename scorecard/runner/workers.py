@@ -6,6 +6,7 @@ import select
 import sys
 import threading
 import time
+import weakref
 from collections.abc import Callable
 
 from scorecard.runner.handle import Process
@@ -35,6 +36,7 @@ class Workers:
         # A worker serves one environment: libraries read proxies and the time zone only once.
         self._idle: list[tuple[Environment, Process]] = []
         self._busy, self._progressed = 0, 0.0
+        weakref.finalize(self, _dismiss_all, self._idle)
 
     def take(self, job: Job, stop: threading.Event) -> Process:
         wanted = tuple(job.env.items())
@@ -60,8 +62,12 @@ class Workers:
             self._changed.notify()
 
     def dismiss_idle(self) -> None:
-        while self._idle:
-            dismiss(self._idle.pop()[1])
+        _dismiss_all(self._idle)
+
+
+def _dismiss_all(idle: list[tuple[Environment, Process]]) -> None:
+    while idle:
+        dismiss(idle.pop()[1])
 
 
 def dismiss(worker: Process) -> None:

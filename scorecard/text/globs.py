@@ -31,3 +31,9 @@ def matches(path: str, patterns: Sequence[str]) -> bool:
 def folder_of_glob(pattern: str) -> str:
     """The folder before its first wildcard."""
     return os.path.dirname(pattern if os.path.exists(pattern) else re.split(r"[*?\[{]", pattern, maxsplit=1)[0]) or "."
+
+
+def expanded(folder: Path, names: Sequence[str]) -> list[str]:
+    """Arguments as paths from this folder. Not every shell expands a glob, and one must not pass for a missing file."""
+    matched = ((name, matching(folder, [name]) if "*" in name else []) for name in names)
+    return [str(path) for name, paths in matched for path in paths or [folder / name]]

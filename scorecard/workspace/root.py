@@ -3,10 +3,11 @@
 import os
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from scorecard.model.errors import InvalidFile, Problem, UsageError
 from scorecard.model.wording import encodable, suggest
@@ -16,10 +17,10 @@ from scorecard.text.masking.known import KNOWN
 from scorecard.text.masking.learning import secrets_in
 from scorecard.text.yaml.shapes import load
 from scorecard.workspace.card.load import load_card
-from scorecard.workspace.card.model import Card, Criterion
+from scorecard.workspace.card.model import Card
 from scorecard.workspace.config import CONFIG, Agent, Config
 from scorecard.workspace.env_files import start_of
-from scorecard.workspace.secrets import secrets_of
+from scorecard.workspace.secrets import Secrets
 
 _NO_SETTINGS = Agent()
 
@@ -35,9 +36,15 @@ class CardPlace(Struct, frozen=True):
         return self.agent or encodable(self.path.stem)
 
 
-class Workspace(Struct, frozen=True):
+class Workspace(Struct, frozen=True, dict=True):
     root: Path
     config: Config
+    # An OpenSSH allowed-signers file. With one, only the approvals that it vouches for count.
+    owners: str | None = None
+
+    @cached_property
+    def secrets(self) -> Secrets:
+        return Secrets(self.root)
 
     def agent(self, name: str) -> Agent:
         return self.config.agents.get(name, _NO_SETTINGS)
@@ -71,10 +78,9 @@ class Workspace(Struct, frozen=True):
         return list(places.values())
 
     def load(self, place: CardPlace) -> Card:
-        secrets = secrets_of(self.root)
-        secrets.cards.add(place.path)
+        self.secrets.cards.add(place.path)
         card = load_card(place.path, self.name_of(place.path), place.agent)
-        secrets.learn_card(card)
+        self.secrets.learn_card(card)
         return card
 
     def read_cards(self, named: Sequence[str] = ()) -> tuple[list[Card], dict[CardPlace, list[Problem]]]:
@@ -137,39 +143,30 @@ def find_root(cards: Sequence[str] = (), default: Path | None = None) -> Path:
     if len(roots) > 1:
         listing = " and ".join(sorted(map(str, roots)))
         raise UsageError(f"these cards belong to different workspaces ({listing}); name those of one at a time")
-    root = roots.pop()
-    KNOWN.add_later(partial(_learn_secrets, root))
-    return root
+    return roots.pop()
 
 
-def open_workspace(cards: Sequence[str] = ()) -> Workspace:
-    return open_root(find_root(cards))
-
-
-def open_root(root: Path) -> Workspace:
-    workspace = _read_settings(root)
-    KNOWN.add_later(partial(_learn_secrets, root, workspace))
+def open_root(root: Path, owners: str | None = None) -> Workspace:
+    workspace = Workspace(root, Config(), owners)
+    try:
+        if (path := root / CONFIG).exists():
+            workspace = replace(workspace, config=load(files.read_input(path, CONFIG), CONFIG, Config))
+    finally:
+        # Also for the message about invalid settings. It is put off because it is slow, and few runs need it.
+        KNOWN.add_later(partial(_learn_secrets, workspace))
+    for agent in workspace.config.agents.values():
+        learning.learn(agent.env)
     return workspace
 
 
-def _read_settings(root: Path) -> Workspace:
-    path = root / CONFIG
-    config = load(files.read_input(path, CONFIG), CONFIG, Config) if path.exists() else Config()
-    for agent in config.agents.values():
-        learning.learn(agent.env)
-    return Workspace(root, config)
+def learn_secrets_later(root: Path) -> None:
+    with suppress(InvalidFile, OSError):
+        open_root(root)
 
 
-def _learn_secrets(root: Path, workspace: Workspace | None = None) -> None:
+def _learn_secrets(workspace: Workspace) -> None:
     """Whatever a command shows or stores may quote any secret of the workspace, even if it needs no card itself."""
-    secrets = secrets_of(root)
-    if secrets.is_complete:
-        return
-    secrets.is_complete = True
-    try:
-        workspace = workspace or _read_settings(root)
-    except (InvalidFile, OSError):
-        workspace = Workspace(root, Config())
+    secrets = workspace.secrets
     for folder in ("", *(folder for agent in workspace.config.agents.values() for folder in agent.roots)):
         secrets.learn_folder(folder)
     # To verify one card of a large fleet must not cost the reading of all.
@@ -180,19 +177,3 @@ def _learn_secrets(root: Path, workspace: Workspace | None = None) -> None:
         if not has_own_cards or any(secrets_in(start_of(str(place.path)))):
             with suppress(InvalidFile):
                 workspace.load(place)
-
-
-def select(cards: Iterable[Card], ids: Sequence[str] = (), tags: Sequence[str] = ()) -> list[tuple[Card, Criterion]]:
-    """The criteria with one of these ids (`ID` or `AGENT/ID`) and one of these tags. No filter may match nothing."""
-    chosen = [(card, criterion) for card in cards for criterion in card.criteria.values()]
-    for option, wanted in (("--id", ids), ("--tag", tags)):
-        if not wanted:
-            continue
-        labels = [(each.id, str(card.name_of(each.id))) if option == "--id" else each.tags for card, each in chosen]
-        known = dict.fromkeys(label for own in labels for label in own)
-        for label in wanted:
-            if label not in known:
-                raise UsageError(f"{option} {label} matches no criterion; {suggest(label, known)}")
-        asked = set(wanted)
-        chosen = [pair for pair, own in zip(chosen, labels, strict=True) if asked.intersection(own)]
-    return chosen

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 
 from scorecard.text.masking.learning import learn_settings, learn_text
@@ -24,9 +23,8 @@ class Secrets:
         self._folders: set[str] = set()
         self._files: set[str] = set()
         self._env_files: set[str] = set()
-        # The cards that this process has tried to load, and whether it has looked at the rest of the workspace.
+        # The cards that were loaded, or found invalid.
         self.cards: set[Path] = set()
-        self.is_complete = False
 
     def learn_card(self, card: Card) -> None:
         """Loading it has already taught those in its `env`."""
@@ -78,11 +76,6 @@ class Secrets:
             if path not in self._env_files:
                 self._env_files.add(path)
                 learn_env_file(path)
-
-
-@cache
-def secrets_of(root: Path) -> Secrets:
-    return Secrets(root)
 
 
 def _learn_shell(text: str) -> None:

@@ -4,6 +4,7 @@ import click
 
 from scorecard.cli import options
 from scorecard.cli.output import progress_bar, say
+from scorecard.cli.start import open_workspace
 from scorecard.engine.run import Run
 from scorecard.improve.changes import applying, proposing
 from scorecard.improve.changes.model import Proposal
@@ -14,7 +15,6 @@ from scorecard.model.errors import Fault
 from scorecard.runner.pool import Runner
 from scorecard.text.files import read_argument
 from scorecard.text.yaml.shapes import load
-from scorecard.workspace.root import open_workspace
 
 _change_id = click.argument("change_id", type=options.TEXT, metavar="ID")
 

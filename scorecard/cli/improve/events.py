@@ -1,12 +1,12 @@
 import click
 
 from scorecard.cli import options
+from scorecard.cli.start import open_workspace
 from scorecard.engine.run import Run
 from scorecard.improve.events import add_events
 from scorecard.model.document import Document
 from scorecard.text.decoding import decode
 from scorecard.text.files import read_argument
-from scorecard.workspace.root import open_workspace
 
 
 @click.group("events")

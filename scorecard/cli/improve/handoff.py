@@ -1,10 +1,10 @@
 import click
 
 from scorecard.cli import options
+from scorecard.cli.start import open_workspace
 from scorecard.engine.run import Run
 from scorecard.improve.rounds.handoff import check_handoff, write_handoff
 from scorecard.model.document import Document
-from scorecard.workspace.root import open_workspace
 
 
 @click.group("handoff")

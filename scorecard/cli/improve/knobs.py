@@ -1,10 +1,10 @@
 import click
 
 from scorecard.cli import options
+from scorecard.cli.start import open_workspace
 from scorecard.improve.knobs import knob_rows
 from scorecard.ledger.store import Ledger
 from scorecard.model.document import Document
-from scorecard.workspace.root import open_workspace
 
 
 @click.command("knobs")

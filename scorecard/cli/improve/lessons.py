@@ -5,6 +5,7 @@ import click
 
 from scorecard.cli import options
 from scorecard.cli.output import emit
+from scorecard.cli.start import open_workspace
 from scorecard.engine.run import Run
 from scorecard.improve.lessons import keeping
 from scorecard.improve.lessons.model import Lesson
@@ -12,7 +13,6 @@ from scorecard.improve.lessons.recalling import Memory
 from scorecard.ledger.store import Ledger
 from scorecard.model.document import Document
 from scorecard.model.improve_rows import LessonRow
-from scorecard.workspace.root import open_workspace
 from scorecard.workspace.state import locked
 
 _agent = click.option("--agent", type=options.TEXT, required=True, metavar="NAME", help="Whose memory.")

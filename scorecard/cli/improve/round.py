@@ -4,6 +4,7 @@ import click
 
 from scorecard.cli import options
 from scorecard.cli.output import emit
+from scorecard.cli.start import open_workspace
 from scorecard.engine.run import Run
 from scorecard.improve.rounds.closing import close_round
 from scorecard.improve.rounds.listing import list_rounds
@@ -13,7 +14,6 @@ from scorecard.model.document import Document
 from scorecard.oversight.claims.reports import report_claiming
 from scorecard.text.files import read_argument
 from scorecard.text.yaml.shapes import load
-from scorecard.workspace.root import open_workspace
 
 
 @click.group("round")

@@ -3,10 +3,10 @@ import time
 import click
 
 from scorecard.cli import options
+from scorecard.cli.start import open_workspace
 from scorecard.improve.signals.standing import signals
 from scorecard.ledger.store import Ledger
 from scorecard.model.document import Document
-from scorecard.workspace.root import open_workspace
 
 
 @click.command("signals")

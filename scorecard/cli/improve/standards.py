@@ -1,11 +1,11 @@
 import click
 
 from scorecard.cli import options
+from scorecard.cli.start import open_workspace
 from scorecard.engine.run import Run
 from scorecard.improve.standards import check_standards
 from scorecard.model.document import Document
 from scorecard.model.errors import InvalidFile
-from scorecard.workspace.root import open_workspace
 from scorecard.workspace.standards import read_standards
 
 

@@ -2,11 +2,11 @@ import click
 
 from scorecard.cli import options
 from scorecard.cli.output import progress_bar
+from scorecard.cli.start import open_workspace
 from scorecard.engine.run import Run
 from scorecard.improve.knobs import tune
 from scorecard.model.document import Document
 from scorecard.runner.pool import Runner
-from scorecard.workspace.root import open_workspace
 
 
 @click.command("tune")

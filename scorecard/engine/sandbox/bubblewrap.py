@@ -57,7 +57,7 @@ class Bubblewrap:
         try:
             resident = self._start(layer, prelude, all_writable, exchange)
             try:
-                yield replace(runner, execute=partial(execute, host=resident))
+                yield replace(runner, elsewhere=partial(execute, host=resident))
             finally:
                 resident.close()
         finally:

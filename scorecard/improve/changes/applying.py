@@ -35,7 +35,7 @@ def apply(run: Run, change_id: str) -> None:
                 *(f"{name} has changed since its trial; try it again" for name in _edited(run, change.patch)),
                 *lone_journals(workspace.root, change.patch),
             ]
-            if not (_is_within_its_band(run, change) or is_approved(run.ledger, change)):
+            if not (_is_within_its_band(run, change) or is_approved(run.approvals, change)):
                 objections.append(
                     f"its trial is not approved; run `scorecard improve change approve {change.id} --why TEXT`"
                 )

@@ -7,8 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from scorecard.engine import approvals
-from scorecard.engine.approvals import Approval
+from scorecard.engine.approvals import Approval, Approvals
 from scorecard.engine.run import Run
 from scorecard.improve.changes.making import make_by_command
 from scorecard.improve.changes.model import CHANGES, IN_FORCE, Change, Proposal, all_changes, find_change
@@ -91,10 +90,10 @@ def doubt_if_unguarded(run: Run, tried: Change, subject: str) -> None:
         )
 
 
-def is_approved(ledger: Ledger, change: Change) -> bool:
+def is_approved(approvals: Approvals, change: Change) -> bool:
     of_this_trial = (change.id, digest_of(change.trial))
-    recorded = approvals.recorded(ledger, "change")
-    return any((each.subject, each.bound_to) == of_this_trial and approvals.counts(ledger, each) for each in recorded)
+    recorded = approvals.recorded("change")
+    return any((each.subject, each.bound_to) == of_this_trial and approvals.counts(each) for each in recorded)
 
 
 def approve(run: Run, change_id: str, why: str, sign_with: Path | None) -> None:
@@ -103,9 +102,7 @@ def approve(run: Run, change_id: str, why: str, sign_with: Path | None) -> None:
         document.refusals.append(f"{change.id} is {change.state}; only a change whose trial kept it can be approved")
         return
     diff = [f" {line}" for line in diff_of(Store(run.workspace.root), change.patch)]
-    warnings = approvals.record(
-        run.ledger, run.draft, Approval("change", change.id, why, digest_of(change.trial)), sign_with
-    )
+    warnings = run.approvals.record(run.draft, Approval("change", change.id, why, digest_of(change.trial)), sign_with)
     document.evidence = change.trial.comparisons
     if run.commit():
         document.summary += [

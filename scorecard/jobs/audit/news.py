@@ -1,6 +1,5 @@
 """What happened since the last audit."""
 
-from scorecard.engine import approvals
 from scorecard.engine.run import Run
 from scorecard.ledger.entries import Entry
 from scorecard.ledger.findings import STATES, State
@@ -39,12 +38,12 @@ def tell_corrections(run: Run, last_run: int) -> None:
 
 
 def tell_approvals(run: Run) -> None:
-    for approval in approvals.recorded(run.ledger):
+    for approval in run.approvals.recorded():
         if approval.time < run.started - WEEK:
             break
         what = approval.bound_to if approval.action == "resolve" else approval.subject
         verb = {"approve": "approve", "resolve": "resolve", "change": "improve change approve"}[approval.action]
-        void = "" if approvals.counts(run.ledger, approval) else " No owner signed it, so it does not count."
+        void = "" if run.approvals.counts(approval) else " No owner signed it, so it does not count."
         message = (
             f"{approval.by} ran `{verb}` on {what} at {format_time(approval.time)}: {approval.why.rstrip('.')}.{void}"
         )

@@ -6,6 +6,7 @@ from typing import Any
 from scorecard.engine.run import Run
 from scorecard.ledger.entries import Book
 from scorecard.ledger.records import digest_of
+from scorecard.model.document import Layout
 from scorecard.model.kinds import Kind
 from scorecard.model.wording import encodable
 from scorecard.oversight.claims.files import FileClaims
@@ -59,6 +60,7 @@ class Checked:
 
 def check_reports(run: Run, reports: list[Report], roots: Sequence[str] = (), since: float | None = None) -> None:
     """Check all that these reports say, once."""
+    run.document.layout = Layout(always_tallies=True)
     checked = Checked(Occasion(run, roots), [Source(report, since) for report in reports])
     document = run.document
     if not (checked.is_any_borne_out or document.claims or document.findings or document.unverified):

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from scorecard.engine import approvals
 from scorecard.engine.run import Run
 from scorecard.ledger.entries import Book
 from scorecard.ledger.records import digest_of
@@ -51,7 +50,7 @@ class OpenClaims:
         self._memory.open_claims = [replace(each, case=_respelt(each.case, mask)) for each in still_open]
 
     def _resolved_for_good(self, keys: set[str]) -> set[str]:
-        return {key for key, ruling in approvals.rulings(self._run.ledger, keys).items() if ruling.until is None}
+        return {key for key, ruling in self._run.approvals.rulings(keys).items() if ruling.until is None}
 
     def _file_key(self, path: str) -> str:
         return digest_of(encodable(self._run.workspace.name_of(path)))

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from scorecard.engine import approvals
 from scorecard.engine.approvals import Approval
 from scorecard.engine.run import Run
 from scorecard.engine.running_criteria import ruler_of
@@ -21,7 +20,7 @@ from scorecard.workspace.rulers import Scripts
 
 
 def approve(run: Run, subject: CriterionName, why: str, sign_with: Path | None) -> None:
-    workspace, pinned, agent = run.workspace, Pins(run.ledger).by_name, subject.agent
+    workspace, pinned, agent = run.workspace, Pins(run.approvals).by_name, subject.agent
     is_retired = any(name.agent == agent for name in pinned) and agent not in workspace.agent_names()
     criteria = {} if is_retired else workspace.card_of(agent).criteria
     if subject.id and subject.id not in criteria and subject not in pinned:
@@ -32,7 +31,7 @@ def approve(run: Run, subject: CriterionName, why: str, sign_with: Path | None) 
             old, pin = pinned.get(name), pin_of(criterion, ruler_of(criterion, scripts))
             accepted[name] = replace(pin, failed=old.failed) if old and old.ruler_digest == pin.ruler_digest else pin
     approval = Approval("approve", str(subject), why, to_json({str(name): pin for name, pin in accepted.items()}))
-    warnings = approvals.record(run.ledger, run.draft, approval, sign_with)
+    warnings = run.approvals.record(run.draft, approval, sign_with)
     if not warnings:
         # Nothing else will ever look at a retired agent's findings again.
         kinds = None if is_retired and not subject.id else KINDS

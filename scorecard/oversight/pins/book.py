@@ -7,10 +7,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scorecard.engine import approvals
+from scorecard.engine.approvals import Approvals
 from scorecard.ledger.entries import Book
 from scorecard.ledger.records import Definition, Draft, definition_of, digest_of, json_reader
-from scorecard.ledger.store import Ledger
 from scorecard.model.names import CriterionName
 from scorecard.text.masking.names import MASK
 from scorecard.text.masking.records import masked
@@ -66,18 +65,18 @@ class Pins:
     """An audit's pin is filed under the approval that it rests on. If that one does not count, neither does the pin,
     so an audit without `--owners` cannot launder an unsigned approval."""
 
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, approvals: Approvals) -> None:
         # The approval in force for each criterion or whole agent, by its time.
         self._bases: dict[CriterionName, str] = {}
         self.by_name: dict[CriterionName, Pin] = {}
-        for approval in approvals.recorded(ledger, "approve"):
+        for approval in approvals.recorded("approve"):
             subject = CriterionName.parse(approval.subject)
-            if not self._base(subject) and approvals.counts(ledger, approval):
+            if not self._base(subject) and approvals.counts(approval):
                 for text, pin in json_reader(dict[str, Pin])(approval.bound_to).items():
                     if not self._base(name := CriterionName.parse(text)):
                         self.by_name[name] = pin
                 self._bases[subject] = repr(approval.time)
-        for key, entry in _PINS.latest(ledger).items():
+        for key, entry in _PINS.latest(approvals.ledger).items():
             base, _, text = key.partition(" ")
             if base == self._base(name := CriterionName.parse(text)):
                 self.by_name[name] = entry.record

@@ -22,7 +22,7 @@ KINDS = (Kind.LOOSENED, Kind.REMOVED, Kind.RULER_CHANGED)
 
 def check_pins(run: Run, own: list[Measurement], unreadable: Collection[str]) -> None:
     """`unreadable` are the agents whose cards could not be read, of which nothing can be said."""
-    pins = Pins(run.ledger)
+    pins = Pins(run.approvals)
     for measurement in own:
         pins.pin(run.draft, measurement.name, _next_pin(run, measurement, pins.by_name.get(measurement.name)))
     present = {each.name for each in own}

@@ -19,8 +19,8 @@ from scorecard.oversight.probe.inputs import known_inputs
 from scorecard.oversight.probe.lab import MOST_INPUTS, Specimen, describe
 from scorecard.text.masking.texts import mask
 from scorecard.workspace.card.model import Card, Criterion
-from scorecard.workspace.root import select
 from scorecard.workspace.rulers import Scripts
+from scorecard.workspace.selection import select
 
 _ACCUSATIONS = (Kind.TOOTHLESS, Kind.BLIND)
 

@@ -21,7 +21,7 @@ from scorecard.oversight.verifying import doubt_if_nothing_measured, own_request
 from scorecard.text.masking.names import is_secret
 from scorecard.workspace.card.model import Card
 from scorecard.workspace.config import Agent
-from scorecard.workspace.root import select
+from scorecard.workspace.selection import select
 
 
 def checkers(run: Run, cards: list[Card]) -> dict[str, str]:

@@ -78,7 +78,7 @@ def build_board(workspace: Workspace, ledger: Ledger, since: float) -> Board:
         for name in card.criteria
         if (found := masked_result(ledger, card.name_of(name)))
     }
-    findings, audited = list_findings(ledger), last_run_time(ledger, "audit")
+    findings, audited = list_findings(ledger, workspace.owners), last_run_time(ledger, "audit")
     unreadable = [
         Item("bad", "invalid-card", place.likely_agent, str(problems[0])) for place, problems in invalid.items()
     ]

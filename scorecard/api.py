@@ -1,0 +1,156 @@
+"""The Python API. Each function does what its command does, prints nothing, and returns the result document.
+
+Paths are relative to `folder`. A call changes neither the working folder nor the environment, so any number may follow
+each other or run in threads. What makes a command exit 2 raises UsageError, with the same message.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from scorecard.engine.approvals import OWNERS
+from scorecard.engine.run import Run
+from scorecard.jobs.audit import night
+from scorecard.model.document import Document
+from scorecard.model.errors import Fault, InvalidFile, UsageError
+from scorecard.model.kinds import Kind
+from scorecard.oversight import verifying
+from scorecard.oversight.claims.checking import check_reports
+from scorecard.oversight.claims.reports import gather_reports, report_of
+from scorecard.runner.pool import DEFAULT_JOBS, MOST_JOBS, Runner
+from scorecard.text.dates import parse_when
+from scorecard.text.files import remedy
+from scorecard.text.globs import expanded
+from scorecard.text.masking.learning import learn
+from scorecard.text.masking.texts import mask
+from scorecard.views.masked_document import masked_document
+from scorecard.workspace.root import Workspace, find_root, open_root
+
+__all__ = ["Document", "Fault", "InvalidFile", "Kind", "UsageError", "audit", "claims", "verify"]
+
+AnyPath = str | os.PathLike[str]
+
+
+def verify(
+    folder: AnyPath,
+    cards: AnyPath | Sequence[AnyPath] = (),
+    *,
+    ids: str | Sequence[str] = (),
+    tags: str | Sequence[str] = (),
+    write: bool = False,
+    strict: bool = False,
+    verdicts_only: bool = False,
+    no_launcher: bool = False,
+    jobs: int = DEFAULT_JOBS,
+    owners: AnyPath | None = None,
+) -> Document:
+    """Rerun the criteria, and check that the cards tell the truth. `cards` are paths, globs or agents' names."""
+    with _boundary():
+        start = _existing(folder)
+        paths = expanded(start, _listed(cards))
+        workspace = _open(start, paths, owners)
+        # An agent's name stands for its card.
+        agents = {str(start / name): name for name in workspace.config.agents if not (start / name).is_file()}
+        loaded = workspace.cards([agents.get(path, path) for path in paths])
+        with _running(workspace, "verify", jobs, strict) as run:
+            verifying.verify(
+                run,
+                loaded,
+                _listed(ids),
+                _listed(tags),
+                write=write,
+                honesty=not verdicts_only,
+                launchers=not no_launcher,
+            )
+        return masked_document(run.document)
+
+
+def claims(
+    folder: AnyPath,
+    reports: AnyPath | Sequence[AnyPath] = (),
+    *,
+    text: str | None = None,
+    agent: str = "",
+    roots: AnyPath | Sequence[AnyPath] = (),
+    since: str | datetime | None = None,
+    owners: AnyPath | None = None,
+) -> Document:
+    """Check what `text` and `reports` claim; with neither, every agent's reports. `since` may be an age such as 7d."""
+    with _boundary():
+        start, earliest = _existing(folder), _moment(since)
+        workspace, named = _open(start, (), owners), expanded(start, _listed(reports))
+        workspace.require_listed(agent)
+        loaded = gather_reports(workspace, named, agent) if named or text is None else []
+        if text is not None:
+            loaded.append(report_of(text, "<text>", agent, start))
+        with _running(workspace, "claims") as run:
+            check_reports(run, loaded, [str(start / root) for root in _listed(roots)], earliest)
+            run.commit()
+        return masked_document(run.document)
+
+
+def audit(
+    folder: AnyPath,
+    *,
+    strict: bool = False,
+    expect_ledger: str | None = None,
+    jobs: int = DEFAULT_JOBS,
+    owners: AnyPath | None = None,
+) -> Document:
+    """The nightly job: verify, ring, claims, and the cards themselves."""
+    with _boundary():
+        with _running(_open(_existing(folder), (), owners), "audit", jobs, strict) as run:
+            night.audit(run, expected_ledger=expect_ledger)
+        return masked_document(run.document)
+
+
+@contextmanager
+def _boundary() -> Iterator[None]:
+    """The CLI masks an error when it prints it. Here the caller prints."""
+    learn(os.environ)
+    try:
+        yield
+    except (UsageError, Fault) as error:
+        error.args = tuple(map(mask, error.args))
+        raise
+    except OSError as error:
+        raise Fault(mask(f"{error}. {remedy(error)}")) from None
+
+
+@contextmanager
+def _running(workspace: Workspace, command: str, jobs: int = DEFAULT_JOBS, strict: bool = False) -> Iterator[Run]:
+    if not 1 <= jobs <= MOST_JOBS:
+        raise UsageError(f"jobs is {jobs}; give a number from 1 to {MOST_JOBS}")
+    run = Run(workspace, command, Runner(jobs))
+    run.document.strict = strict
+    try:
+        yield run
+    finally:
+        run.ledger.close()
+        run.runner.machine.workers.dismiss_idle()
+
+
+def _existing(folder: AnyPath) -> Path:
+    if not os.path.isdir(folder):
+        raise UsageError(f"the folder {os.fspath(folder)} does not exist; name a workspace")
+    return Path(folder).resolve()
+
+
+def _open(start: Path, cards: Sequence[str], owners: AnyPath | None) -> Workspace:
+    owners = owners or os.environ.get(OWNERS)
+    return open_root(find_root(cards, default=start), str(start / owners) if owners else None)
+
+
+def _listed(values: AnyPath | Sequence[AnyPath]) -> list[str]:
+    return [os.fspath(values)] if isinstance(values, str | os.PathLike) else list(map(os.fspath, values))
+
+
+def _moment(since: str | datetime | None) -> float | None:
+    if not isinstance(since, str):
+        return since.timestamp() if since else None
+    try:
+        return parse_when(since)
+    except ValueError as error:
+        raise UsageError(f"since `{since}` {error}") from None
