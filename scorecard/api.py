@@ -144,7 +144,7 @@ def _open(start: Path, cards: Sequence[str], owners: AnyPath | None) -> Workspac
 
 
 def _listed(values: AnyPath | Sequence[AnyPath]) -> list[str]:
-    return [os.fspath(values)] if isinstance(values, str | os.PathLike) else list(map(os.fspath, values))
+    return [os.fspath(values)] if isinstance(values, str | os.PathLike) else [os.fspath(each) for each in values]
 
 
 def _moment(since: str | datetime | None) -> float | None:

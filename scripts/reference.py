@@ -1,20 +1,47 @@
-"""Prints docs/commands.md from the real `--help`. A test fails when the two differ."""
+"""Prints a reference page of docs/ from the code. A test fails when the two differ."""
 
+import sys
 from collections.abc import Iterator
 
 import click
 
 from scorecard.cli.groups import scorecard
+from scorecard.model.kinds import Effect, Kind
+
+_EFFECTS = {
+    Effect.FINDING: ("Findings", "A finding exits 1. It stays open until it closes, or `resolve` makes it a note."),
+    Effect.UNVERIFIED: ("Unverified", "These accuse nobody, and exit 3. Only `unconfirmed` stays open between runs."),
+    Effect.NOTE: ("Notes", "A note never changes the exit code."),
+}
 
 
-def sections(command: click.Command, name: str, parent: click.Context | None) -> Iterator[str]:
+def commands() -> Iterator[str]:
+    yield "# Commands"
+    yield "Made from `--help` by `.venv/bin/python scripts/reference.py commands > docs/commands.md`."
+    yield from _help_of(scorecard, "scorecard", None)
+
+
+def _help_of(command: click.Command, name: str, parent: click.Context | None) -> Iterator[str]:
     context = click.Context(command, parent, name, terminal_width=110, help_option_names=["--help"])
     yield f"## {context.command_path}\n\n```text\n{command.get_help(context)}\n```"
     if isinstance(command, click.Group):
         for child_name in command.list_commands(context):
             if child := command.get_command(context, child_name):
-                yield from sections(child, child_name, context)
+                yield from _help_of(child, child_name, context)
 
 
-HEAD = "# Commands\n\nMade from `--help` by `.venv/bin/python scripts/reference.py > docs/commands.md`."
-print(HEAD, *sections(scorecard, "scorecard", None), sep="\n\n")
+def findings() -> Iterator[str]:
+    yield "# Findings and notes"
+    yield "Made from the table of kinds by `.venv/bin/python scripts/reference.py findings > docs/findings.md`."
+    for effect, (title, introduction) in _EFFECTS.items():
+        kinds = [kind for kind in Kind if kind.effect == effect]
+        rows = [["Kind", "When", "Remedy", "Closed by"], ["---"] * 4]
+        rows += ([f"`{kind}`", kind.meaning, kind.remedy, kind.closed_by] for kind in kinds)
+        columns = 4 if any(kind.stays_open for kind in kinds) else 3
+        yield from (f"## {title}", introduction, "\n".join(f"| {' | '.join(row[:columns])} |" for row in rows))
+
+
+PAGES = {"commands": commands, "findings": findings}
+if len(sys.argv) != 2 or sys.argv[1] not in PAGES:
+    raise SystemExit(f"name one page: {', '.join(PAGES)}")
+print(*PAGES[sys.argv[1]](), sep="\n\n")

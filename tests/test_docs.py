@@ -56,6 +56,7 @@ def test_every_link_leads_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
 
 
-def test_the_command_reference_is_current():
-    made = subprocess.check_output([sys.executable, REPOSITORY / "scripts/reference.py"], text=True)
-    assert made == (REPOSITORY / "docs/commands.md").read_text()
+@pytest.mark.parametrize("page", ["commands", "findings"])
+def test_the_reference_is_current(page):
+    made = subprocess.check_output([sys.executable, REPOSITORY / "scripts/reference.py", page], text=True)
+    assert made == (REPOSITORY / f"docs/{page}.md").read_text()

@@ -229,7 +229,7 @@ def test_a_refusal_names_the_folder_and_the_way_out(fleet):
     words = ("verify", "-o", "folder/deep/x.bin")
     message = fleet.run(*words).err
     assert "an input of a/A (it is in the folder `folder`)" in message and "remove it once" in message
-    assert "remove it once" in fleet.run("verify", "-o", "matched/1.dat").err
+    assert "it matches `matched/*.dat`" in fleet.run("verify", "-o", "matched/1.dat").err
     assert "remove" not in fleet.run("verify", "-o", "declared.csv").err
     (fleet / "folder/deep/x.bin").unlink()
     for _ in range(2):

@@ -7,6 +7,7 @@ import pytest
 from box import criterion, fixed, is_running, prints, wait_until
 
 from scorecard.runner.job import Job
+from scorecard.runner.local import ThisMachine
 from scorecard.runner.process import execute
 
 # It ignores SIGTERM, has a session of its own, and its parent is gone.
@@ -34,7 +35,8 @@ def test_a_background_child_does_not_hold_the_pipe(box, monkeypatch, can_poll):
     if not can_poll:
         monkeypatch.delattr(select, "poll")  # as on Windows
     command = f"sleep 99 & echo $! > pid; {prints('A', 1)}"
-    outcome = execute(Job(command=command, shell="sh", folder=str(box.root), timeout=30, ids={"A"}), threading.Event())
+    job = Job(command=command, shell="sh", folder=str(box.root), timeout=30, ids={"A"})
+    outcome = execute(job, threading.Event(), ThisMachine())
     os.kill(int(box.text("pid")), signal.SIGKILL)
     assert (outcome.failure, outcome.values) == ("", {"A": ["1"]})
 

@@ -59,8 +59,7 @@ class Item(msgspec.Struct):
 
 
 def drawn(items, format="table", **screen):
-    document = Document(command="history", shows_only=True)
-    document.lists["items"] = [Item(*item) for item in items]
+    document = Document(command="history", shows_only=True, history=[Item(*item) for item in items])
     return render(document, format, Screen(**screen)).splitlines()[1:]
 
 

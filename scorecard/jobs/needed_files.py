@@ -124,6 +124,8 @@ class Needs:
         root = self._root
         for name, agent, criterion in self._criteria():
             settings, what = self._workspace.agent(agent), f"a file that {name} names"
+            for pattern in criterion.inputs:
+                yield from (Need(root / each, f"an input of {name}", pattern) for each in named_by(root, "", pattern))
             yield from (Need(root / each, f"an input of {name}") for each in known_inputs(root, criterion, ()))
             env = settings.env | criterion.env
             yield from self._named(criterion.workdir, env.values(), what)

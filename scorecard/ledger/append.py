@@ -67,7 +67,7 @@ def append(ledger: Ledger, command: str, draft: Draft) -> Link:
 
 
 def last_expired_run(ledger: Ledger, now: float) -> int:
-    expired = ledger.first("SELECT id FROM runs WHERE time < ? ORDER BY time DESC LIMIT 1", now - OUTPUT_LIFE)
+    expired = ledger.first("SELECT id FROM runs WHERE time < ? ORDER BY time DESC, id DESC LIMIT 1", now - OUTPUT_LIFE)
     return int(expired[0]) if expired else 0
 
 

@@ -70,9 +70,9 @@ def _chain_breaks(ledger: Ledger) -> Iterator[tuple[str, str]]:
 
 def _output_breaks(ledger: Ledger) -> Iterator[tuple[str, str]]:
     expired = last_expired_run(ledger, ledger.first("SELECT coalesce(max(time), 0) FROM runs")[0])
-    query = "SELECT output, max(run) FROM results WHERE output IS NOT NULL AND run > ? GROUP BY output"
+    query = "SELECT output, max(run) FROM results WHERE output IS NOT NULL AND run > ? GROUP BY output ORDER BY 2"
     due = dict(ledger.rows(query, expired))
-    for digest, run, body in ledger.rows("SELECT * FROM outputs"):
+    for digest, run, body in ledger.rows("SELECT * FROM outputs ORDER BY run, digest"):
         if output_digest(str(body)) != digest or due.pop(digest, None) != run:
             yield f"run {run}", "the kept output of one of its commands was edited"
     for run in due.values():

@@ -32,7 +32,7 @@ def known_ids(ledger: Ledger, ids: list[str]) -> set[str]:
 
 
 def agents_with_events(ledger: Ledger) -> list[str]:
-    return [agent for (agent,) in ledger.rows("SELECT DISTINCT agent FROM events")]
+    return [agent for (agent,) in ledger.rows("SELECT DISTINCT agent FROM events ORDER BY agent")]
 
 
 def events_of(ledger: Ledger, agent: str, after: float = float("-inf")) -> Iterator[Event]:

@@ -41,7 +41,8 @@ def latest_result(ledger: Ledger, name: CriterionName) -> Latest | None:
     query = f"""SELECT r.run, time, user, command, verdict, rule, value, unit, ms,
         (SELECT body FROM objects WHERE id = definition), (SELECT body FROM objects WHERE id = ruler),
         (SELECT body FROM outputs WHERE digest = output)
-        FROM (SELECT * FROM results WHERE {OWN_OF} ORDER BY run DESC LIMIT 1) r JOIN runs ON runs.id = r.run"""
+        FROM (SELECT * FROM results WHERE {OWN_OF} ORDER BY run DESC, turn DESC LIMIT 1) r
+        JOIN runs ON runs.id = r.run"""
     if not (row := ledger.first(query, name)):
         return None
     run, time, user, command, verdict, rule, value, unit, ms, definition_json, ruler_json, output = row
@@ -70,7 +71,7 @@ def latest_result(ledger: Ledger, name: CriterionName) -> Latest | None:
 def last_flip(ledger: Ledger, name: CriterionName, verdict: Verdict) -> tuple[Verdict, float] | None:
     """The verdict before the present one, and when the present one began."""
     before = ledger.first(
-        f"SELECT run, verdict FROM results WHERE {OWN_OF} AND verdict != ? ORDER BY run DESC", name, verdict
+        f"SELECT run, verdict FROM results WHERE {OWN_OF} AND verdict != ? ORDER BY run DESC, turn DESC", name, verdict
     )
     query = f"SELECT time FROM runs WHERE id = (SELECT min(run) FROM results WHERE {OWN_OF} AND run > ?)"
     return (before[1], ledger.first(query, name, before[0])[0]) if before else None

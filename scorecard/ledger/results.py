@@ -33,7 +33,7 @@ def first_run_since(ledger: Ledger, since: float) -> int | None:
 def measured_from(ledger: Ledger, name: CriterionName, first_run: int) -> Iterator[Past]:
     """The PASS and FAIL results of a criterion from that run on, newest first."""
     query = f"""SELECT run, verdict, value, unit, (SELECT digest FROM objects WHERE id = ruler) FROM results
-        WHERE {OWN_OF} AND run >= ? AND value IS NOT NULL ORDER BY run DESC"""
+        WHERE {OWN_OF} AND run >= ? AND value IS NOT NULL ORDER BY run DESC, turn DESC"""
     for run, verdict, value, unit, ruler in ledger.rows(query, name, first_run):
         yield Past(run, verdict, Number(value, unit), ruler)
 
@@ -46,7 +46,8 @@ def first_run_with_ruler(ledger: Ledger, name: CriterionName, ruler: str) -> int
 
 
 def last_measured_verdict(ledger: Ledger, name: CriterionName) -> Verdict | None:
-    query = f"SELECT verdict FROM results WHERE {OWN_OF} AND verdict IN ('PASS', 'FAIL') ORDER BY run DESC LIMIT 1"
+    query = f"""SELECT verdict FROM results WHERE {OWN_OF} AND verdict IN ('PASS', 'FAIL')
+        ORDER BY run DESC, turn DESC LIMIT 1"""
     last = ledger.first(query, name)
     return last[0] if last else None
 

@@ -29,7 +29,7 @@ class Trees:
             self._inhabited.add(pid)
 
     def end(self, pid: int | None, mark: str | None, launcher: str = "") -> None:
-        """End a process, its descendants, its session and all that carry its mark; with no mark, all of this runner's."""
+        """End a process, its descendants, its session and all that carry its mark; with no mark, every tree."""
         import psutil
 
         started = time.monotonic()

@@ -15,7 +15,8 @@ from scorecard.ledger.records import Draft, Measurement
 from scorecard.model.verdict import Outcome, decide
 from scorecard.oversight.verifying import own_requests
 from scorecard.text.dates import DAY
-from scorecard.workspace.root import open_root, select
+from scorecard.workspace.root import open_root
+from scorecard.workspace.selection import select
 
 
 def fill(root: Path, nights: int, ring: bool, chance: Random) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from scorecard.cli.destination.earlier import is_earlier_output, remember
+from scorecard.cli.start import owners_file
 from scorecard.model.errors import InvalidFile, UsageError
 from scorecard.text import files
 from scorecard.workspace.config import CONFIG
@@ -40,6 +41,8 @@ def check(output: Path) -> None:
     from scorecard.jobs.needed_files import Need, Needs
 
     _spare(output, root, (Need(Path(name), "a file on the command line") for name in _files_on_the_command_line()))
+    if owners := owners_file():
+        _spare(output, root, [Need(Path(owners), "the owners file")])
     is_expendable, names = _is_expendable(real, root), (output.name, real.name)
     if not is_expendable and any(name.endswith(_YAML) for name in names):
         raise _refusal(output, "would overwrite a YAML file, which may be a card or settings")

@@ -17,9 +17,6 @@ from scorecard.ledger.store import Ledger
 from scorecard.model.wording import quote_for_sh
 from scorecard.text import files
 
-_DATABASE_HEADER = b"SQLite format 3\0"
-# A write-ahead log in either byte order, and a rollback journal with a transaction in it.
-_JOURNAL_HEADERS = (b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83", b"\xd9\xd5\x05\xf9\x20\xa1\x63\xd7")
 # Each journal, with a statement that makes SQLite play it into the database.
 _JOURNALS = {"-wal": "PRAGMA wal_checkpoint(TRUNCATE)", "-journal": "PRAGMA quick_check"}
 _WAL_INDEX = "-shm"
@@ -48,15 +45,15 @@ def lone_journals(root: Path, patch: list[FileChange]) -> list[str]:
     return [
         f"it writes the journal {each.path} without its database; make its `run` close the database, and try it again"
         for each in patch
-        if (database := _database_beside(root / each.path))
+        if (database := files.database_beside(root / each.path))
         and database not in written
-        and _kept_head(store, each.after).startswith(_JOURNAL_HEADERS)
+        and _kept_head(store, each.after).startswith(files.JOURNAL_HEADERS)
     ]
 
 
 def idle_side_files(root: Path, patch: list[FileChange]) -> set[str]:
     """Paths of the patch that hold no data. They come and go whenever their database is opened, which is no edit."""
-    beside = {each.path: database for each in patch if (database := _database_beside(root / each.path))}
+    beside = {each.path: database for each in patch if (database := files.database_beside(root / each.path))}
     databases = _databases(root, patch) if beside else []
     return {
         name
@@ -70,24 +67,11 @@ def _databases(root: Path, patch: list[FileChange]) -> list[Path]:
     store, found = Store(root), []
     for each in patch:
         path = _real(root / each.path)
-        if _is_database(path) or _kept_head(store, each.after) == _DATABASE_HEADER:
+        if files.is_database(path) or _kept_head(store, each.after) == files.DATABASE_HEADER:
             found.append(path)
-        elif (database := _database_beside(path)) and _is_database(database):
+        elif (database := files.database_beside(path)) and files.is_database(database):
             found.append(database)
     return list(dict.fromkeys(found))
-
-
-def _is_database(path: Path) -> bool:
-    # One that is new, encrypted or half written has no header, and only its journal tells.
-    return _head(path) == _DATABASE_HEADER or any(
-        _head(Path(f"{path}{suffix}")).startswith(_JOURNAL_HEADERS) for suffix in _JOURNALS
-    )
-
-
-def _database_beside(path: Path) -> Path | None:
-    """The database whose side file this would be, by its name."""
-    stems = (str(path).removesuffix(suffix) for suffix in _SIDE_FILES if path.name.endswith(suffix))
-    return next(map(_real, stems), None)
 
 
 def _with_side_files(database: Path) -> list[Path]:
@@ -160,7 +144,7 @@ def _size(path: Path) -> int:
 
 
 def _head(path: Path) -> bytes:
-    return files.head_of(path, len(_DATABASE_HEADER))
+    return files.head_of(path, len(files.DATABASE_HEADER))
 
 
 def _kept_head(store: Store, version: Version | None) -> bytes:

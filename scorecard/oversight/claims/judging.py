@@ -113,16 +113,16 @@ class Judge:
     def _matching(self, case: Case, path: str) -> Iterator[Candidate]:
         listing, parts = self._listing, path.split("/")
         listed = listing.named(parts[-1])
-        gated = [each for each in listing.through_gates(parts) if ".." not in parts] if len(parts) > 1 else []
-        if not listed and not gated:
+        unlisted = [each for each in listing.through_unlisted(parts) if ".." not in parts] if len(parts) > 1 else []
+        if not listed and not unlisted:
             return
         places = self._places(case, path)
         tail = "/" + posixpath.normpath(path).lstrip("/").replace("../", "")
-        for found in listed + gated:
+        for found in listed + unlisted:
             spelt = unicodedata.normalize("NFC", found)
             if spelt in places or spelt.endswith(tail) or self._is_whole_tail(case, path, spelt, places):
-                candidate = Candidate(found, listing, through_link=found not in listed if gated else False)
-                if not gated or found in listed or candidate.leaves_roots or os.path.lexists(found):
+                candidate = Candidate(found, listing, through_link=found not in listed if unlisted else False)
+                if not unlisted or found in listed or candidate.leaves_roots or os.path.lexists(found):
                     yield candidate
 
     def _places(self, case: Case, path: str) -> list[str]:

@@ -39,7 +39,7 @@ class Listing:
     def holds(self, path: str) -> bool:
         return any(is_under(path, root) for root in self.roots)
 
-    def through_gates(self, parts: list[str]) -> Iterator[str]:
+    def through_unlisted(self, parts: list[str]) -> Iterator[str]:
         """Where a path would lie that names a link or an unlisted folder on its way."""
         for index, part in enumerate(parts[:-1]):
             for entry in self._not_entered.get(part, []):
