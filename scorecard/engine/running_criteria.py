@@ -73,18 +73,20 @@ def is_blind(criterion: Criterion, scripts: Scripts) -> bool:
 
 
 def ruler_of(criterion: Criterion, scripts: Scripts) -> Ruler:
-    return _ruler(criterion, scripts_of(criterion, scripts))
+    return _ruler(criterion, scripts, scripts_of(criterion, scripts))
 
 
-def _ruler(criterion: Criterion, used: list[ScriptFile]) -> Ruler:
+def _ruler(criterion: Criterion, scripts: Scripts, used: list[ScriptFile]) -> Ruler:
+    shell, workdir = criterion.shell_or_default, criterion.workdir
     hashes = {script.name: script.sha256 for script in used}
-    return Ruler(criterion.command.strip(), criterion.shell_or_default, criterion.workdir, criterion.env, hashes)
+    overlooked = scripts.overlooked(criterion.command, shell, workdir)
+    return Ruler(criterion.command.strip(), shell, workdir, criterion.env, hashes, overlooked)
 
 
 def plan(request: Request, scripts: Scripts) -> tuple[Ruler, Job]:
     criterion, expectation = request.criterion, request.criterion.expectation
     used = scripts_of(criterion, scripts)
-    ruler = _ruler(criterion, used)
+    ruler = _ruler(criterion, scripts, used)
     readings = [criterion.reading, *filter(None, (script.reading for script in used))]
     # A script's own name is left out: `check.py: 3 rows read` on standard error is its progress, not an error.
     silent = PRINTERS.union(os.path.basename(script.path) for script in used)

@@ -74,16 +74,19 @@ def targets_of_definitions(ledger: Ledger) -> dict[str, str]:
 
 
 def series_under(
-    ledger: Ledger, name: CriterionName, ruler: str, target: str, targets: dict[str, str]
+    ledger: Ledger, name: CriterionName, rulers: set[str], target: str, targets: dict[str, str]
 ) -> Series | None:
-    """Only the results that this ruler gave against this target. `targets` are those of all definitions."""
-    by_ruler = "ruler = (SELECT id FROM objects WHERE kind = 'ruler' AND digest = ?)"
-    series = _series(ledger, by_ruler, name, ruler)
+    """Only the results under these digests of a ruler, and this target. `targets` are those of all definitions."""
+    by_ruler = "ruler IN (SELECT id FROM objects WHERE kind = 'ruler' AND digest IN (SELECT value FROM json_each(?)))"
+    digests = to_json(sorted(rulers))
+    series = _series(ledger, by_ruler, name, digests)
     definitions = series.definition_list.split(",") if series else []
     same = [int(each) for each in definitions if targets.get(each) == target]
     if len(same) == len(definitions):
         return series
-    return _series(ledger, f"{by_ruler} AND definition IN (SELECT value FROM json_each(?))", name, ruler, to_json(same))
+    return _series(
+        ledger, f"{by_ruler} AND definition IN (SELECT value FROM json_each(?))", name, digests, to_json(same)
+    )
 
 
 def _series(ledger: Ledger, where: str, *values: object) -> Series | None:

@@ -7,7 +7,8 @@ from scorecard.engine.run import Run
 from scorecard.ledger import results
 from scorecard.ledger.books import STATEMENTS, Statements
 from scorecard.ledger.findings import Scope
-from scorecard.ledger.records import Measurement, digest_of
+from scorecard.ledger.former_rulers import digests_of
+from scorecard.ledger.records import Measurement
 from scorecard.ledger.results import Past
 from scorecard.model.kinds import Kind
 from scorecard.model.names import CriterionName
@@ -22,7 +23,7 @@ class Backing:
     """What earlier runs say about the statements on one card."""
 
     def __init__(self, run: Run, card: Card) -> None:
-        self._ledger, self._now = run.ledger, run.started
+        self._ledger, self._root, self._now = run.ledger, run.workspace.root, run.started
         self._dated, self._max_age = card.head.measured_at, run.workspace.max_age(card.agent)
         # Listing a card in scorecard.yaml may rename its agent; what it measured before still counts.
         self._former_names = {card.head.agent or card.path.stem} - {card.agent, *run.workspace.config.agents}
@@ -50,20 +51,22 @@ class Backing:
             return True
         if self._first_run is None:
             return False
-        ruler, earliest_by_another = digest_of(today.ruler), None
         for name in self._former_names:
-            former = results.measured_from(self._ledger, CriterionName(name, today.criterion.id), self._first_run)
-            if any(past.ruler == ruler for past in filter(bears_out, former)):
+            former_name = CriterionName(name, today.criterion.id)
+            digests = digests_of(self._ledger, self._root, former_name, today.ruler)
+            former = results.measured_from(self._ledger, former_name, self._first_run)
+            if any(past.ruler in digests for past in filter(bears_out, former)):
                 return True
+        digests, earliest_by_another = digests_of(self._ledger, self._root, today.name, today.ruler), None
         for past in filter(bears_out, results.measured_from(self._ledger, today.name, self._first_run)):
-            if past.ruler == ruler:
+            if past.ruler in digests:
                 return True
             earliest_by_another = past.run
         if earliest_by_another is None:
             return False
         # An agent could edit a script, record a good number, and undo the edit. That number does not back the card.
-        ruler_first_run = results.first_run_with_ruler(self._ledger, today.name, ruler)
-        return ruler_first_run is None or earliest_by_another < ruler_first_run
+        first_runs = (results.first_run_with_ruler(self._ledger, today.name, digest) for digest in digests)
+        return all(first is None or earliest_by_another < first for first in first_runs)
 
 
 def check_honesty(run: Run, card: Card, measurements: list[Measurement]) -> None:

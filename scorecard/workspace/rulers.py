@@ -4,12 +4,13 @@ import fnmatch
 import glob
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from msgspec import Struct
 
 from scorecard.text import files
+from scorecard.text.shell.first_release import read_as_first_release
 from scorecard.text.shell.programs import POWERSHELLS, SHELLS, program_name
 from scorecard.text.shell.reading import Reading, Script, read_command
 from scorecard.text.shell.words import UNKNOWN
@@ -20,6 +21,8 @@ _READ_LIMIT = 1_000_000
 _LANGUAGES = {".py": "python", ".sh": "sh", ".bash": "sh", ".ps1": "pwsh"}
 _IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^()]*\)|[\w., \t]+)", re.MULTILINE)
 
+_Read = Callable[[str, str], Reading]
+
 
 class Ruler(Struct, frozen=True, omit_defaults=True):
     command: str
@@ -28,6 +31,9 @@ class Ruler(Struct, frozen=True, omit_defaults=True):
     env: dict[str, str] = {}
     # The SHA-256 of each script, by its path from the workspace.
     scripts: dict[str, str] = {}
+    # Those of `scripts` that version 0.1.0 may not have found. None if it read the command and its scripts alike, and
+    # in the rulers that it recorded itself.
+    overlooked: tuple[str, ...] | None = None
 
 
 class ScriptFile(Struct, frozen=True):
@@ -38,8 +44,12 @@ class ScriptFile(Struct, frozen=True):
     text: str
 
     @property
+    def is_shell(self) -> bool:
+        return self.language in ("sh", "pwsh")
+
+    @property
     def reading(self) -> Reading | None:
-        return read_command(self.text, self.language) if self.language in ("sh", "pwsh") else None
+        return read_command(self.text, self.language) if self.is_shell else None
 
 
 class Scripts:
@@ -49,16 +59,30 @@ class Scripts:
         """`planned` are paths that a patch would write, each with its target if it is a link. They count as there."""
         self.root, self._every_import, self._planned = root, every_import, planned or {}
         self._files: dict[str, ScriptFile | None] = {}
-        self._reached: dict[tuple[str, str], list[ScriptFile]] = {}
+        self._reached: dict[tuple[str, str, _Read], list[ScriptFile]] = {}
 
-    def of(self, reading: Reading, workdir: str) -> list[ScriptFile]:
+    def of(self, reading: Reading, workdir: str, read: _Read = read_command) -> list[ScriptFile]:
+        """`read` reads the shell scripts on the way."""
         if not reading.scripts:
             return []
         folder = os.path.join(self.root, workdir)
         first = [
             found for script in reading.scripts for found in self._find(script, [folder]) or self._suspects(script)
         ]
-        return list({each.path: each for start in first for each in self._reach(start, folder)}.values())
+        return list({each.path: each for start in first for each in self._reach(start, folder, read)}.values())
+
+    def overlooked(self, command: str, shell: str, workdir: str) -> tuple[str, ...] | None:
+        """For `Ruler.overlooked`."""
+        today = read_command(command, shell)
+        if not today.scripts:
+            return None
+        # In the command itself, that version did take PowerShell's backslashes for slashes.
+        then = read_as_first_release(command.replace("\\", "/") if shell == "pwsh" else command, shell)
+        used = self.of(today, workdir)
+        if then.scripts == today.scripts and all(map(_was_read_alike, used)):
+            return None
+        found = {script.name for script in self.of(then, workdir, read_as_first_release)}
+        return tuple(sorted({script.name for script in used} - found))
 
     def _suspects(self, script: Script) -> list[ScriptFile]:
         """For a patch, what a script that was not found may be: `"$HOME/work/a.sh"`, or `a.sh` after `cd "$DIR"`."""
@@ -69,25 +93,26 @@ class Scripts:
         from_above = self._find(script, list(map(str, self.root.parents))) if UNKNOWN in script.path else []
         return [*from_above, *filter(None, alike)]
 
-    def _reach(self, start: ScriptFile, folder: str) -> list[ScriptFile]:
-        if (start.path, folder) not in self._reached:
+    def _reach(self, start: ScriptFile, folder: str, read: _Read) -> list[ScriptFile]:
+        key = (start.path, folder, read)
+        if key not in self._reached:
             reached, seen = [start], {start.path}
             for script in reached:
-                for found in self._used_by(script, folder):
+                for found in self._used_by(script, folder, read):
                     if found.path not in seen:
                         seen.add(found.path)
                         reached.append(found)
-            self._reached[start.path, folder] = reached
-        return self._reached[start.path, folder]
+            self._reached[key] = reached
+        return self._reached[key]
 
-    def _used_by(self, script: ScriptFile, folder: str) -> Iterator[ScriptFile]:
+    def _used_by(self, script: ScriptFile, folder: str, read: _Read) -> Iterator[ScriptFile]:
         beside = os.path.dirname(script.path)
         # A module beside a check in checks/ is part of the check. One at the top is as likely what is being measured.
         if script.language == "python" and (beside != str(self.root) or self._every_import):
             modules = (each for place in dict.fromkeys((beside, folder)) for each in self._imports(script.text, place))
             yield from (each for each in modules if self._every_import or Path(each.path).is_relative_to(beside))
-        elif reading := script.reading:
-            for called in reading.scripts:
+        elif script.is_shell:
+            for called in read(script.text, script.language).scripts:
                 yield from self._find(called, [folder, beside])
 
     def _imports(self, code: str, folder: str) -> Iterator[ScriptFile]:
@@ -134,6 +159,11 @@ class Scripts:
             return ScriptFile(path, name, files.sha256_of(path), _language(path, by, text) if text else "", text)
         except (OSError, ValueError):
             return None  # the run itself reports a script that cannot be read
+
+
+def _was_read_alike(script: ScriptFile) -> bool:
+    reading = script.reading
+    return reading is None or reading.scripts == read_as_first_release(script.text, script.language).scripts
 
 
 def _language(path: str, by: str, text: str) -> str:

@@ -15,6 +15,7 @@ from scorecard.model.number import plain
 from scorecard.model.target import Target
 from scorecard.runner.pool import Runner
 from scorecard.workspace.card.model import Card, Criterion
+from scorecard.workspace.rulers import Ruler
 
 _GOLDEN_LOSS = Decimal("0.05")
 
@@ -23,7 +24,7 @@ class Sample(Struct):
     values: list[Decimal] = []
     turns: int = 0
     passes: int = 0
-    ruler: str = ""
+    ruler: Ruler | None = None
     was_broken: bool = False
     # Why it last gave no number.
     trouble: str = ""
@@ -35,7 +36,7 @@ class Sample(Struct):
     def add(self, measurement: Measurement) -> None:
         self.turns += 1
         self.passes += measurement.decision.verdict == "PASS"
-        self.ruler = digest_of(measurement.ruler)
+        self.ruler = measurement.ruler
         if measurement.number:
             self.values.append(measurement.number.value)
         else:
@@ -101,5 +102,11 @@ def compare(criterion: Criterion, before: Sample, after: Sample, improves: Colle
         status, reason = "worse", f"is golden and over 5% worse: {plain(old)} became {plain(new)}"
     old_text, new_text, spread_text = (None if each is None else plain(each) for each in (old, new, spread))
     return Comparison(
-        criterion.id, old_text, new_text, spread_text, status, reason and f"{criterion.id} {reason}", before.ruler
+        criterion.id,
+        old_text,
+        new_text,
+        spread_text,
+        status,
+        reason and f"{criterion.id} {reason}",
+        digest_of(before.ruler) if before.ruler else "",
     )

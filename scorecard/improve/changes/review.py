@@ -10,6 +10,7 @@ from scorecard.improve.changes.comparing import gain, sample
 from scorecard.improve.changes.journal import at_the_gate
 from scorecard.improve.changes.model import CHANGES, Change, all_changes, find_change
 from scorecard.ledger.findings import Scope
+from scorecard.ledger.former_rulers import is_same_ruler
 from scorecard.model.improve_rows import Remeasured, ReviewStatus
 from scorecard.model.kinds import Kind
 from scorecard.model.number import plain
@@ -55,7 +56,8 @@ def _remeasure(run: Run, change: Change) -> list[Remeasured]:
             if now is not None and then.before and then.spread:
                 holds = gain(card.criteria[then.id].target, Decimal(then.before), now) > Decimal(then.spread)
                 status = "better" if holds else "worse"
-                if holds and samples[then.id].ruler != then.ruler:
+                name, ruler = card.name_of(then.id), samples[then.id].ruler
+                if holds and not (ruler and is_same_ruler(run.ledger, run.workspace.root, name, ruler, then.ruler)):
                     status = "ruler-changed"
             rows.append(
                 Remeasured(change.id, then.id, then.before, then.spread, None if now is None else plain(now), status)

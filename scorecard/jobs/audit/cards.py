@@ -3,7 +3,8 @@
 from scorecard.engine.run import Run
 from scorecard.ledger.books import PROBES
 from scorecard.ledger.findings import Scope
-from scorecard.ledger.records import Measurement, digest_of
+from scorecard.ledger.former_rulers import is_same_ruler
+from scorecard.ledger.records import Measurement
 from scorecard.ledger.results import last_measured_verdict
 from scorecard.model.errors import Problem
 from scorecard.model.kinds import Kind
@@ -60,7 +61,9 @@ def check_for_dead_inputs(run: Run, own: list[Measurement]) -> None:
     probes, inputs = PROBES.latest_of(run.ledger, (each.name for each in own)), []
     for each in own:
         probed = probes.get(each.name)
-        found = probed.record.inputs if probed and probed.record.ruler == digest_of(each.ruler) else []
+        found = []
+        if probed and is_same_ruler(run.ledger, run.workspace.root, each.name, each.ruler, probed.record.ruler):
+            found = probed.record.inputs
         known = known_inputs(run.workspace.root, each.criterion, each.ruler.scripts)
         inputs.append((each.agent, each.criterion.id, known + list(map(with_odd_bytes, found))))
     check_inputs(run, inputs)

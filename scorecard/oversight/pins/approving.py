@@ -12,7 +12,7 @@ from scorecard.ledger.records import definition_of, to_json
 from scorecard.model.errors import UsageError
 from scorecard.model.names import CriterionName
 from scorecard.model.wording import counted, suggest
-from scorecard.oversight.pins.book import Pin, Pins, masked_pin, pin_of
+from scorecard.oversight.pins.book import Pin, Pins, masked_pin, pin_of, upgraded
 from scorecard.oversight.pins.edits import loosenings, ruler_changes
 from scorecard.oversight.pins.holding import KINDS
 from scorecard.workspace.card.model import Criterion
@@ -28,7 +28,10 @@ def approve(run: Run, subject: CriterionName, why: str, sign_with: Path | None) 
     scripts, accepted = Scripts(workspace.root), {}
     for criterion in criteria.values():
         if subject.covers(name := CriterionName(agent, criterion.id)):
-            old, pin = pinned.get(name), pin_of(criterion, ruler_of(criterion, scripts))
+            ruler = ruler_of(criterion, scripts)
+            if name in pinned:
+                pinned[name] = upgraded(run, name, pinned[name], ruler)
+            old, pin = pinned.get(name), pin_of(criterion, ruler)
             accepted[name] = replace(pin, failed=old.failed) if old and old.ruler_digest == pin.ruler_digest else pin
     approval = Approval("approve", str(subject), why, to_json({str(name): pin for name, pin in accepted.items()}))
     warnings = run.approvals.record(run.draft, approval, sign_with)

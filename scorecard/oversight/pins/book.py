@@ -8,7 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from scorecard.engine.approvals import Approvals
+from scorecard.engine.run import Run
 from scorecard.ledger.entries import Book
+from scorecard.ledger.former_rulers import is_same_ruler
 from scorecard.ledger.records import Definition, Draft, definition_of, digest_of, json_reader
 from scorecard.model.names import CriterionName
 from scorecard.text.masking.names import MASK
@@ -55,6 +57,13 @@ def pin_of(criterion: Criterion, ruler: Ruler) -> Pin:
     definition = definition_of(criterion)
     skip_digest = digest_of(definition.skip_when) if definition.skip_when else ""
     return masked_pin(Pin(definition, ruler, digest_of(ruler), skip_digest=skip_digest))
+
+
+def upgraded(run: Run, name: CriterionName, pin: Pin, today: Ruler) -> Pin:
+    """A pin of version 0.1.0 gets today's ruler, if the two differ only in how the command was read."""
+    if is_same_ruler(run.ledger, run.workspace.root, name, today, pin.ruler_digest, pin.ruler):
+        return masked_pin(replace(pin, ruler=today, ruler_digest=digest_of(today)))
+    return pin
 
 
 def masked_pin(pin: Pin) -> Pin:

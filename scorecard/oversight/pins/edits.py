@@ -45,5 +45,8 @@ def ruler_changes(old: Ruler, new: Ruler) -> str:
     parts = [
         f"its {part}" for part in ("command", "shell", "workdir", "env") if getattr(old, part) != getattr(new, part)
     ]
-    scripts = sorted(name for name in old.scripts | new.scripts if old.scripts.get(name) != new.scripts.get(name))
-    return " and ".join(parts + scripts) or "a secret in its command or env"
+    # A script that version 0.1.0 overlooked is not known to have changed since.
+    overlooked = (new.overlooked or ()) if old.overlooked is None else ()
+    names = {*old.scripts, *new.scripts.keys() - overlooked}
+    scripts = sorted(name for name in names if old.scripts.get(name) != new.scripts.get(name))
+    return " and ".join(parts + scripts) or " or ".join([*overlooked, "a secret in its command or env"])

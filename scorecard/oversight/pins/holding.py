@@ -12,7 +12,7 @@ from scorecard.ledger.records import Measurement, definition_of
 from scorecard.model.kinds import Kind
 from scorecard.model.names import CriterionName
 from scorecard.model.verdict import MEASURED
-from scorecard.oversight.pins.book import Pin, Pins, masked_pin, pin_of
+from scorecard.oversight.pins.book import Pin, Pins, masked_pin, pin_of, upgraded
 from scorecard.oversight.pins.edits import loosenings, ruler_changes
 from scorecard.text.dates import format_time
 from scorecard.workspace.rulers import Scripts
@@ -50,6 +50,8 @@ def _next_pin(run: Run, today: Measurement, old: Pin | None) -> Pin:
     new = replace(pin_of(criterion, today.ruler), failed=failed)
     if old is None:
         return new
+    if old.ruler_digest != new.ruler_digest:
+        old = upgraded(run, today.name, old, today.ruler)
     typed = definition_of(criterion)
     if old.definition != typed and (edits := loosenings(old.definition_beside(typed), typed)):
         run.remark(Kind.LOOSENED, today.agent, criterion.id, f"{'; '.join(edits)}. {_advice(today.name)}", today.place)

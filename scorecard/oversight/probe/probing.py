@@ -8,6 +8,7 @@ from scorecard.engine.sandbox.escapes import Escapes
 from scorecard.engine.sandbox.opening import open_sandbox
 from scorecard.ledger.books import PROBES, Probed
 from scorecard.ledger.findings import Scope
+from scorecard.ledger.former_rulers import is_same_ruler
 from scorecard.ledger.records import digest_of
 from scorecard.model.errors import NoSandbox
 from scorecard.model.kinds import Kind
@@ -121,13 +122,17 @@ def _report(run: Run, specimen: Specimen, scripts: Scripts) -> ProbeRow:
         for each in specimen.failed_along
         if specimen.failed_on_counterexample
     }
-    name, ruler = CriterionName(agent, criterion.id), digest_of(ruler_of(criterion, scripts))
+    name, ruler = CriterionName(agent, criterion.id), ruler_of(criterion, scripts)
     inputs = list(map(mask, specimen.inputs))
-    probed = Probed(ruler, criterion.target.text, status, inputs, specimen.failed_on_counterexample, along)
+    probed = Probed(digest_of(ruler), criterion.target.text, status, inputs, specimen.failed_on_counterexample, along)
     with run.surviving_faults():
         last = PROBES.last(run.ledger, name) if status == "unprobed" else None
         # A probe that could not run says nothing against an earlier one of the same criterion.
-        if not last or (last.record.ruler, last.record.target) != (probed.ruler, probed.target):
+        if (
+            not last
+            or last.record.target != probed.target
+            or not is_same_ruler(run.ledger, run.workspace.root, name, ruler, last.record.ruler)
+        ):
             PROBES.add(run.draft, name, probed)
     run.draft.measurements += filter(None, (specimen.baseline, specimen.after_counterexample))
     return ProbeRow(status, agent, criterion.id, specimen.inputs, evidence)

@@ -18,10 +18,16 @@ _PROGRESS = -0.5
 
 class Track:
     def __init__(
-        self, criterion: Criterion, ruler: str, series: Series | None, probed: Probed | None, age: float
+        self,
+        criterion: Criterion,
+        ruler: str,
+        digests: set[str],
+        series: Series | None,
+        probed: Probed | None,
+        age: float,
     ) -> None:
         self.criterion, self.ruler, self.probed, self.age = criterion, ruler, probed, age
-        self.identity = ruler, criterion.target.text
+        self.identities = {(digest, criterion.target.text) for digest in digests}
         self._series = series
         self.verdicts = series.verdicts if series else ""
         self.flips = series.flips if series else 0

@@ -7,6 +7,7 @@ from functools import partial
 from scorecard.engine.run import Run
 from scorecard.engine.running_criteria import ruler_of
 from scorecard.ledger.books import PROBES, PRUNINGS
+from scorecard.ledger.former_rulers import digests_of
 from scorecard.ledger.records import digest_of
 from scorecard.ledger.results import has_results
 from scorecard.ledger.series import run_times, series_under, targets_of_definitions
@@ -30,15 +31,18 @@ def assess(workspace: Workspace, ledger: Ledger, cards: list[Card]) -> list[Prun
         tracks = []
         for criterion in card.criteria.values():
             name, target = card.name_of(criterion.id), criterion.target.text
-            ruler = digest_of(ruler_of(criterion, scripts))
-            series, probed = series_under(ledger, name, ruler, target, targets), probes.get(str(name))
+            today = ruler_of(criterion, scripts)
+            ruler = digest_of(today)
+            # To look for former digests reads the criterion's whole history a second time.
+            digests = {ruler} if today.overlooked is None else digests_of(ledger, workspace.root, name, today)
+            series, probed = series_under(ledger, name, digests, target, targets), probes.get(str(name))
             same = (
                 probed
-                and probed.record.ruler == ruler
+                and probed.record.ruler in digests
                 and (probed.record.target == target or probed.record.status == "blind")
             )
             age = now - times.get(series.first_run, now) if series else 0.0
-            tracks.append(Track(criterion, ruler, series, probed.record if probed and same else None, age))
+            tracks.append(Track(criterion, ruler, digests, series, probed.record if probed and same else None, age))
         sharers = Counter(track.ruler for track in tracks)
         for track, assessment in assess_card(tracks, workspace.config.prune).items():
             cost = f"{track.seconds_a_run * track.runs_a_year / sharers[track.ruler]:.1f}"

@@ -66,7 +66,7 @@ def _coverers(candidates: list[Track], usable: list[Track]) -> dict[Track, list[
     coverers = {}
     for track in candidates:
         along = track.probed.failed_along.items() if track.probed else ()
-        under_counterexample = [by_id[name] for name, then in along if name in by_id and by_id[name].identity == then]
+        under_counterexample = [by_id[name] for name, then in along if name in by_id and then in by_id[name].identities]
         # A coverer failed in each of its failures, so the least crowded of them names all that can.
         company = min((failing_in[run] for run in track.failures), key=len, default=under_counterexample)
         coverers[track] = [

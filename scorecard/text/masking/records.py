@@ -12,7 +12,7 @@ from scorecard.text.masking.texts import mask
 _IDENTITY_FIELDS = frozenset(
     {"agent", "checker", "id", "key", "kind", "status", "verdict", "value", "unit", "time"}
     | {"target", "tolerance", "recomputed", "last_values", "improves", "absorbs"}
-    | {"shell", "scripts", "ruler_digest", "skip_digest"}
+    | {"shell", "scripts", "overlooked", "ruler_digest", "skip_digest"}
 )
 # Below these the keys are the user's own, and a variable may well be called `key`.
 _NAMED_BY_USERS = frozenset({"env", "scores", "deviation", "cost"})
