@@ -76,7 +76,7 @@ def test_mistakes_are_named(text, words):
 def test_scalars_are_read_as_typed(encoding):
     text = typed(id="010", current="2.80", met="是", inputs="[C:\\work]").replace("target", "TARGET")
     [read] = load(
-        ("\ufeff" * (encoding == "utf-16-be") + text).replace("\n", "\r\n").encode(encoding)
+        ("\ufeff" + text if encoding == "utf-16-be" else text).replace("\n", "\r\n").encode(encoding)
     ).criteria.values()
     assert (read.id, read.current, read.met, read.inputs) == ("010", "2.80", "Y", ("C:\\work",))
 

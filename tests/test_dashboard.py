@@ -34,7 +34,7 @@ def in_chromium(box, *flags):
         "chromium",
         "--headless",
         *quiet,
-        *["--no-sandbox"] * (os.geteuid() == 0),
+        *(["--no-sandbox"] if os.geteuid() == 0 else []),
         *flags,
         "--allow-file-access-from-files",
     ]

@@ -64,7 +64,7 @@ def test_strace_finds_inputs_and_the_audit_remembers_them(box):
 @pytest.mark.parametrize("with_strace", [True, False])
 def test_a_large_file_is_copied_only_for_a_criterion_that_needs_it(box, with_strace):
     box.settings(sandbox={"enabled": False})
-    for program in ("cat", "wc", "sh", "test", *["strace", "true"] * with_strace):
+    for program in ("cat", "wc", "sh", "test", *(["strace", "true"] if with_strace else [])):
         box.put("../bin/keep").with_name(program).symlink_to(shutil.which(program) or "absent")
     box.put("big.bin", b"x" * 3_000_000)
     box.put("A.txt", 1)

@@ -1,6 +1,7 @@
 """`events add`: takes JSON Lines, all or none."""
 
 import math
+from contextlib import suppress
 
 import msgspec
 from msgspec.structs import replace
@@ -39,9 +40,12 @@ def add_events(run: Run, text: str, name: str) -> None:
     if lessons:
         update_index(run.ledger)
     repeated = len(events) - len(run.draft.events)
-    run.document.summary += [f"Added {counted(len(run.draft.events), 'event')}."]
-    run.document.summary += [f"{counted(repeated, 'event')} had an id that was already stored."] * bool(repeated)
-    run.document.summary += [f"Learnt {counted(lessons, 'lesson')} from repeated failures."] * bool(lessons)
+    summary = run.document.summary
+    summary.append(f"Added {counted(len(run.draft.events), 'event')}.")
+    if repeated:
+        summary.append(f"{counted(repeated, 'event')} had an id that was already stored.")
+    if lessons:
+        summary.append(f"Learnt {counted(lessons, 'lesson')} from repeated failures.")
 
 
 def _forms_of(event_id: str | int | None) -> tuple[str, ...]:
@@ -56,7 +60,7 @@ def _read(text: str, name: str, now: float) -> list[Event]:
             if line.strip():
                 events.append(_stored_form(decode(line), now + number * _BETWEEN_LINES))
         except (ValueError, RecursionError) as error:
-            problems.append(Problem(name, number, f"{_advice(str(error))}; nothing was added"))
+            problems.append(Problem(name, number, f"{_advice(line, error)}; nothing was added"))
             if len(problems) == _MOST_PROBLEMS:
                 break
     if problems:
@@ -64,11 +68,13 @@ def _read(text: str, name: str, now: float) -> list[Event]:
     return events
 
 
-def _advice(error: str) -> str:
-    _, unknown, field = error.partition("unknown field ")
-    if unknown:
-        return f"unknown key {excerpt(field)}; {suggest(field.strip('`'), Event.__struct_fields__)}"
-    return f"{excerpt(error, 200)}; a line is one JSON object with at least `agent`, `step` and `ok`"
+def _advice(line: str, error: Exception) -> str:
+    known = Event.__struct_fields__
+    with suppress(ValueError, RecursionError):
+        for key in msgspec.json.decode(line, type=dict[str, msgspec.Raw]):
+            if key not in known:
+                return f"unknown key `{excerpt(key)}`; {suggest(key, known)}"
+    return f"{excerpt(str(error), 200)}; a line is one JSON object with at least `agent`, `step` and `ok`"
 
 
 def _stored_form(event: Event, now: float) -> Event:

@@ -51,8 +51,10 @@ class Stream:
     def _scan(self, lines: bytes) -> None:
         if b"\x1b" in lines or b"\xef" in lines or b"\x0f" in lines:
             lines = _DECORATION.sub(b"", lines)
-        # The rest of a line whose start is gone must not pass for a whole one.
-        lines = b"\0" * self._mid_line + lines.replace(b"\r", b"\n")
+        lines = lines.replace(b"\r", b"\n")
+        if self._mid_line:
+            # The rest of a line whose start is gone must not pass for a whole one.
+            lines = b"\0" + lines
         capture = self._capture
         capture.find_skip_texts(lines)
         if self._is_stderr:

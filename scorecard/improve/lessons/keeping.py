@@ -105,10 +105,9 @@ def give_feedback(run: Run, lesson_id: str, helped: bool) -> Lesson:
         lesson = _leased(run, replace(lesson, hurts_in_a_row=0), lesson.confidence + _HELPED)
     else:
         hurts = lesson.hurts_in_a_row + 1
-        retired = lesson.retired or f"it hurt {hurts} times in a row" * (hurts >= _HURTS_TO_RETIRE)
-        lesson = replace(
-            lesson, hurts_in_a_row=hurts, retired=retired, confidence=round(max(lesson.confidence + _HURT, 0.0), 2)
-        )
+        lesson = replace(lesson, hurts_in_a_row=hurts, confidence=round(max(lesson.confidence + _HURT, 0.0), 2))
+        if hurts >= _HURTS_TO_RETIRE and not lesson.retired:
+            lesson = replace(lesson, retired=f"it hurt {hurts} times in a row")
     LESSONS.add(run.draft, lesson.id, lesson)
     return lesson
 

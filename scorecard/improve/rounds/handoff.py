@@ -31,7 +31,8 @@ def write_handoff(run: Run, agent: str) -> None:
         return
     round = entry.record.round
     state = [f"Handoff from {agent}, {format_time(entry.time)}", f"Goal: {round.goal}", f"State: {round.status}"]
-    state += [f"Problem: {round.problem} ({round.action}: {round.why})"] * bool(round.problem)
+    if round.problem:
+        state.append(f"Problem: {round.problem} ({round.action}: {round.why})")
     ending = [f"Next, in {run.workspace.root}:", *filter(str.strip, round.next.splitlines())]
     room = _MOST_LINES - len(state) - len(ending)
     if room < 1:

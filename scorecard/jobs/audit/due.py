@@ -43,7 +43,8 @@ def due_reports(run: Run, last_started: float | None) -> Iterator[Due]:
         try:
             status, before = path.stat(), seen[name].record if name in seen else None
             is_old = not before and status.st_mtime < (last_started or run.started) - workspace.max_age(agent)
-            now = _Seen(status.st_mtime_ns, status.st_size, before.old_bytes if before else status.st_size * is_old)
+            old_at_first_sight = status.st_size if is_old else 0
+            now = _Seen(status.st_mtime_ns, status.st_size, before.old_bytes if before else old_at_first_sight)
             findings = disputed.get(mask(name), [])
             if findings or (now != before and not is_old):
                 yield Due(load_report(workspace, path, agent), _lines_in(path, now), findings)

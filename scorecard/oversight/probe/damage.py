@@ -19,7 +19,7 @@ _OTHER_DIGITS = bytes.maketrans(b"0123456789", b"7890123456")
 
 
 def damage(layer: Layer, held: str, how: Damage, scripts: Collection[str]) -> None:
-    """Damage a file, or all in a folder but these scripts: a criterion that loses its script has felt nothing."""
+    """Damage a file, or all in a folder but these scripts: to break for want of a script shows no use of data."""
     is_folder = (layer.base / held).is_dir()
     if how == "deleted" and is_folder and held != "." and not any(each.startswith(f"{held}/") for each in scripts):
         layer.remove(held)
