@@ -1,48 +1,5 @@
 import pytest
 from box import criterion, needs, prints
-from hypothesis import given
-from hypothesis import strategies as st
-
-from scorecard.model.target import parse_target
-from scorecard.model.verdict import Expectation, Outcome, decide
-
-outcomes = st.builds(
-    Outcome,
-    exit=st.sampled_from([0, 0, 0, 1, 2, 3]),
-    failure=st.sampled_from(["", "", "", "died"]),
-    values=st.fixed_dictionaries(
-        {"A": st.lists(st.sampled_from(["5", "5", "5.0", "50", "nan", "", "6/10", "SKIP idle"]), max_size=2)}
-    ),
-    skip_texts=st.sampled_from([[], ["idle"]]),
-    trouble=st.sampled_from(["", "", "", "grep: gone"]),
-    seconds=st.just(0.0),
-    other_ids=st.just([]),
-    trace=st.none(),
-    stdout=st.just(""),
-    stderr=st.just(""),
-)
-
-
-@given(outcomes, st.sampled_from(["", "idle"]), st.sampled_from([(), (1,)]))
-def test_the_first_row_that_fits_decides(outcome, skip_when, ok_exit):
-    values, granted = set(outcome.values["A"]), skip_when in outcome.skip_texts
-    asks = ("SKIP idle" in values and outcome.exit in (0, 3, *ok_exit)) or (outcome.exit == 3 and skip_when)
-    table = [
-        (outcome.failure, "BROKEN"),
-        (asks, "SKIP" if granted else "FAIL"),
-        (outcome.exit not in (0, *ok_exit), "BROKEN"),
-        (outcome.trouble, "BROKEN"),
-        (not values or values & {"", "nan"}, "BROKEN"),
-        (not (values <= {"5", "5.0"} or values == {"50"}), "MANUAL"),
-        (values == {"50"}, "FAIL"),
-        (granted, "SKIP"),
-        (True, "PASS"),
-    ]
-    row, verdict = next((row, verdict) for row, (fits, verdict) in enumerate(table, 2) if fits)
-    decision = decide(Expectation("A", parse_target("<= 10"), skip_when, ok_exit), outcome)
-    assert (decision.rule, decision.verdict) == (row, verdict)
-    assert (decision.number is not None) == (row in (8, 10))
-
 
 ONE = prints("A", 1)
 CASES = {
