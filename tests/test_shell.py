@@ -68,6 +68,21 @@ def scripts(command, shell="sh"):
         "date | python3 < a.py",
         "date\n\\python3 a.py",
         "echo '$(sh no.sh)' \"\\$(sh no.sh)\"; python3 a.py",
+        "bash -euo pipefail <<END\ncat no.py | python3 a.py\nEND",
+        "cat <<END | bash -euo pipefail\npython3 a.py\nEND",
+        "bash -euxo pipefail -c 'python3 a.py'",
+        "bash -co pipefail 'python3 a.py'",
+        "${PY:-python3} a.py no.py",
+        "PY=python3; cat no.py | $PY -W ignore a.py",
+        "PY='uv run python'; $PY a.py",
+        "RUN='uv run'; $RUN a.py",
+        'PY=$(which python3); D=no.py; "$PY" -u a.py $D',
+        'for f in no.py; do "$PYTHON" a.py $f; done',
+        '"$PYTHON" "${S:-a.py}"',
+        'cat no.py | python3 -c "$(cat a.py)" "$(cat no.py)"',
+        'python3 -c "$(< a.py)"',
+        "echo 'python3 a.py no.py' | sh",
+        "printf '%s\\n' date 'python3 a.py' | bash -s",
         'S=no.py; eval "$(pyenv init -)"; python3 a.py $S',
     ],
 )
@@ -89,6 +104,17 @@ def test_a_script_is_found_wherever_it_is_run_and_nowhere_else(command):
         ("{ cd in; date; } | wc; sh a.sh", "a.sh"),
         ("sh -c 'cd in'; sh a.sh", "a.sh"),
         ("trap 'cd in' EXIT; sh a.sh", "a.sh"),
+        ("bash -euo pipefail a.sh no.sh", "a.sh"),
+        ("bash +o posix -O extglob +e a.sh", "a.sh"),
+        ("cd -- in; sh a.sh", "in/a.sh"),
+        ('cd "$PWD/in"; sh a.sh', "in/a.sh"),
+        ('cd "$(pwd)/in"; sh a.sh', "in/a.sh"),
+        ('cd "$PWD/in"; cd -; sh a.sh', "a.sh"),
+        ('cd "$PWD/in"; cd "$ROOT"; sh a.sh', "a.sh"),
+        ("pushd in > /dev/null; sh a.sh", "in/a.sh"),
+        ("pushd in; (pushd deeper); popd; sh a.sh", "a.sh"),
+        ("f() { cd in; }; sh in/a.sh", "in/a.sh"),
+        ("f() { cd in; f; }; g() { f; }; g; sh a.sh", "in/a.sh"),
         ("python3 检查/计数.py | wc", "检查/计数.py"),
         ("python3 caf\udce9.py | wc", "caf\udce9.py"),
     ],
@@ -118,6 +144,44 @@ def test_a_script_has_the_path_that_the_shell_would_open(command, script):
 )
 def test_powershell_is_read_by_its_own_rules(command):
     assert scripts(command, "pwsh") == {"a.ps1"}
+
+
+@pytest.mark.parametrize(
+    ("command", "script"),
+    [
+        ('python3 "${S:-a.py}"', "a.py"),
+        ("${CHECK:-./a.sh} no.py", "a.sh"),
+        ("for check in a.sh; do $check no.py; done", "a.sh"),
+        ("f() { sh a.sh; }; cd in; f", "in/a.sh"),
+    ],
+)
+def test_a_script_that_may_be_the_one_that_runs_counts(command, script):
+    assert script in scripts(command) and "no.py" not in scripts(command)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        '"$TOOL" no.csv',
+        '"$TOOL" check no.py',
+        '"$TOOL" -l no.py',
+        '"$TOOL" --input=no.py',
+        '"$TOOL" no*.py',
+        '"$HOME/bin/lint" no.py',
+        "${LINT:-ruff} no.py",
+        "WC=wc; $WC no.py",
+        'files=("$A" no.py)',
+        'python3 a.py "${DATA:-no.py}"',
+        'python3 -m lint "${DATA:-no.py}"',
+        'python3 -c "$CODE" "$(cat no.py)"',
+        "echo no.py | xargs bash -n",
+        "echo no.py | sh a.sh",
+        "printf 'wc %s' no.py | sh",
+        "echo no.py; bash --version",
+    ],
+)
+def test_a_data_file_is_no_script(command):
+    assert not any("no" in script for script in scripts(command))
 
 
 def test_a_here_document_for_python_is_code():

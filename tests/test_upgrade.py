@@ -123,6 +123,12 @@ def test_prune_keeps_the_history(old):
         ('sh a.sh; echo "$( (date); sh b.sh)"', ["a.sh"]),
         ("function f { sh a.sh; }", []),
         ("sh a.sh\r\ndate", []),
+        ("bash -euo pipefail a.sh", ["pipefail"]),
+        ('${PY:-python3} a.py; python3 "${S:-b.py}"', ["\0", "\0"]),
+        ('python3 -c "$(cat a.py)"', []),
+        ("echo 'sh a.sh' | sh", []),
+        ('cd -- in; cd "$PWD/in"; pushd in; sh a.sh', ["a.sh"]),
+        ("f() { cd in; }; sh in/a.sh", ["in/in/a.sh"]),
     ],
 )
 def test_what_the_old_version_is_sure_to_have_seen(command, seen):

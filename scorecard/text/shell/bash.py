@@ -25,7 +25,6 @@ _NESTINGS: dict[str, Nesting] = {
     "subshell": "subshell",
     "command_substitution": "substitution",
     "process_substitution": "process",
-    "function_definition": "function",
     "case_statement": "case",
     "c_style_for_statement": "arithmetic",
 }
@@ -80,6 +79,8 @@ class _Tree:
             return [*_expand(self._source(node), self._depth)[1]]
         if kind == "compound_statement" and self._text.startswith("((", node.start_byte):
             return [Enter("arithmetic"), *node.named_children, Leave()]
+        if kind == "function_definition":
+            return [Enter("function", self._source(node.named_children[0])), *node.named_children, Leave()]
         if kind in _NESTINGS:
             return [Enter(_NESTINGS[kind]), *node.named_children, Leave()]
         return [*node.named_children]
@@ -88,6 +89,8 @@ class _Tree:
         """What is nested in a command runs before it."""
         parts, text = self._flattened(nodes)
         calls = calls_in(text)
+        if len(calls) > 1 and "=(" in text:
+            calls = [replace(call, written=[]) for call in calls]  # in `files=("$A" b.py)`, "$A" runs nothing
         if any(call.words[0] in KEYWORDS for call in calls if call.words):
             parts.append(Doubt())  # the grammar took a keyword for a program, so it has lost its way
         if "<<" in text:
@@ -134,7 +137,8 @@ class _Tree:
     def _loop(self, node: Node) -> list[Node | Step]:
         values, body = node.children_by_field_name("value"), node.children_by_field_name("body")
         parts, text = self._flattened(values) if values else ([], "")
-        return [*parts, Values([word for call in calls_in(text) for word in call.words]), *body]
+        variable = "".join(map(self._source, node.children_by_field_name("variable")))
+        return [*parts, Values([word for call in calls_in(text) for word in call.words], variable), *body]
 
     def _inside_expansion(self, node: Node) -> list[Node | Step]:
         """The grammar sees some substitutions in `${…}` and takes others for text, so all are looked for anew."""

@@ -65,4 +65,4 @@ def _steps_seen(text: str, shell: str) -> list[Step]:
 
 def _was_opaque(call: Call) -> bool:
     program = "".join(call.words[position_of_program(call.words) :][:1])
-    return program_name(program) in EVALUATORS | {"join-path"}
+    return program_name(program) in EVALUATORS | {"join-path", "pushd", "popd"}

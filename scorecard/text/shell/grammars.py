@@ -9,7 +9,7 @@ from typing import Literal
 from tree_sitter import Language, Node, Parser, Point
 
 from scorecard.text.shell.steps import Step
-from scorecard.text.shell.words import UNKNOWN
+from scorecard.text.shell.words import stand_in
 
 Grammar = Literal["bash", "powershell"]
 
@@ -81,13 +81,13 @@ def outermost(nodes: list[Node], types: Container[str]) -> Iterator[Node]:
 
 
 def with_unknowns(text: str, start: int, end: int, nested: Iterable[Node]) -> str:
-    """A stretch of the text, with UNKNOWN in the place of each nested node."""
+    """A stretch of the text, with a stand-in for each nested node."""
     kept = []
     for node in nested:
         node_start = node.start_byte
         # Inside a string, a node takes in the blanks before it.
         while node_start < node.end_byte and text[node_start : node_start + 1].isspace():
             node_start += 1
-        kept.append(text[start:node_start])
+        kept += [text[start:node_start], stand_in(text[node_start : node.end_byte])]
         start = node.end_byte
-    return UNKNOWN.join([*kept, text[start:end]])
+    return "".join([*kept, text[start:end]])

@@ -9,7 +9,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from scorecard.text.shell import programs
-from scorecard.text.shell.parsing import steps_of
+from scorecard.text.shell.plain_forms import plain_steps
 from scorecard.text.shell.programs import POWERSHELLS, PYTHONS, SCRIPT_SUFFIXES, SHELLS, program_name
 from scorecard.text.shell.steps import Call, Enter, Leave, Nesting, Step, Values
 from scorecard.text.shell.words import UNKNOWN, plain_words
@@ -25,13 +25,14 @@ BUILTINS = frozenset(
 EVALUATORS = frozenset({"eval", "trap", "invoke-expression", "iex"})
 
 _INERT = PRINTERS | {"exit", "true", ":", "set"}
-# A `cd` inside any other nesting ends with it.
-_IN_THE_SAME_SHELL: frozenset[Nesting] = frozenset({"function", "case", "arithmetic", "expression"})
+# A `cd` inside any other nesting ends with it. One in a function takes effect where that is called.
+_IN_THE_SAME_SHELL: frozenset[Nesting] = frozenset({"case", "arithmetic", "expression"})
 _CODE_OPTION = re.compile(r"-[a-z]{0,3}c|-command", re.IGNORECASE)
 # Linux starts no command over 128 KiB, and few scripts are longer.
 _LONGEST_COMMAND = 200_000
 _LONGEST_PATH = 4096
 _NESTING_LIMIT = 8
+_MOST_STEPS_IN_CALLS = 50_000
 
 
 class Script(Struct, frozen=True):
@@ -65,7 +66,7 @@ class Reading(Struct):
 
 @lru_cache(maxsize=1 << 16)
 def read_command(command: str, shell: str = "sh") -> Reading:
-    reading = read_with(steps_of, command, shell)
+    reading = read_with(plain_steps, command, shell)
     reading.argv = _argv(command, shell)
     return reading
 
@@ -89,7 +90,12 @@ def _argv(command: str, shell: str) -> list[str] | None:
 class _Reader:
     def __init__(self, parse: Callable[[str, str], list[Step]]) -> None:
         self._parse, self._reading = parse, Reading()
-        self._folder, self._shell, self._depth = "", "sh", 0
+        self._shell, self._depth = "sh", 0
+        # The stack of `pushd`, with the current folder last.
+        self._folders: tuple[str, ...] = ("",)
+        # The steps of the text that defines each function, and where its body is among them.
+        self._functions: dict[str, tuple[list[Step], slice]] = {}
+        self._steps_left = _MOST_STEPS_IN_CALLS
         # A guess reads a string more than once, so depth alone would not bound the work on strings within strings.
         self._characters_left = 0
         # Scripts put into a variable, a loop or a pipe, which count only if something unknown is run.
@@ -104,6 +110,7 @@ class _Reader:
         scripts = self._reading.scripts
         if self._runs_unknown or any(UNKNOWN in script.path for script in scripts):
             scripts += (Script(path, "") for path in self._named)
+        self._reading.scripts = list(dict.fromkeys(scripts))
         return self._reading
 
     def _code(self, code: str, shell: str) -> None:
@@ -118,21 +125,23 @@ class _Reader:
         self._shell = outer_shell
 
     def _code_in_subshell(self, code: str, shell: str) -> None:
-        folder = self._folder
+        folders = self._folders
         self._code(code, shell)
-        self._folder = folder
+        self._folders = folders
 
     def _steps(self, steps: list[Step]) -> None:
-        entered: list[tuple[Nesting, str]] = []
-        for step in steps:
+        entered: list[tuple[Enter, int, tuple[str, ...]]] = []
+        for index, step in enumerate(steps):
             if isinstance(step, Call):
                 self._call(step)
             elif isinstance(step, Leave):
-                nesting, folder = entered.pop()
-                if nesting not in _IN_THE_SAME_SHELL:
-                    self._folder = folder
+                enter, start, folders = entered.pop()
+                if enter.nesting not in _IN_THE_SAME_SHELL:
+                    self._folders = folders
+                if enter.name:
+                    self._functions[enter.name] = steps, slice(start + 1, index)
             elif isinstance(step, Enter):
-                entered.append((step.nesting, self._folder))
+                entered.append((step, index, self._folders))
                 if step.nesting != "subshell":
                     self._reading.computes = True
             else:
@@ -153,9 +162,29 @@ class _Reader:
         stdin = self._piped if call.stdin is None else call.stdin
         self._piped = call.stdin if words in (["cat"], ["cat", "-"]) else None
         if len(words) == 2 and words[0] == "cd" and UNKNOWN not in words[1]:
-            self._folder, reading.computes = self._path(words[1])[:_LONGEST_PATH], True
+            self._folders, reading.computes = (*self._folders[:-1], self._path(words[1])[:_LONGEST_PATH]), True
+        elif len(words) == 2 and words[0] == "pushd":
+            folder = self._path("." if UNKNOWN in words[1] else words[1])[:_LONGEST_PATH]
+            self._folders, reading.computes = (*self._folders[-_NESTING_LIMIT:], folder), True
+        elif words == ["popd"]:
+            self._folders, reading.computes = self._folders[:-1] or self._folders, True
+        elif call.runs_operand:
+            self._add_script(words[1], "")
+            self._add_data(words[2:])
         elif words:
             self._program(Call(words, call.reads, stdin))
+            self._function(words[0])
+
+    def _function(self, name: str) -> None:
+        """Reads a function again where it is called, since the folder may be another, and it may change it."""
+        if name not in self._functions or self._steps_left < 0 or self._depth >= _NESTING_LIMIT:
+            return
+        steps, body = self._functions.pop(name)  # so that recursion ends
+        self._steps_left -= body.stop - body.start
+        self._depth += 1
+        self._steps(steps[body])
+        self._depth -= 1
+        self._functions[name] = steps, body
 
     def _program(self, call: Call) -> None:
         program, *arguments = call.words
@@ -171,7 +200,7 @@ class _Reader:
             self._add_data(arguments)
         elif name == "scorecard" and arguments[:1] == ["measure"]:
             self._reading.computes = True
-            self._reading.measures.append(MeasureCall(self._folder, arguments[1:]))
+            self._reading.measures.append(MeasureCall(self._folders[-1], arguments[1:]))
         else:
             self._reading.computes = True
             self._tool(name, arguments)
@@ -233,7 +262,7 @@ class _Reader:
             self._code_in_subshell(code, "pwsh" if interpreter in POWERSHELLS else "sh")
 
     def _path(self, word: str) -> str:
-        return posixpath.join(self._folder, word) if self._folder else word
+        return posixpath.join(self._folders[-1], word)
 
     def _add_script(self, word: str, by: str, is_guess: bool = False) -> None:
         self._reading.scripts.append(Script(self._path(word), by, is_guess))

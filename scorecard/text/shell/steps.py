@@ -30,16 +30,23 @@ class Call(Struct, frozen=True):
     reads: list[str] = []
     # The text of its here-document or here-string.
     stdin: str | None = None
+    # The words with their quotes and variables. Empty for a plain command.
+    written: list[str] = []
+    # Whether its program is unknown, and taken for an interpreter of the next word.
+    runs_operand: bool = False
 
 
 class Values(Struct, frozen=True):
     """Words that go into a variable, such as those of `for f in a b`."""
 
     words: list[str]
+    variable: str = ""
 
 
 class Enter(Struct, frozen=True):
     nesting: Nesting
+    # Of a function.
+    name: str = ""
 
 
 class Leave(Struct, frozen=True):

@@ -7,7 +7,11 @@ from scorecard.text.shell.steps import Call
 # Stands in a word for whatever the shell would expand there.
 UNKNOWN = "\0"
 VARIABLE = r"""\$(?:\{[^{}$`]*\}|\w+|[^\s"'`(\\]?)"""
+# No shell has `${@path}`. It stands for `$(cat path)` in a command whose substitutions have been taken out.
+CONTENT_OF_FILE = re.compile(r'"\$\{@(?P<path>[\w./-]+)\}"')
 
+_WITH_DEFAULT = re.compile(r"""\$\{(\w+)(?:(:?[-=])(["']?)([\w./-]+)\3)?\}""")
+_CAT = re.compile(r"""(?:\$\(|`) *(?:cat +|< *)(["']?)([\w./-]+)\1 *[)`]""")
 _PLAIN_PIECE = r"""[^ \t\n"'`$\\;|&()<>*?\[\]{}~!#]+|'[^']*'|"(?:[^"`$\\]|\\[^"`$\\\n])*\""""
 _PLAIN_WORD = re.compile(rf"((?:{_PLAIN_PIECE})+)[ \t]*")
 _QUOTES = re.compile(r"""'([^']*)'|"([^"]*)\"""")
@@ -46,6 +50,7 @@ def calls_in(text: str) -> list[Call]:
     """The commands of a text in which nothing is nested. That is one command, unless the grammar joined several."""
     calls: list[Call] = []
     words: list[str] = []
+    written: list[str] = []
     reads: list[str] = []
     redirect, stdin = "", None
     for token in _TOKEN.finditer(text):
@@ -55,16 +60,26 @@ def calls_in(text: str) -> list[Call]:
             word = unquoted(token[0])
             if not redirect:
                 words.append(word)
+                written.append(token[0])
             elif redirect == "<":
                 reads.append(word)
             elif redirect == "<<<":
                 stdin = word
             redirect = ""
         elif token.lastgroup == "separator":
-            calls.append(Call(words, reads, stdin))
-            words, reads, redirect, stdin = [], [], "", None
-    calls.append(Call(words, reads, stdin))
+            calls.append(Call(words, reads, stdin, written))
+            words, written, reads, redirect, stdin = [], [], [], "", None
+    calls.append(Call(words, reads, stdin, written))
     return [call for call in calls if call.words or call.reads]
+
+
+def stand_in(expansion: str) -> str:
+    """What takes the place of an expansion in its command. Its value is UNKNOWN, but a simple one stays legible."""
+    if variable := _WITH_DEFAULT.fullmatch(expansion):
+        return variable.expand(r"${\1\2\4}")
+    if cat := _CAT.fullmatch(expansion):
+        return cat.expand(r"${@\2}")
+    return "${PWD}" if expansion in ("$(pwd)", "`pwd`") else UNKNOWN
 
 
 def unquoted(word: str) -> str:
