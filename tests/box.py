@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from warm import TIMEOUT
 
 SCORECARD = str(Path(sys.executable).with_name("scorecard"))
 REPOSITORY = Path(__file__).parents[1]
@@ -79,6 +80,8 @@ class Answer:
 
 
 class Box:
+    warm = None  # the session's WarmStarter
+
     def __init__(self, root):
         self.root = root
         root.mkdir(parents=True, exist_ok=True)
@@ -112,16 +115,14 @@ class Box:
         self.put("scorecard.yaml", json.dumps(settings, ensure_ascii=False))
 
     def run(self, *words, stdin="", env=None, before=()):
-        process = subprocess.run(
-            [*before, SCORECARD, *map(str, words)],
-            cwd=self.root,
-            input=stdin,
-            env=os.environ | (env or {}),
-            capture_output=True,
-            encoding="utf-8",
-            timeout=120,
+        argv, env = [*before, SCORECARD, *map(str, words)], os.environ | (env or {})
+        if self.warm and not before and self.warm.can_run(argv, self.root, env):
+            return Answer(self.warm.run(argv, self.root, stdin))
+        return Answer(
+            subprocess.run(
+                argv, cwd=self.root, input=stdin, env=env, capture_output=True, encoding="utf-8", timeout=TIMEOUT
+            )
         )
-        return Answer(process)
 
     def succeed(self, *words, **options):
         answer = self.run(*words, **options)

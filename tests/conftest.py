@@ -1,12 +1,27 @@
+import os
+
 import pytest
 from box import Box
 from gate import Gate
 from hypothesis import HealthCheck, settings
+from warm import WarmStarter, take_coverage_settings
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--cold", action="store_true", help="start every command in a new interpreter")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warm_starts(request):
+    coverage_settings = take_coverage_settings()
+    if not request.config.getoption("cold") and hasattr(os, "fork"):
+        Box.warm = WarmStarter(coverage_settings)
+        request.addfinalizer(Box.warm.close)
 
 
 @pytest.fixture

@@ -244,11 +244,26 @@ def sandbox(chance: Random, folder: Path) -> None:
         compare(f"{name} beside 100,000 files", Command(line, large), "beside 100", Command(line, small), 1.2)
 
 
+def api(chance: Random, folder: Path) -> None:
+    inputs.write_card(folder, inputs.echoes(chance, 19))
+    inputs.tree_and_report(chance, folder, 100, 10)
+    for name, arguments in (("verify", ()), ("claims", ("report.md",)), ("audit", ())):
+        calls = f"from scorecard import api; [api.{name}('.', *{arguments}) for _ in range(10)]"
+        commands = "; ".join([f"scorecard {name} {' '.join(arguments)} --format json"] * 10)
+        compare(
+            f"ten calls of `api.{name}`, with its import",
+            Command(f'python -c "{calls}"', folder),
+            "ten commands",
+            Command(f'sh -c "{commands}"', folder, ANY_VERDICT),
+            0.5,
+        )
+
+
 def _forget(folder: Path) -> None:
     shutil.rmtree(folder / ".scorecard", ignore_errors=True)
 
 
-GROUPS: list[Callable[[Random, Path], None]] = [commands, night, measures, claims, ledger, growth, improve, sandbox]
+GROUPS: list[Callable[[Random, Path], None]] = [commands, night, measures, claims, ledger, growth, improve, sandbox, api]
 
 
 def main(asked: list[str]) -> None:
