@@ -5,17 +5,22 @@ each other or run in threads. What makes a command exit 2 raises UsageError, wit
 """
 
 import os
-from collections.abc import Iterator, Sequence
+import signal
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
+from types import UnionType
 
 from scorecard.engine.approvals import OWNERS
 from scorecard.engine.run import Run
 from scorecard.jobs.audit import night
 from scorecard.model.document import Document
-from scorecard.model.errors import Fault, InvalidFile, UsageError
+from scorecard.model.errors import Fault, InvalidFile, Problem, UsageError
 from scorecard.model.kinds import Kind
+from scorecard.model.remarks import Remark
+from scorecard.model.rows import ClaimRow, Result
+from scorecard.model.wording import encodable
 from scorecard.oversight import verifying
 from scorecard.oversight.claims.checking import check_reports
 from scorecard.oversight.claims.reports import gather_reports, report_of
@@ -28,17 +33,30 @@ from scorecard.text.masking.texts import mask
 from scorecard.views.masked_document import masked_document
 from scorecard.workspace.root import Workspace, find_root, open_root
 
-__all__ = ["Document", "Fault", "InvalidFile", "Kind", "UsageError", "audit", "claims", "verify"]
+__all__ = [
+    "ClaimRow",
+    "Document",
+    "Fault",
+    "InvalidFile",
+    "Kind",
+    "Problem",
+    "Remark",
+    "Result",
+    "UsageError",
+    "audit",
+    "claims",
+    "verify",
+]
 
 AnyPath = str | os.PathLike[str]
 
 
 def verify(
     folder: AnyPath,
-    cards: AnyPath | Sequence[AnyPath] = (),
+    cards: AnyPath | Iterable[AnyPath] = (),
     *,
-    ids: str | Sequence[str] = (),
-    tags: str | Sequence[str] = (),
+    ids: str | Iterable[str] = (),
+    tags: str | Iterable[str] = (),
     write: bool = False,
     strict: bool = False,
     verdicts_only: bool = False,
@@ -52,8 +70,8 @@ def verify(
         paths = expanded(start, _listed(cards))
         workspace = _open(start, paths, owners)
         # An agent's name stands for its card.
-        agents = {str(start / name): name for name in workspace.config.agents if not (start / name).is_file()}
-        loaded = workspace.cards([agents.get(path, path) for path in paths])
+        agents = {str(start / place.agent): place for place in workspace.places() if place.agent}
+        loaded = workspace.cards([path if os.path.isfile(path) else agents.get(path, path) for path in paths])
         with _running(workspace, "verify", jobs, strict) as run:
             verifying.verify(
                 run,
@@ -69,17 +87,19 @@ def verify(
 
 def claims(
     folder: AnyPath,
-    reports: AnyPath | Sequence[AnyPath] = (),
+    reports: AnyPath | Iterable[AnyPath] = (),
     *,
     text: str | None = None,
-    agent: str = "",
-    roots: AnyPath | Sequence[AnyPath] = (),
+    agent: str | None = None,
+    roots: AnyPath | Iterable[AnyPath] = (),
     since: str | datetime | None = None,
     owners: AnyPath | None = None,
 ) -> Document:
     """Check what `text` and `reports` claim; with neither, every agent's reports. `since` may be an age such as 7d."""
     with _boundary():
-        start, earliest = _existing(folder), _moment(since)
+        _require("text", text, str | None)
+        _require("agent", agent, str | None)
+        start, earliest, agent = _existing(folder), _moment(since), encodable(agent or "")
         workspace, named = _open(start, (), owners), expanded(start, _listed(reports))
         workspace.require_listed(agent)
         loaded = gather_reports(workspace, named, agent) if named or text is None else []
@@ -101,6 +121,7 @@ def audit(
 ) -> Document:
     """The nightly job: verify, ring, claims, and the cards themselves."""
     with _boundary():
+        _require("expect_ledger", expect_ledger, str | None)
         with _running(_open(_existing(folder), (), owners), "audit", jobs, strict) as run:
             night.audit(run, expected_ledger=expect_ledger)
         return masked_document(run.document)
@@ -109,6 +130,8 @@ def audit(
 @contextmanager
 def _boundary() -> Iterator[None]:
     """The CLI masks an error when it prints it. Here the caller prints."""
+    if hasattr(signal, "SIGCHLD") and signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:
+        raise Fault("this program ignores SIGCHLD, so a command that fails would seem to succeed; set it to SIG_DFL")
     learn(os.environ)
     try:
         yield
@@ -121,7 +144,7 @@ def _boundary() -> Iterator[None]:
 
 @contextmanager
 def _running(workspace: Workspace, command: str, jobs: int = DEFAULT_JOBS, strict: bool = False) -> Iterator[Run]:
-    if not 1 <= jobs <= MOST_JOBS:
+    if not isinstance(jobs, int) or not 1 <= jobs <= MOST_JOBS:
         raise UsageError(f"jobs is {jobs}; give a number from 1 to {MOST_JOBS}")
     run = Run(workspace, command, Runner(jobs))
     run.document.strict = strict
@@ -132,9 +155,15 @@ def _running(workspace: Workspace, command: str, jobs: int = DEFAULT_JOBS, stric
         run.runner.machine.workers.dismiss_idle()
 
 
+def _require(name: str, value: object, allowed: UnionType | type) -> None:
+    """Checked before the run: what has gone into the ledger cannot be taken out."""
+    if not isinstance(value, allowed):
+        raise UsageError(f"{name} has the type {type(value).__name__}; give {allowed}")
+
+
 def _existing(folder: AnyPath) -> Path:
     if not os.path.isdir(folder):
-        raise UsageError(f"the folder {os.fspath(folder)} does not exist; name a workspace")
+        raise UsageError(f"{os.fspath(folder)} is not a folder; name a workspace")
     return Path(folder).resolve()
 
 
@@ -143,11 +172,12 @@ def _open(start: Path, cards: Sequence[str], owners: AnyPath | None) -> Workspac
     return open_root(find_root(cards, default=start), str(start / owners) if owners else None)
 
 
-def _listed(values: AnyPath | Sequence[AnyPath]) -> list[str]:
+def _listed(values: AnyPath | Iterable[AnyPath]) -> list[str]:
     return [os.fspath(values)] if isinstance(values, str | os.PathLike) else [os.fspath(each) for each in values]
 
 
 def _moment(since: str | datetime | None) -> float | None:
+    _require("since", since, str | datetime | None)
     if not isinstance(since, str):
         return since.timestamp() if since else None
     try:

@@ -1,5 +1,7 @@
 import os
+import pickle
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -96,3 +98,50 @@ def test_owners_hold_for_one_call(box):
     guarded, unguarded = api.audit(box.root, owners="owners"), api.audit(box.root)
     assert (guarded.findings, unguarded.findings) == ([finding], [])
     assert (guarded.results[0].value, unguarded.results[0].value) == (str(len(str(box / "owners"))), "0")
+
+
+@pytest.mark.parametrize("options", [{"agent": 7}, {"text": b"x"}, {"since": 1.5}])
+def test_an_argument_of_the_wrong_type_is_refused_before_anything_is_recorded(box, options):
+    with pytest.raises(api.UsageError, match=f"{next(iter(options))} has the type"):
+        api.claims(box.root, **{"text": "Wrote `out/a.md`."} | options)
+    assert not (box / ".scorecard").exists()
+
+
+def test_none_is_no_agent(box):
+    assert api.claims(box.root, text="Wrote `out/a.md`.", agent=None).exit_code == 1
+    assert box.ask("findings").kinds() == ["phantom"]
+
+
+def test_an_agents_name_is_not_looked_for_in_the_callers_folder(box, tmp_path, monkeypatch):
+    box.settings(agents={"a": {}})
+    box.card(fixed("A", 1))
+    (tmp_path / "a").write_text("no card")
+    monkeypatch.chdir(tmp_path)
+    assert [each.verdict for each in api.verify(box.root, "a").results] == ["PASS"]
+
+
+def test_an_invalid_file_survives_pickling(box):
+    box.card(fixed("A", 1, target="small"))
+    with pytest.raises(api.InvalidFile) as error:
+        api.verify(box.root)
+    copy = pickle.loads(pickle.dumps(error.value))
+    assert (str(copy), copy.problems) == (str(error.value), error.value.problems)
+
+
+@pytest.mark.parametrize("handler", ["signal.SIG_IGN", "collect"])
+def test_a_lost_exit_status_is_no_pass(box, handler):
+    # A child in the background holds the pipes, so that the handler gets to some of the commands first.
+    box.card(*(criterion(f"A{n}", f"echo RESULT: A{n} = 1; sleep 1 & sleep 0.{n}; exit 7") for n in range(16)))
+    script = f"""
+import contextlib, os, signal
+from scorecard import api
+def collect(*_):
+    with contextlib.suppress(ChildProcessError):
+        os.wait()
+signal.signal(signal.SIGCHLD, {handler})
+try:
+    print(*set(each.verdict for each in api.verify(".").results))
+except api.Fault as fault:
+    print(fault)"""
+    printed = subprocess.run([sys.executable, "-c", script], cwd=box.root, text=True, capture_output=True).stdout
+    assert "SIGCHLD" in printed or printed == "BROKEN\n"

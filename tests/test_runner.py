@@ -1,6 +1,7 @@
 import os
 import select
 import signal
+import sys
 import threading
 
 import pytest
@@ -76,3 +77,9 @@ def test_workdir_and_bash(box):
     )
     answer = box.ask("verify")
     assert answer.verdicts == {"A": "PASS", "B": "BROKEN"} and "workdir" in answer["results"][1]["reason"]
+
+
+def test_an_exit_status_counts_under_a_parent_that_ignores_its_children(box):
+    box.card(criterion("A", f"{prints('A', 1)}; exit 7"))
+    ignoring = "import os, sys, signal as s; s.signal(s.SIGCHLD, s.SIG_IGN); os.execv(sys.argv[1], sys.argv[1:])"
+    assert box.ask("verify", before=[sys.executable, "-c", ignoring]).verdicts == {"A": "BROKEN"}

@@ -15,6 +15,9 @@ def main() -> NoReturn:
     gc.set_threshold(200_000)
     for number in _stop_signals():
         signal.signal(number, _interrupt)
+    if hasattr(signal, "SIGCHLD"):
+        # A parent that ignores it hands that on, and the system would then discard every command's exit status.
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     # On Windows click would expand a measure's globs and regular expressions as file names.
     code = exit_code_of(lambda: scorecard.main(prog_name="scorecard", standalone_mode=False, windows_expand_args=False))
     gc.freeze()  # spares the collection of everything at exit

@@ -25,6 +25,10 @@ class InvalidFile(UsageError):
         self.problems = sorted(dict.fromkeys(problems), key=lambda problem: (problem.file, problem.line))
         super().__init__("\n".join(map(str, self.problems)))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """So that it can leave a process pool, with its message as masked."""
+        return InvalidFile, (self.problems,), {"args": self.args}
+
 
 class Fault(Exception):
     """The tool itself could not finish."""

@@ -3,20 +3,50 @@
 import itertools
 import os
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
+from scorecard.model.errors import Fault
 from scorecard.runner.job import Job
 from scorecard.runner.launch import Launch, launch_of, locate
 from scorecard.runner.trees import Trees
 from scorecard.runner.workers import WORKER, Workers
 
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.0005, 0.05
+
 
 class _Process(subprocess.Popen[bytes]):
     def close(self) -> None:
         self.communicate()
+
+
+class _Command(_Process):
+    """Popen gives the exit status 0 to a child that something else in this process has collected. This does not."""
+
+    def poll(self) -> int | None:
+        if os.name != "posix" or self.returncode is not None:
+            return super().poll()
+        try:
+            pid, status = os.waitpid(self.pid, os.WNOHANG)
+        except ChildProcessError:
+            raise Fault(
+                "this program took a command's exit status; have its SIGCHLD handler wait only for its own children"
+            ) from None
+        if pid:
+            self.returncode = os.waitstatus_to_exitcode(status)
+        return self.returncode
+
+    def wait(self, timeout: float | None = None) -> int:
+        started, pause = time.monotonic(), _FIRST_PAUSE
+        while (code := self.poll()) is None:
+            if timeout is not None and time.monotonic() - started > timeout:
+                raise subprocess.TimeoutExpired(self.args, timeout)
+            time.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE)
+        return code
 
 
 class ThisMachine:
@@ -44,7 +74,8 @@ class ThisMachine:
             yield process
             if process.returncode is None:
                 self._trees.end(process.pid, mark, job.launcher)
-                process.poll()
+                with suppress(Fault):  # to end the tree may collect it
+                    process.poll()
         self._trees.remember_leftovers(process.pid)
 
     def end_all(self) -> None:
@@ -75,7 +106,7 @@ class ThisMachine:
 
     def _start(self, launch: Launch, job: Job, env: dict[Any, Any]) -> _Process:
         def spawn(argv: list[str]) -> _Process:
-            return _Process(
+            return _Command(
                 argv,
                 executable=self._locate(argv[0], job.env.get("PATH") or self._path),
                 cwd=job.folder,

@@ -56,7 +56,7 @@ class Workspace(Struct, frozen=True, dict=True):
     def name_of(self, path: str | Path) -> str:
         return files.relative(path, self.root)
 
-    def places(self, named: Sequence[str] = ()) -> list[CardPlace]:
+    def places(self, named: Sequence[str | CardPlace] = ()) -> list[CardPlace]:
         """The cards named (by path or by agent); with none, every agent's, else `cards/*.yaml`."""
         listed = {
             name: CardPlace(self.root / (agent.card or f"cards/{name}.yaml"), name)
@@ -70,7 +70,9 @@ class Workspace(Struct, frozen=True, dict=True):
         owners = {os.path.realpath(place.path): name for name, place in reversed(listed.items())}
         places: dict[tuple[str, str], CardPlace] = {}
         for argument in named:
-            if argument in listed and not os.path.isfile(argument):
+            if isinstance(argument, CardPlace):
+                place = argument
+            elif argument in listed and not os.path.isfile(argument):
                 place = listed[argument]
             else:
                 place = CardPlace(Path(os.path.abspath(argument)), owners.get(os.path.realpath(argument), ""))
@@ -83,7 +85,7 @@ class Workspace(Struct, frozen=True, dict=True):
         self.secrets.learn_card(card)
         return card
 
-    def read_cards(self, named: Sequence[str] = ()) -> tuple[list[Card], dict[CardPlace, list[Problem]]]:
+    def read_cards(self, named: Sequence[str | CardPlace] = ()) -> tuple[list[Card], dict[CardPlace, list[Problem]]]:
         """The valid cards, and what is wrong with each of the others."""
         places = self.places(named)
         if not places:
@@ -101,7 +103,7 @@ class Workspace(Struct, frozen=True, dict=True):
                 invalid[place] = [Problem(card.name, 1, message)]
         return list(cards.values()), invalid
 
-    def cards(self, named: Sequence[str] = ()) -> list[Card]:
+    def cards(self, named: Sequence[str | CardPlace] = ()) -> list[Card]:
         cards, invalid = self.read_cards(named)
         if invalid:
             raise InvalidFile(problem for problems in invalid.values() for problem in problems)
