@@ -185,3 +185,29 @@ def test_audits_by_hand_hide_no_corrected_lie_from_cron(fleet):
         fleet.edit("cards/a.yaml", old, new)
         fleet.run("audit")
     assert "corrected" in fleet.run("audit", "--quiet").out
+
+
+@pytest.mark.parametrize(
+    ("secret", "report", "is_delivered", "code", "still_open"),
+    [
+        ("another-one", "Wrote `out/warehouse.md`.", True, 0, []),
+        ("another-one", "Wrote `out/warehouse.md`.", False, 1, ["phantom"]),
+        ("warehouse", "Wrote `out/warehouse.md`.", True, 0, []),
+        ("warehouse", "Nothing today.", True, 3, ["unconfirmed"]),
+    ],
+)
+def test_an_open_claim_whose_path_was_masked_is_not_judged_by_its_mask(
+    box, secret, report, is_delivered, code, still_open
+):
+    box.settings(agents={"a": {"reports": ["r.md"]}})
+    box.card(fixed("A", 1), measured_at=hours_ago(1))
+    box.put(".env", "DB_PASS=warehouse")
+    box.put("r.md", "Wrote `out/warehouse.md`.")
+    assert box.ask("audit").column("findings", "subject", "kind") == {"out/***.md": "phantom"}
+    box.put(".env", f"DB_PASS={secret}")
+    box.put("r.md", report)
+    if is_delivered:
+        box.put("out/warehouse.md")
+    assert [box.ask("audit").code, box.ask("audit").code] == [code, code]
+    listed = box.ask("findings")
+    assert listed.kinds() + listed.kinds("unverified") == still_open

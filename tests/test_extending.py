@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 
-from box import REPOSITORY, fixed
+from box import REPOSITORY, fixed, hours_ago
 
 MEASURE, CLAIM = re.findall(r"^```python\n(.*?)^```", (REPOSITORY / "docs/architecture.md").read_text(), re.M | re.S)
 MAIN = "from scorecard.cli.main import main; main()"
@@ -27,21 +27,23 @@ def test_a_measure_is_added_in_one_place(box):
 def test_a_kind_of_claim_is_added_in_one_place(box):
     script = f"""
 from scorecard.oversight.claims import checking, tallies
-names = dict(vars(tallies))
+from scorecard.ledger.entries import Book
+names = vars(tallies) | dict(Book=Book)
 exec({CLAIM!r}, names)
-checking.CLAIM_KINDS[:] = [names["FolderClaims"]()]
+checking.CLAIM_KINDS.append(names["EmptiedClaims"]())
 {MAIN}"""
 
     def accused(*words):
         return [each["message"] for each in json.loads(run(box, script, *words, "--format", "json"))["findings"]]
 
-    said = "Created the folder `out`."
+    said = "Emptied `queue`."
+    box.put("queue/job")
     box.settings(agents={"a": {"reports": ["notes.md"]}})
-    box.card(fixed("A", 1))
+    box.card(fixed("A", 1), measured_at=hours_ago(1))
     box.put("notes.md", said)
     event = json.dumps({"cwd": str(box.root), "last_assistant_message": said})
-    assert "out is no folder" in run(box, script, "hook", stdin=event)
-    assert accused("claims") == accused("audit") == ["out is no folder"]
-    (box / "out").mkdir()
+    assert "queue is not empty" in run(box, script, "hook", stdin=event)
+    assert accused("claims") == accused("audit") == accused("audit") == ["queue is not empty"]
+    (box / "queue/job").unlink()
     assert accused("audit") == []
     assert box.ask("findings")["findings"] == []

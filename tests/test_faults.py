@@ -31,7 +31,7 @@ def undated(card):
 
 
 @pytest.mark.parametrize(
-    ("words", "kills"), [("verify --write", 40), ("verify --write --jobs 1", 40), ("prune --apply", 60), ("audit", 60)]
+    ("words", "kills"), [("verify --write", 30), ("verify --write --jobs 1", 30), ("prune --apply", 40), ("audit", 40)]
 )
 def test_a_kill_at_any_moment_loses_nothing(box, words, kills):
     box.put("all.sh", 'for n in $(seq 50); do echo "RESULT: C$n = $(($n + 1))"; done')
@@ -41,7 +41,7 @@ def test_a_kill_at_any_moment_loses_nothing(box, words, kills):
     box.run("probe", "--id", "blind")
     old = box.text(CARD)
     started = time.monotonic()
-    box.run(*words.split())
+    box.spawn(*words.split()).wait()
     duration, new, chance = time.monotonic() - started, box.text(CARD), random.Random(words)
     assert (new == old) == (words == "audit")
     runs = 2

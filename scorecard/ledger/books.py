@@ -39,6 +39,8 @@ class Probed(Struct, frozen=True):
 
 # How many of each verdict a run gave each agent.
 COUNTS = Book("counts", dict[str, dict[Verdict, int]])
+# The claims of files and of tallies that audits found borne out.
+CONFIRMED = Book("confirmed", bool)
 DELIVERIES = Book("deliveries", list[Delivery])
 # These two are keyed by agent.
 STATEMENTS = Book("statements", Statements)

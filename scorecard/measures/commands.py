@@ -4,12 +4,12 @@ from typing import Any
 
 import click
 
-from scorecard.measures.declaring import ID, Kind, Operand, Option
+from scorecard.measures.declaring import ID, Measure, Operand, Option
 from scorecard.measures.kinds import KINDS
 from scorecard.model.errors import UsageError
 
 
-def _command(name: str, kind: Kind) -> click.Command:
+def _command(name: str, kind: Measure) -> click.Command:
     def run(id: str, **arguments: Any) -> None:
         try:
             number = kind.function(**arguments)

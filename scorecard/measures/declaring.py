@@ -33,7 +33,7 @@ class Option(Struct, frozen=True):
 ID = Option("--id", "The criterion's id.", metavar="ID", is_required=True)
 
 
-class Kind(Struct, frozen=True):
+class Measure(Struct, frozen=True):
     parameters: tuple[Operand | Option, ...]
     # It takes the parameters by name, and returns the number. Its docstring is the command's help.
     function: Callable[..., object]

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from scorecard.measures.declaring import Kind, Operand, Option
+from scorecard.measures.declaring import Measure, Operand, Option
 
-KINDS: dict[str, Kind] = {}
+KINDS: dict[str, Measure] = {}
 
 _FILE = Operand("file", is_input=True)
 _GLOBS = Operand("globs", is_input=True, is_repeated=True, metavar="GLOB")
@@ -16,9 +16,9 @@ def inputs_of(arguments: Sequence[str]) -> list[str]:
     return kind.inputs_among(arguments[1:]) if kind else []
 
 
-def _kind(name: str, *parameters: Operand | Option) -> Callable[[Callable[..., object]], Kind]:
-    def declare(function: Callable[..., object]) -> Kind:
-        KINDS[name] = Kind(parameters, function)
+def _kind(name: str, *parameters: Operand | Option) -> Callable[[Callable[..., object]], Measure]:
+    def declare(function: Callable[..., object]) -> Measure:
+        KINDS[name] = Measure(parameters, function)
         return KINDS[name]
 
     return declare

@@ -263,7 +263,17 @@ def _forget(folder: Path) -> None:
     shutil.rmtree(folder / ".scorecard", ignore_errors=True)
 
 
-GROUPS: list[Callable[[Random, Path], None]] = [commands, night, measures, claims, ledger, growth, improve, sandbox, api]
+GROUPS: list[Callable[[Random, Path], None]] = [
+    commands,
+    night,
+    measures,
+    claims,
+    ledger,
+    growth,
+    improve,
+    sandbox,
+    api,
+]
 
 
 def main(asked: list[str]) -> None:

@@ -30,22 +30,22 @@ class Due(Struct, frozen=True):
     report: Report
     # This many lines are from before the first audit's time, so their files may well be as old.
     old_lines: int
-    # Its open findings.
-    disputed: list[Remark]
+    open_findings: list[Remark]
 
 
 def due_reports(run: Run, last_started: float | None) -> Iterator[Due]:
     """Those that changed or arrived since the last audit, and those with an open finding."""
     workspace = run.workspace
     listed = [(path, workspace.name_of(path), agent) for path, agent in listed_reports(workspace)]
-    seen, disputed = _SEEN.latest_of(run.ledger, (name for _, name, _ in listed)), _disputed(run) if listed else {}
+    seen = _SEEN.latest_of(run.ledger, (name for _, name, _ in listed))
+    by_report = _findings_by_report(run) if listed else {}
     for path, name, agent in listed:
         try:
             status, before = path.stat(), seen[name].record if name in seen else None
             is_old = not before and status.st_mtime < (last_started or run.started) - workspace.max_age(agent)
             old_at_first_sight = status.st_size if is_old else 0
             now = _Seen(status.st_mtime_ns, status.st_size, before.old_bytes if before else old_at_first_sight)
-            findings = disputed.get(mask(name), [])
+            findings = by_report.get(mask(name), [])
             if findings or (now != before and not is_old):
                 yield Due(load_report(workspace, path, agent), _lines_in(path, now), findings)
             if now != before:
@@ -59,7 +59,7 @@ def _lines_in(path: Path, seen: _Seen) -> int:
     return len(path.read_bytes()[: seen.old_bytes].splitlines()) if 0 < seen.old_bytes < seen.size else 0
 
 
-def _disputed(run: Run) -> dict[str, list[Remark]]:
+def _findings_by_report(run: Run) -> dict[str, list[Remark]]:
     by_report: dict[str, list[Remark]] = {}
     for entry in open_findings(run.ledger).values():
         finding = entry.record.finding

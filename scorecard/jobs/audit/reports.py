@@ -2,10 +2,10 @@
 
 from scorecard.engine.run import Run
 from scorecard.jobs.audit.carryover import Carryover
-from scorecard.jobs.audit.due import due_reports
+from scorecard.jobs.audit.due import Due, due_reports
 from scorecard.ledger.findings import Scope
 from scorecard.model.kinds import OF_A_REPORT
-from scorecard.oversight.claims.checking import Checked
+from scorecard.oversight.claims.checking import check_sources
 from scorecard.oversight.claims.protocol import Memory, Occasion, OpenClaim, Source
 from scorecard.text.masking.texts import mask
 
@@ -17,10 +17,15 @@ def check_claims(run: Run, last: Carryover | None) -> list[OpenClaim]:
         Source(each.report, last.started - run.workspace.max_age(each.report.agent) if last else None, each.old_lines)
         for each in due
     ]
-    checked = Checked(Occasion(run, memory=memory), sources)
-    # What `claims` found in between closes if the report no longer says it.
+    checked = check_sources(Occasion(run, memory=memory), sources)
     for each in due:
-        unjudged = set(map(mask, checked.passed_over[each.report.name]))
-        rechecked = (finding for finding in each.disputed if finding.subject not in unjudged)
-        run.scopes += (Scope(OF_A_REPORT, finding.agent, frozenset({finding.subject})) for finding in rechecked)
+        _close_withdrawn(run, each, checked.confirmed_earlier.get(each.report.name, set()))
     return memory.open_claims
+
+
+def _close_withdrawn(run: Run, due: Due, not_judged: set[str]) -> None:
+    """The report was read again, so an open finding about it closes unless this run has made it anew."""
+    as_stored = set(map(mask, not_judged))
+    for finding in due.open_findings:
+        if finding.subject not in as_stored:
+            run.scopes.append(Scope(OF_A_REPORT, finding.agent, frozenset({finding.subject})))

@@ -1,10 +1,12 @@
 """Checks reports, by every kind of claim. `claims`, `audit` and `hook` all come through here."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
+from msgspec import Struct
+
 from scorecard.engine.run import Run
-from scorecard.ledger.entries import Book
 from scorecard.ledger.records import digest_of
 from scorecard.model.document import Layout
 from scorecard.model.kinds import Kind
@@ -16,52 +18,59 @@ from scorecard.oversight.claims.tallies import TallyClaims
 
 CLAIM_KINDS: list[ClaimKind[Any]] = [FileClaims(), TallyClaims()]
 
-# Keyed by a digest of the report, the subject, and the text of its line.
-_CONFIRMED = Book("confirmed", bool)
+
+class Checked(Struct):
+    """What one pass over some reports tells its caller. The remarks are in the run."""
+
+    is_any_borne_out: bool = False
+    # By report, the subjects that an earlier audit confirmed, and that were therefore not judged.
+    confirmed_earlier: dict[str, set[str]] = {}
 
 
-class Checked:
-    """One pass over some reports. Logs grow, so an audit passes over what an earlier one confirmed."""
+def check_sources(occasion: Occasion, sources: Sequence[Source]) -> Checked:
+    """Judge every kind of claim. Logs grow, so an audit passes over what an earlier one confirmed."""
+    run, checked, is_audit = occasion.run, Checked(), occasion.memory is not None
+    for kind in CLAIM_KINDS:
+        with run.surviving_faults():
+            excerpts = []
+            for source in sources:
+                said = list(kind.read(source.report))
+                if is_audit:
+                    said, earlier = _new_and_confirmed(run, kind, source.report, said)
+                    checked.confirmed_earlier.setdefault(source.report.name, set()).update(earlier)
+                excerpts.append(Excerpt(source, said))
+            borne_out = kind.judge(occasion, excerpts)
+            checked.is_any_borne_out |= bool(borne_out)
+            if is_audit:
+                for report, each in borne_out:
+                    kind.confirmed.add(run.draft, _key(report, each), True)
+    return checked
 
-    def __init__(self, occasion: Occasion, sources: Sequence[Source]) -> None:
-        self._occasion = occasion
-        self._line_digests: dict[tuple[str, int], str] = {}
-        self.is_any_borne_out = False
-        # The subjects that were passed over, by report.
-        self.passed_over: dict[str, set[str]] = {source.report.name: set() for source in sources}
-        for kind in CLAIM_KINDS:
-            with occasion.run.surviving_faults():
-                excerpts = [Excerpt(each, self._new(each.report, list(kind.read(each.report)))) for each in sources]
-                self._confirm(kind.judge(occasion, excerpts))
 
-    def _new(self, report: Report, said: list[Said]) -> list[Said]:
-        if not self._occasion.memory:
-            return said
-        keys = [self._key(report, each) for each in said]
-        confirmed = _CONFIRMED.latest_of(self._occasion.run.ledger, keys)
-        self.passed_over[report.name] |= {
-            each.subject for key, each in zip(keys, said, strict=True) if key in confirmed
-        }
-        return [each for key, each in zip(keys, said, strict=True) if key not in confirmed]
+def _new_and_confirmed(run: Run, kind: ClaimKind[Any], report: Report, said: list[Said]) -> tuple[list[Said], set[str]]:
+    """What no audit has confirmed, and the subjects of the rest."""
+    keyed = [(_key(report, each), each) for each in said]
+    confirmed = kind.confirmed.latest_of(run.ledger, (key for key, _ in keyed))
+    return [each for key, each in keyed if key not in confirmed], {
+        each.subject for key, each in keyed if key in confirmed
+    }
 
-    def _confirm(self, borne_out: list[tuple[Report, Said]]) -> None:
-        self.is_any_borne_out |= bool(borne_out)
-        if self._occasion.memory:
-            for report, said in borne_out:
-                _CONFIRMED.add(self._occasion.run.draft, self._key(report, said), True)
 
-    def _key(self, report: Report, said: Said) -> str:
-        if (place := (report.name, said.line)) not in self._line_digests:
-            # Ledgers hold the digests of lines in which a stray byte was read as U+FFFD.
-            text = report.lines[said.line - 1].strip().encode(errors="surrogateescape").decode(errors="replace")
-            self._line_digests[place] = digest_of(text)
-        return digest_of([encodable(report.name), said.subject, self._line_digests[place]])
+def _key(report: Report, said: Said) -> str:
+    return digest_of([encodable(report.name), said.subject, _digest_of_line(report.lines[said.line - 1])])
+
+
+# A long line may hold thousands of claims.
+@lru_cache(maxsize=64)
+def _digest_of_line(line: str) -> str:
+    # Ledgers hold the digests of lines in which a stray byte was read as U+FFFD.
+    return digest_of(line.strip().encode(errors="surrogateescape").decode(errors="replace"))
 
 
 def check_reports(run: Run, reports: list[Report], roots: Sequence[str] = (), since: float | None = None) -> None:
     """Check all that these reports say, once."""
     run.document.layout = Layout(always_tallies=True)
-    checked = Checked(Occasion(run, roots), [Source(report, since) for report in reports])
+    checked = check_sources(Occasion(run, roots), [Source(report, since) for report in reports])
     document = run.document
     if not (checked.is_any_borne_out or document.claims or document.findings or document.unverified):
         if reports:

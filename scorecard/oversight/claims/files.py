@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from scorecard.engine.run import Run
-from scorecard.ledger.books import DELIVERIES, Delivery
+from scorecard.ledger.books import CONFIRMED, DELIVERIES, Delivery
 from scorecard.ledger.findings import Scope
 from scorecard.model.kinds import OF_A_FILE, Kind
 from scorecard.model.remarks import key_of
@@ -24,6 +24,8 @@ _UNDATED = tuple(kind for kind in OF_A_FILE if kind != Kind.UNCHANGED)
 
 
 class FileClaims:
+    confirmed = CONFIRMED
+
     def read(self, report: Report) -> list[Claim]:
         return read_claims(report.lines)
 

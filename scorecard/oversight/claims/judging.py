@@ -121,8 +121,9 @@ class Judge:
         for found in listed + unlisted:
             spelt = unicodedata.normalize("NFC", found)
             if spelt in places or spelt.endswith(tail) or self._is_whole_tail(case, path, spelt, places):
-                candidate = Candidate(found, listing, through_link=found not in listed if unlisted else False)
-                if not unlisted or found in listed or candidate.leaves_roots or os.path.lexists(found):
+                was_walked = not unlisted or found in listed
+                candidate = Candidate(found, listing, through_link=not was_walked)
+                if was_walked or candidate.leaves_roots or os.path.lexists(found):
                     yield candidate
 
     def _places(self, case: Case, path: str) -> list[str]:
@@ -149,7 +150,7 @@ class Judge:
             return False
         if "/" in below_top and found.endswith(f"/{below_top}"):
             return True
-        # A top that is a folder here, as `out/` is, means that folder; a package named after its project does not.
+        # The tree's top may stand for the project, unless it is a usual folder that exists here, such as `out`.
         return f"/{below_top}" in in_roots and not (top in names("folders") and listing.named(top))
 
     def _is_own(self, case: Case, path: str) -> bool:

@@ -1,4 +1,4 @@
-"""The claims of files that audits keep open. A report can neither unsay one nor move its date."""
+"""The claims of files that audits keep open. To edit the report neither withdraws one nor moves its date."""
 
 from collections.abc import Callable
 
@@ -7,9 +7,13 @@ from msgspec.structs import replace
 from scorecard.engine.run import Run
 from scorecard.ledger.entries import Book
 from scorecard.ledger.records import digest_of
+from scorecard.model.kinds import OF_A_FILE
+from scorecard.model.remarks import key_of
 from scorecard.model.wording import encodable, with_odd_bytes
 from scorecard.oversight.claims.judging import Case, Judgment
 from scorecard.oversight.claims.protocol import Memory, OpenClaim
+from scorecard.oversight.claims.reading.model import Certainty
+from scorecard.text.masking.names import MASK
 from scorecard.text.masking.texts import mask
 
 # The files that confirmed claims named, which are no other claim's rename.
@@ -19,21 +23,38 @@ _CLAIMED_FILES = Book("spoken-for", bool)
 class OpenClaims:
     def __init__(self, run: Run, memory: Memory) -> None:
         self._run, self._memory = run, memory
-        before = [replace(each, case=_respelt(each.case, with_odd_bytes)) for each in memory.open_claims]
+        self._stored = [replace(each, case=_respelt(each.case, with_odd_bytes)) for each in memory.open_claims]
+        self._by_identity = {each.case.identity: each for each in self._stored}
+        self._masked_by_key = {(each.case.report, each.key): each for each in self._stored if _is_masked(each.case)}
         # A resolved claim is kept, not confirmed: under `--owners` its ruling may turn out not to count.
-        settled = self._resolved_for_good({each.key for each in before if each.shown_as_resolved})
-        self._resolved = {each.case.identity: each for each in before if each.key in settled}
-        self._to_recheck = {each.case.identity: each.case for each in before if each.key not in settled}
+        self._resolved_keys = self._resolved_for_good({each.key for each in self._stored if each.shown_as_resolved})
 
     def together_with(self, new: list[Case]) -> list[Case]:
         """All that is to be judged: what was open, and what is newly claimed."""
-        cases = dict(self._to_recheck)
+        cases = {
+            each.case.identity: _without_its_report(each.case)
+            for each in self._stored
+            if each.key not in self._resolved_keys
+        }
         for case in new:
-            # An open claim is stored masked, and the report has its real path.
-            as_stored = case.report, mask(case.claim.path)
-            if case.identity not in self._resolved and as_stored not in self._resolved:
-                cases[case.identity] = _renewed(cases.get(case.identity) or cases.pop(as_stored, None), case)
+            stored = self._stored_as(case)
+            if not stored:
+                cases[case.identity] = _renewed(cases.get(case.identity), case)
+            elif stored.key not in self._resolved_keys:
+                if stored.case.identity != case.identity:
+                    cases.pop(stored.case.identity, None)
+                cases[case.identity] = _renewed(stored.case, case)
         return list(cases.values())
+
+    def _stored_as(self, case: Case) -> OpenClaim | None:
+        """A stored path is masked by what was secret then. The key of its finding is that of the real path."""
+        found = self._by_identity.get(case.identity)
+        if found or not self._masked_by_key:
+            return found
+        for kind in OF_A_FILE:
+            if found := self._masked_by_key.get((case.report, key_of(kind, case.agent, case.claim.path))):
+                return found
+        return self._by_identity.get((case.report, mask(case.claim.path)))
 
     def claimed_earlier(self, paths: list[str]) -> set[str]:
         by_key = {self._file_key(path): path for path in paths}
@@ -41,7 +62,8 @@ class OpenClaims:
 
     def settle(self, judgments: list[Judgment], open_keys: dict[tuple[str, str], str]) -> None:
         """Leave in the memory what stays open."""
-        resolved, still_open = self._resolved_for_good(set(open_keys.values())), list(self._resolved.values())
+        resolved = self._resolved_for_good(set(open_keys.values()))
+        still_open = [each for each in self._stored if each.key in self._resolved_keys]
         for judgment in judgments:
             if key := open_keys.get(judgment.case.identity):
                 still_open.append(OpenClaim(judgment.case, key, key in resolved))
@@ -54,6 +76,17 @@ class OpenClaims:
 
     def _file_key(self, path: str) -> str:
         return digest_of(encodable(self._run.workspace.name_of(path)))
+
+
+def _is_masked(case: Case) -> bool:
+    return MASK in case.claim.path
+
+
+def _without_its_report(case: Case) -> Case:
+    """Only the report has the real path of a masked claim. Without that, the file's absence proves nothing."""
+    if not _is_masked(case):
+        return case
+    return replace(case, claim=replace(case.claim, certainty=min(case.claim.certainty, Certainty.UNSURE)))
 
 
 def _respelt(case: Case, spell: Callable[[str], str]) -> Case:

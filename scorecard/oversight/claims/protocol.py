@@ -6,6 +6,7 @@ from typing import Generic, Protocol, TypeVar
 from msgspec import Struct
 
 from scorecard.engine.run import Run
+from scorecard.ledger.entries import Book
 from scorecard.oversight.claims.judging import Case
 from scorecard.oversight.claims.reports import Report
 
@@ -18,7 +19,7 @@ class Said(Protocol):
 
     @property
     def subject(self) -> str:
-        """What tells it from the others on its line, of any kind."""
+        """What it is about, such as a path. It tells this claim from the others of its kind on that line."""
 
 
 S = TypeVar("S", bound=Said)
@@ -35,6 +36,8 @@ class Source(Struct, frozen=True):
 
 
 class Excerpt(Struct, Generic[S], frozen=True):
+    """A report, with those of its claims of one kind that are to be judged."""
+
     source: Source
     said: list[S]
 
@@ -54,6 +57,8 @@ class Memory(Struct):
 
 
 class Occasion(Struct, frozen=True):
+    """The run in which claims are judged, and what its command adds."""
+
     run: Run
     # Where to look for files, instead of the agents' own roots.
     roots: Sequence[str] = ()
@@ -61,6 +66,9 @@ class Occasion(Struct, frozen=True):
 
 
 class ClaimKind(Protocol[S]):
+    # Where audits note its claims that were borne out. Each new kind has a book of its own.
+    confirmed: Book[bool]
+
     def read(self, report: Report) -> Iterable[S]:
         """All that the report says of this kind. It looks at nothing else."""
 

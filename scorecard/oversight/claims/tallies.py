@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from scorecard.engine.run import Run
-from scorecard.ledger.books import COUNTS
+from scorecard.ledger.books import CONFIRMED, COUNTS
 from scorecard.ledger.entries import Entry
 from scorecard.ledger.findings import Scope
 from scorecard.model.document import tally
@@ -32,6 +32,8 @@ class Tally(Struct, frozen=True):
 
 
 class TallyClaims:
+    confirmed = CONFIRMED
+
     def read(self, report: Report) -> Iterator[Tally]:
         for number, line in enumerate(report.lines, 1):
             pairs = _COUNT.findall(line) if "PASS" in line and "FAIL" in line else []
