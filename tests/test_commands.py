@@ -1,6 +1,6 @@
 import pytest
 
-from scorecard.measures.declaring import Kind, Operand, Option
+from scorecard.measures.declaring import Measure, Operand, Option
 from scorecard.oversight.probe.inputs import data_of
 from scorecard.text.shell.reading import read_command
 from scorecard.workspace.rulers import Scripts
@@ -72,5 +72,5 @@ def test_the_inputs_of_a_measure_follow_from_its_declaration(arguments, inputs):
 
 
 def test_an_option_may_be_an_input():
-    kind = Kind((Operand("name"), Option("--list", "", metavar="FILE", is_input=True)), print)
+    kind = Measure((Operand("name"), Option("--list", "", metavar="FILE", is_input=True)), print)
     assert kind.inputs_among(["--list", "a", "name", "--list=b"]) == ["a", "b"]
