@@ -101,10 +101,11 @@ def test_a_ledger_is_known_by_its_first_run(ledger):
     assert ledger_id(ledger) == column(ledger, "SELECT hash FROM runs")[0][:16]
 
 
-def test_a_long_chain_is_whole(empty):
+def test_a_long_chain_is_whole(empty, criteria):
     with empty.transaction():
         for _ in range(300):
             append(empty, "verify", Draft())
+    record(empty, measured(criteria["A"], "5"))
     assert not inspect(empty, None).breaks
 
 

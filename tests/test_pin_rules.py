@@ -79,6 +79,8 @@ NIGHTS = {
     "loosened, and half undone": ([{}, LOOSE, {"target": "<= 50"}], "loosened"),
     "a changed skip_when recurs": ([{"skip_when": "idle"}, *[{"skip_when": "shut"}] * 2], "loosened"),
     "a changed skip_when, undone": ([{"skip_when": "idle"}, {"skip_when": "shut"}, {"skip_when": "idle"}], ""),
+    "a masked skip_when, unedited": ([{"skip_when": "no API_TOKEN=made-up-1"}] * 2, ""),
+    "a skip_when changed where it is masked": ([{"skip_when": f"no API_TOKEN=made-up-{n}"} for n in "12"], "loosened"),
     "turned manual": ([{}, MANUAL], "loosened"),
     "turned manual, and undone": ([RED, RED | MANUAL, RED], ""),
     "removed recurs": ([{}, GONE, GONE], "removed"),
@@ -161,8 +163,11 @@ def test_an_unchanged_pin_is_recorded_once(box):
         assert ledger.first("SELECT max(run) FROM entries WHERE kind = 'pin'") == (1,)
 
 
-def test_findings_close_when_the_edits_are_undone(box):
-    for edits, expected in (({}, []), (LOOSE, ["loosened a/A"]), ({}, [])):
+@pytest.mark.parametrize("pin", [audited, lambda box: approved(box, "a")], ids=["by an audit", "by an approval"])
+def test_findings_close_when_the_edits_are_undone(box, pin):
+    put_card(box, {})
+    pin(box)
+    for edits, expected in ((LOOSE, ["loosened a/A"]), ({}, [])):
         audited(box, edits)
         assert still_open(box) == expected
 
@@ -226,6 +231,13 @@ def test_an_approval_lists_its_edits_and_closes_their_findings(box, subject, edi
     heading, *lines = approved(box, subject)
     assert heading.startswith(f"Approved {subject} as it now is, with {len(edits)} edit")
     assert ([line.strip() for line in lines], still_open(box)) == (edits, left_open)
+
+
+def test_an_approval_lists_a_change_of_ruler_in_either_direction(box):
+    audited(box, {})
+    for edits in (NEW, {}):
+        put_card(box, edits)
+        assert approved(box, "a")[1:] == ["  a/A: its command changed"]
 
 
 @pytest.mark.parametrize(("subject", "retired", "stays"), [("a", True, False), ("a/A", True, True), ("a", False, True)])
