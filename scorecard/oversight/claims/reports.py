@@ -50,7 +50,7 @@ def _decoded_report(content: bytes, name: str, agent: str, folder: Path, written
     is_utf8 = text == content.decode("utf-8-sig", errors="replace")
     if not is_utf8:
         code_page = next((each for each in _CODE_PAGES if content.decode(each, errors="replace") == text), "")
-    # A short text with a stray byte can pass for UTF-16, but real UTF-16 has a BOM, or a zero beside each ASCII letter.
+    # UTF-16 has a BOM, or a zero beside each ASCII letter.
     may_be_wide = b"\0" in content or content.startswith((codecs.BOM_LE, codecs.BOM_BE))
     if is_utf8 or not (code_page or may_be_wide):
         text = content.decode("utf-8-sig", errors="surrogateescape")
