@@ -66,15 +66,23 @@ def _next_pin(run: Run, today: Measurement, old: Pin | None) -> Pin:
         message = f"{changed}, and {suspicion or 'that has not been approved'}. {_advice(today.name)}"
         run.remark(Kind.RULER_CHANGED, today.agent, criterion.id, message, today.place)
     elif not criterion.manual:
-        run.note(Kind.RULER_CHANGED, today.agent, criterion.id, f"{changed}; the new ruler is pinned", today.place)
-        return new
+        # Otherwise one broken night would let in a ruler whose pass needs approval.
+        must_wait = verdict not in MEASURED and (old.failed or _is_red_line(today, old))
+        fate = "the old ruler stays pinned until the new one is measured" if must_wait else "the new ruler is pinned"
+        run.note(Kind.RULER_CHANGED, today.agent, criterion.id, f"{changed}; {fate}", today.place)
+        if not must_wait:
+            return new
     disputed = old.disputed or bool(suspicion)
     return masked_pin(replace(old, definition=new.definition, skip_digest=new.skip_digest, disputed=disputed))
+
+
+def _is_red_line(today: Measurement, old: Pin) -> bool:
+    return "redline" in (old.definition.kind, today.criterion.kind)
 
 
 def _suspicion(run: Run, today: Measurement, old: Pin) -> str:
     if old.failed:
         return "what failed under the old ruler now passes"
-    if "redline" in (old.definition.kind, today.criterion.kind):
+    if _is_red_line(today, old):
         return "it measures a red line"
     return "it now only prints a literal" if is_blind(today.criterion, Scripts(run.workspace.root)) else ""
