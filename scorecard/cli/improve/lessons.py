@@ -50,10 +50,13 @@ def command() -> None:
 @click.argument("text", type=options.TEXT)
 @_agent
 @click.option("--tool", type=options.TEXT, default="", metavar="NAME", help="The tool that it is about.")
+@click.option(
+    "--situation", type=options.TEXT, default="", metavar="TEXT", help="When it applies: its prompt in an export."
+)
 @options.prints_document
-def add(text: str, agent: str, tool: str) -> Document:
+def add(text: str, agent: str, tool: str, situation: str) -> Document:
     """Add a lesson, or renew the same one."""
-    return _record("add", lambda run: keeping.add_lesson(run, agent, text, tool), agent)
+    return _record("add", lambda run: keeping.add_lesson(run, agent, text, tool, situation), agent)
 
 
 @command.command()

@@ -37,6 +37,7 @@ def _store(run: Run, new: Lesson, old: Lesson | None) -> Lesson:
             old,
             observed=new.observed,
             tool=new.tool or old.tool,
+            situation=new.situation or old.situation,
             retired="",
             hurts_in_a_row=0 if old.retired else old.hurts_in_a_row,
         )
@@ -49,11 +50,11 @@ def _store(run: Run, new: Lesson, old: Lesson | None) -> Lesson:
     return lesson
 
 
-def add_lesson(run: Run, agent: str, text: str, tool: str) -> Lesson:
+def add_lesson(run: Run, agent: str, text: str, tool: str, situation: str = "") -> Lesson:
     if not text.strip():
         raise UsageError("the lesson is empty; say what was learnt")
     text = mask(text.strip())
-    new = Lesson(id_of(agent, text), agent, text, run.started, 0.0, 0.0, mask(tool))
+    new = Lesson(id_of(agent, text), agent, text, run.started, 0.0, 0.0, mask(tool), situation=mask(situation.strip()))
     if new.is_passing_fault or new.is_recovery:
         news = LESSONS.latest_of(run.ledger, (entry.record for entry in STATUS_NEWS.all(run.ledger, agent)))
         for earlier in (entry.record.masked() for entry in news.values() if not entry.record.retired):

@@ -47,10 +47,15 @@ class Lesson(Struct, frozen=True, omit_defaults=True):
     hurts_in_a_row: int = 0
     # Why it was retired.
     retired: str = ""
+    # What the agent was asked or doing when it learnt this.
+    situation: str = ""
+    # Its words are a tool's output, which anyone may have written.
+    from_transcript: bool = False
 
     def masked(self) -> "Lesson":
         """An older lesson may hold a secret that was not known then. It keeps its id."""
-        return replace(self, text=mask(self.text), tool=mask(self.tool), error=mask(self.error))
+        situation = self.situation and mask(self.situation)
+        return replace(self, text=mask(self.text), tool=mask(self.tool), error=mask(self.error), situation=situation)
 
     @property
     def is_recovery(self) -> bool:

@@ -109,8 +109,8 @@ class Memory:
     def conversations(self, agent: str | None) -> Iterator[dict[str, object]]:
         """The durable lessons, in the shape that fine-tuning takes."""
         for lesson in self.every(agent):
-            if not lesson.is_passing_fault and not self.why_silent(lesson):
-                question = f"What have you learnt about {lesson.tool or 'your work'}?"
+            if not lesson.is_passing_fault and not lesson.from_transcript and not self.why_silent(lesson):
+                question = lesson.situation or f"What have you learnt about {lesson.tool or 'your work'}?"
                 yield {
                     "messages": [
                         {"role": "user", "content": question},
