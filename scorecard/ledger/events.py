@@ -37,7 +37,23 @@ def agents_with_events(ledger: Ledger) -> list[str]:
 
 def events_of(ledger: Ledger, agent: str, after: float = float("-inf")) -> Iterator[Event]:
     """Oldest first."""
-    for (body,) in ledger.rows("SELECT body FROM events WHERE agent = ? AND time > ? ORDER BY time, id", agent, after):
+    return _read(ledger, "SELECT body FROM events WHERE agent = ? AND time > ? ORDER BY time, id", agent, after)
+
+
+def start_of_latest(ledger: Ledger, agent: str, count: int) -> float | None:
+    """The time after which the agent has at most so many events. None if it has no more than that in all."""
+    row = ledger.first("SELECT time FROM events WHERE agent = ? ORDER BY time DESC LIMIT 1 OFFSET ?", agent, count)
+    return float(row[0]) if row else None
+
+
+def calls_of(ledger: Ledger, agent: str, tool: str, after: float) -> Iterator[Event]:
+    """The events that used this tool, newest first."""
+    query = "SELECT body FROM events WHERE agent = ? AND time > ? AND instr(body, ?) ORDER BY time DESC, id DESC"
+    return (each for each in _read(ledger, query, agent, after, to_json(tool)) if tool in (each.tools or ()))
+
+
+def _read(ledger: Ledger, query: str, *values: object) -> Iterator[Event]:
+    for (body,) in ledger.rows(query, *values):
         try:
             yield _decode(body)
         except msgspec.DecodeError as error:

@@ -93,7 +93,7 @@ class Measurement(Struct, frozen=True):
 
 
 class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
-    """One step that an agent took, as a line of `improve events add` gives it."""
+    """One step that an agent took, as a line of `improve events add` or a call in a transcript gives it."""
 
     agent: Annotated[str, Meta(min_length=1)]
     step: Annotated[str, Meta(min_length=1)]
@@ -109,6 +109,8 @@ class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
     seconds: float | None = None
     cost: float | None = None
     intervened: bool | None = None
+    # An audit made it from a call, so its error is a tool's output. `events add` never sets this.
+    from_transcript: bool = False
 
     @property
     def moment(self) -> float:

@@ -24,7 +24,7 @@ def candidates(
     yield "surprise", _surprise, timeline.surprises
     yield "gap", _gap, [capability for capability in timeline.needs if capability not in tools]
     yield "decline", _decline, timeline.steps
-    yield "drift", _drift, timeline.calls
+    yield "drift", drift, timeline.calls
     yield "gaming", _gaming, [agent]
     yield "skill", _skill, timeline.sequences
     yield "unused", _unused, tools
@@ -59,7 +59,7 @@ def _decline(timeline: Timeline, step: str, now: float) -> str:
     return f"{good} of {total} succeeded in 7 days, against {good_before} of {total_before} before (p = {chance:.1g})"
 
 
-def _drift(timeline: Timeline, tool: str, now: float) -> str:
+def drift(timeline: Timeline, tool: str, now: float) -> str:
     errors = timeline.errors[tool][: bisect_right(timeline.calls[tool], now)]
     last = set(errors[-_OFTEN:])
     used_to_work, keeps_failing_alike = None in errors, len(last) == 1 and None not in last

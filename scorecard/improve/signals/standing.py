@@ -18,19 +18,22 @@ _MOST_DAYS = 366
 
 
 def signals(workspace: Workspace, ledger: Ledger, now: float) -> list[Signal]:
+    return [each for agent in agents_with_events(ledger) for each in signals_of(workspace, ledger, agent, now)]
+
+
+def signals_of(workspace: Workspace, ledger: Ledger, agent: str, now: float) -> list[Signal]:
     found = []
-    for agent in agents_with_events(ledger):
-        timeline = Timeline(masked_events(events_of(ledger, agent)))
-        tools = dict.fromkeys(map(mask, workspace.agent(agent).tools))
-        for kind, rule, subjects in candidates(timeline, agent, tools):
-            for subject in list(subjects):
-                if evidence := rule(timeline, subject, now):
-                    # From the events themselves, so it does not depend on anyone having looked on those days.
-                    days = next(
-                        (back for back in range(1, _MOST_DAYS) if not rule(timeline, subject, now - back * DAY)),
-                        _MOST_DAYS,
-                    )
-                    found.append(_signal(kind, agent, subject, days, evidence))
+    timeline = Timeline(masked_events(events_of(ledger, agent)))
+    tools = dict.fromkeys(map(mask, workspace.agent(agent).tools))
+    for kind, rule, subjects in candidates(timeline, agent, tools) if timeline.all else ():
+        for subject in list(subjects):
+            if evidence := rule(timeline, subject, now):
+                # From the events themselves, so it does not depend on anyone having looked on those days.
+                days = next(
+                    (back for back in range(1, _MOST_DAYS) if not rule(timeline, subject, now - back * DAY)),
+                    _MOST_DAYS,
+                )
+                found.append(_signal(kind, agent, subject, days, evidence))
     return found
 
 
