@@ -21,7 +21,7 @@ _MOST_PROBLEMS = 20
 # Events without a time happened in their order.
 _BETWEEN_EVENTS = 1e-6
 _YEAR_5000 = 1e11
-_KEYS = tuple(key for key in Event.__struct_fields__ if key != "from_transcript")
+_KEYS = tuple(key for key in Event.__struct_fields__ if key not in ("from_transcript", "form"))
 _OTHER_SPELLINGS = {"timestamp": "time", "@timestamp": "time", "ts": "time", "tool": "tools", "need": "needs"}
 _SECONDS_AS_TEXT = re.compile(r"[0-9]{9,14}(?:\.[0-9]+)?")
 # What lies between two events. Files that were joined have a BOM there.
@@ -61,7 +61,8 @@ def _values(text: str) -> Iterator[tuple[int, object]]:
         if is_first_on_its_line:
             line_end = found if (found := text.find("\n", start)) >= 0 else len(text)
             with suppress(ValueError, RecursionError):  # several times faster, and enough for most lines
-                if not (event := _decode_exact(text[start:line_end])).from_transcript:
+                event = _decode_exact(text[start:line_end])
+                if not (event.from_transcript or event.form):
                     start = line_end
                     yield line, event
                     continue

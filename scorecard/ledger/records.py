@@ -111,6 +111,8 @@ class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
     intervened: bool | None = None
     # An audit made it from a call, so its error is a tool's output. `events add` never sets this.
     from_transcript: bool = False
+    # With that, a short digest of the command's verbs and options, so that only like calls are compared in time.
+    form: str = ""
 
     @property
     def moment(self) -> float:

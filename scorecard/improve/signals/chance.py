@@ -1,6 +1,8 @@
-"""Whether a success rate moved beyond chance."""
+"""Whether a success rate or an amount moved beyond chance."""
 
-from math import exp, lgamma
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from math import erfc, exp, lgamma, sqrt
 
 SIGNIFICANCE = 0.01
 
@@ -21,3 +23,12 @@ def chance_of_so_few(successes: int, trials: int, other_successes: int, other_tr
         if term <= probability * 1e-12:
             break  # the terms only shrink from here
     return probability
+
+
+def chance_of_so_high(values: list[float], others: list[float]) -> float:
+    """The Mann-Whitney test, one-sided, in its normal form with ties: ranks make it proof against outliers."""
+    others, pairs, total = sorted(others), len(values) * len(others), len(values) + len(others)
+    wins = sum(bisect_left(others, each) + bisect_right(others, each) for each in values) / 2
+    ties = sum(count**3 - count for count in Counter(values + others).values())
+    variance = pairs / 12 * (total + 1 - ties / (total * (total - 1)))
+    return erfc((wins - pairs / 2 - 0.5) / sqrt(2 * variance)) / 2 if variance > 0 else 1.0

@@ -2,13 +2,23 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator
+from statistics import median
 
-from scorecard.improve.signals.chance import SIGNIFICANCE, chance_of_so_few
+from scorecard.improve.calls.errors import steady
+from scorecard.improve.signals.chance import SIGNIFICANCE, chance_of_so_few, chance_of_so_high
+from scorecard.improve.signals.names import names_of_called, names_of_listed
 from scorecard.improve.signals.timeline import Timeline, Times, between
 from scorecard.model.improve_rows import SignalKind
 from scorecard.model.wording import clip
 from scorecard.text.dates import DAY, HOUR, MONTH, WEEK
 
+# The last 7 days are compared with the 30 before.
+LOOKS_BACK = WEEK + MONTH
+# A tool that an agent has given up on would otherwise drift for ever.
+_GIVEN_UP = 2 * WEEK
+# Every step is tested each night, for its seconds and its cost.
+_SIGNIFICANCE_OF_AMOUNTS = 0.001
+_LEAST_RISE = {"seconds": 1.0, "cost": 0.0}
 _DELETABLE = 90 * DAY
 _OFTEN = 5
 _FEWEST_PREDICTIONS = 10
@@ -26,13 +36,14 @@ def candidates(
     yield "decline", _decline, timeline.steps
     yield "drift", drift, timeline.calls
     yield "gaming", _gaming, [agent]
-    yield "skill", _skill, timeline.sequences
+    yield "skill", _skill, dict.fromkeys([*timeline.sequences, *timeline.typed_sequences])
     yield "unused", _unused, tools
+    yield "costlier", _costlier, timeline.amounts
 
 
 def _windows(times: Times, now: float) -> tuple[int, int]:
     """How many in the last 7 days, and in the 30 days before."""
-    return between(times, now - WEEK, now), between(times, now - WEEK - MONTH, now - WEEK)
+    return between(times, now - WEEK, now), between(times, now - LOOKS_BACK, now - WEEK)
 
 
 def _surprise(timeline: Timeline, step: str, now: float) -> str:
@@ -60,20 +71,21 @@ def _decline(timeline: Timeline, step: str, now: float) -> str:
 
 
 def drift(timeline: Timeline, tool: str, now: float) -> str:
-    errors = timeline.errors[tool][: bisect_right(timeline.calls[tool], now)]
-    last = set(errors[-_OFTEN:])
-    used_to_work, keeps_failing_alike = None in errors, len(last) == 1 and None not in last
-    if not (used_to_work and keeps_failing_alike):
+    calls = bisect_right(timeline.calls[tool], now)
+    last = timeline.errors[tool][max(calls - _OFTEN, 0) : calls]
+    if None in last or len({steady(each or "") for each in last}) != 1 or None not in timeline.errors[tool][:calls]:
         return ""
-    return f"it used to work, and its last {_OFTEN} calls failed with: {clip(last.pop() or 'no message', 200)}"
+    if tool not in timeline.reported_tools and timeline.calls[tool][calls - 1] < now - _GIVEN_UP:
+        return ""
+    return f"it used to work, and its last {_OFTEN} calls failed with: {clip(last[-1] or 'no message', 200)}"
 
 
 def _gaming(timeline: Timeline, agent: str, now: float) -> str:
     good, good_before = _windows(timeline.successes, now)
-    total, total_before = _windows(timeline.all, now)
+    total, total_before = _windows(timeline.tasks, now)
     if chance_of_so_few(good_before, total_before, good, total) >= SIGNIFICANCE:
         return ""
-    counts = [_windows(times, now) for times in timeline.steps.values()]
+    counts = [_windows(times, now) for times in timeline.kinds_of_task.values()]
     kinds = sum(1 for recent, _ in counts if recent)
     kinds_before = sum(1 for _, earlier in counts if earlier)
     helped, helped_before = _windows(timeline.interventions, now)
@@ -89,16 +101,42 @@ def _gaming(timeline: Timeline, agent: str, now: float) -> str:
 
 def _skill(timeline: Timeline, sequence: str, now: float) -> str:
     count = bisect_right(timeline.sequences[sequence], now)
-    if count < _OFTEN:
+    if count >= _OFTEN:
+        return f"these tools in this order succeeded {count} times: worth making one skill"
+    # An agent joins any two programs with `&&`. A habit is longer, and outlasts one sitting.
+    days = {time // DAY for time in timeline.typed_sequences[sequence] if now - MONTH < time <= now}
+    if len(days) < _OFTEN or sequence.count(" > ") < 2:
         return ""
-    return f"these tools in this order succeeded {count} times: worth making one skill"
+    return f"one command ran these programs in this order on {len(days)} of 30 days: worth making one skill"
 
 
 def _unused(timeline: Timeline, tool: str, now: float) -> str:
-    calls = timeline.calls.get(tool, [])
-    calls_so_far = bisect_right(calls, now)
-    idle = now - (calls[calls_so_far - 1] if calls_so_far else timeline.all[0])
+    names, latest = names_of_listed(tool), now if timeline.began is None else timeline.began
+    for called, times in (*timeline.calls.items(), *timeline.other_calls.items()):
+        if not names.isdisjoint(names_of_called(called)) and (so_far := bisect_right(times, now)):
+            latest = max(latest, times[so_far - 1])
+    idle = now - latest
     if idle <= MONTH:
         return ""
     evidence = f"it is listed in `tools`, and was not called for {idle / DAY:.0f} days"
     return f"{evidence}, so it is deletable" if idle > _DELETABLE else evidence
+
+
+def _costlier(timeline: Timeline, step: str, now: float) -> str:
+    """Each form of a command is compared with itself: a week of `git clone` does not make `git status` slow."""
+    windows = [
+        (measure, form, amounts.between(now - WEEK, now), amounts.between(now - LOOKS_BACK, now - WEEK))
+        for (measure, form), amounts in timeline.amounts[step].items()
+    ]
+    comparable = [each for each in windows if min(len(each[2]), len(each[3])) >= _OFTEN]
+    for measure, form, recent, earlier in comparable:
+        usual, before = median(recent), median(earlier)
+        if usual < 2 * before * (1 - 1e-12) or usual - before <= _LEAST_RISE[measure]:
+            continue
+        if (chance := chance_of_so_high(recent, earlier)) * len(comparable) < _SIGNIFICANCE_OF_AMOUNTS:
+            events = "calls of one form" if form else "events"
+            return (
+                f"its median `{measure}` over 7 days is {usual:.4g} in {len(recent)} {events}, "
+                f"against {before:.4g} in {len(earlier)} before (p = {chance:.1g})"
+            )
+    return ""

@@ -1,9 +1,15 @@
 """Signals: what the events suggest improving. A signal is no accusation."""
 
+from bisect import insort
+from heapq import merge
+from operator import attrgetter
+
 from scorecard.improve.masked_events import masked_events
 from scorecard.improve.signals.kinds import candidates
+from scorecard.improve.signals.names import called_by
 from scorecard.improve.signals.timeline import Timeline
 from scorecard.ledger.events import agents_with_events, events_of
+from scorecard.ledger.records import Draft
 from scorecard.ledger.store import Ledger
 from scorecard.model.improve_rows import Signal, SignalKind
 from scorecard.model.remarks import key_of
@@ -17,15 +23,18 @@ _DAYS_BEFORE_ACTING = 3
 _MOST_DAYS = 366
 
 
-def signals(workspace: Workspace, ledger: Ledger, now: float) -> list[Signal]:
-    return [each for agent in agents_with_events(ledger) for each in signals_of(workspace, ledger, agent, now)]
+def signals(workspace: Workspace, ledger: Ledger, now: float, draft: Draft | None = None) -> list[Signal]:
+    """`draft` has the events that the run is about to add."""
+    agents = {*agents_with_events(ledger), *(each.agent for each in (draft.events if draft else ()))}
+    return [each for agent in sorted(agents) for each in signals_of(workspace, ledger, agent, now, draft)]
 
 
-def signals_of(workspace: Workspace, ledger: Ledger, agent: str, now: float) -> list[Signal]:
-    found = []
-    timeline = Timeline(masked_events(events_of(ledger, agent)))
+def signals_of(
+    workspace: Workspace, ledger: Ledger, agent: str, now: float, draft: Draft | None = None
+) -> list[Signal]:
+    found, timeline = [], _timeline(ledger, agent, draft or Draft())
     tools = dict.fromkeys(map(mask, workspace.agent(agent).tools))
-    for kind, rule, subjects in candidates(timeline, agent, tools) if timeline.all else ():
+    for kind, rule, subjects in candidates(timeline, agent, tools):
         for subject in list(subjects):
             if evidence := rule(timeline, subject, now):
                 # From the events themselves, so it does not depend on anyone having looked on those days.
@@ -35,6 +44,16 @@ def signals_of(workspace: Workspace, ledger: Ledger, agent: str, now: float) -> 
                 )
                 found.append(_signal(kind, agent, subject, days, evidence))
     return found
+
+
+def _timeline(ledger: Ledger, agent: str, draft: Draft) -> Timeline:
+    by_time = attrgetter("moment")
+    added = sorted((each for each in draft.events if each.agent == agent), key=by_time)
+    timeline = Timeline(merge(masked_events(events_of(ledger, agent)), added, key=by_time))
+    for called in called_by(ledger, agent, draft):
+        for tool, time in called.items():
+            insort(timeline.other_calls[tool], time)
+    return timeline
 
 
 def _signal(kind: SignalKind, agent: str, subject: str, days: int, evidence: str) -> Signal:

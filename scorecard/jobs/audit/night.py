@@ -2,6 +2,7 @@
 
 from scorecard.engine.card_digests import digests_of_cards
 from scorecard.engine.run import Run
+from scorecard.improve.lessons.keeping import learn_from_failures
 from scorecard.improve.overdue import accuse_overdue
 from scorecard.improve.signals.at_a_glance import record_signals
 from scorecard.improve.signals.standing import signals
@@ -25,6 +26,7 @@ from scorecard.jobs.audit.transcripts import check_transcripts
 from scorecard.ledger.check import ledger_id
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import digest_of
+from scorecard.ledger.search import update_index
 from scorecard.model.document import Layout
 from scorecard.model.kinds import Kind
 from scorecard.model.names import Place
@@ -55,7 +57,7 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
         check_freshness(run, card)
         forget_gone_criteria(run, card)
     _check_standards(run, cards)
-    has_news, shown_before = True, set[Remark]()
+    has_news, shown_before, learnt = True, set[Remark](), 0
     with run.surviving_faults():
         last, last_quiet = AUDITS.last(run.ledger, ""), QUIET_AUDITS.last(run.ledger, "")
         if expected_ledger:
@@ -71,10 +73,11 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
         to_subtract = check_subtraction(run, cards, own, unreadable)
         open_claims = check_claims(run, last.record if last else None)
         contradictions = check_transcripts(run, last.record.contradictions if last else [])
+        learnt = learn_from_failures(run, run.draft.events)
         tell_what_stood(run, last.run if last else 0)
         passing = {each.name for each in own if each.decision.verdict == "PASS"}
         accuse_overdue(run, [card.agent for card in cards], passing)
-        run.document.signals = signals(run.workspace, run.ledger, run.started)
+        run.document.signals = signals(run.workspace, run.ledger, run.started, run.draft)
         record_signals(run.ledger, run.draft, run.document.signals)
         if baseline := (last_quiet if quiet else None) or last:
             news.tell_flips(run, own, baseline.run, baseline.time)
@@ -92,6 +95,8 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
             )
     link = commit_with_outcome(run, digests, shown_before)
     run.document.ledger_head = link.hash if link else None
+    if link and learnt:
+        update_index(run.ledger)
     if link:
         run.document.summary.append(f"Ledger head: {link.hash}")
     return has_news or not link

@@ -1,9 +1,9 @@
-"""The agents' transcripts in an audit: each new turn is judged once, and a contradiction stays open."""
+"""The agents' transcripts in an audit: each new turn is judged once, its calls become events, and a lie stays open."""
 
 import os
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -14,6 +14,7 @@ from scorecard.evidence.transcripts.model import Transcript
 from scorecard.evidence.transcripts.opening import open_transcript
 from scorecard.evidence.transcripts.recognising import recognise
 from scorecard.evidence.transcripts.source import Source
+from scorecard.jobs.audit.calls import AgentsCalls, Listener
 from scorecard.jobs.audit.closing import Watch, borne_out_by_the_card, is_in_the_workspace
 from scorecard.jobs.audit.contradictions import (
     Contradiction,
@@ -53,6 +54,8 @@ class _File(Struct, frozen=True):
     status: os.stat_result
     # How many of its turns the last audit met.
     known_turns: int
+    may_have_new_turns: bool
+    may_have_new_calls: bool
 
 
 def check_transcripts(run: Run, kept: list[Contradiction]) -> list[Contradiction]:
@@ -75,16 +78,20 @@ class _AgentsTurns:
         self._run, self._agent, self._contradictions = run, agent, contradictions
         self._too_old = run.started - run.workspace.max_age(agent)
         self._judged_now: set[str] = set()
+        self._calls = AgentsCalls(run, agent)
 
     def check(self, paths: list[Path]) -> None:
         statements = self._run.document.statements
         first_row, watched = len(statements), list[tuple[_File, list[Contradiction]]]()
         for file in sorted(self._changed(paths), key=lambda each: each.status.st_mtime):
             # An old file has no turn to judge, but it may close what is open.
-            if file.status.st_mtime >= self._too_old or self._open_before(file):
+            if file.may_have_new_turns and (file.status.st_mtime >= self._too_old or self._open_before(file)):
                 with self._unless_unreadable(file):
                     if self._read(file):
                         watched.append((file, self._contradictions.of(self._agent)))
+            elif file.may_have_new_calls:
+                self._read_only_calls(file)
+        self._calls.finish()
         for file, known_then in watched:
             # Conversations overlap, so one that was read earlier may hold a later run.
             if missed := [each for each in self._open_before(file) if each not in known_then]:
@@ -99,15 +106,18 @@ class _AgentsTurns:
     def _changed(self, paths: list[Path]) -> Iterator[_File]:
         workspace = self._run.workspace
         names = {path: workspace.name_of(path) for path in paths if not is_as_written(workspace.root, path)}
-        seen = _SEEN.latest_of(self._run.ledger, map(self._key, names.values()))
-        for path, name in names.items():
-            try:
-                status = path.stat()
-            except FileNotFoundError:
-                continue  # its client has just swept it away
-            before = entry.record if (entry := seen.get(self._key(name))) else _Seen(0, -1)
-            if (before.modified, before.size) != (status.st_mtime_ns, status.st_size):
-                yield _File(path, name, status, before.turns if before.size <= status.st_size else 0)
+        keys, statuses = {path: self._key(name) for path, name in names.items()}, {}
+        for path in names:
+            with suppress(FileNotFoundError):  # its client has just swept it away
+                statuses[path] = path.stat()
+        seen = _SEEN.latest_of(self._run.ledger, keys.values())
+        unread = self._calls.unread({keys[path]: status for path, status in statuses.items()})
+        for path, status in statuses.items():
+            before = entry.record if (entry := seen.get(keys[path])) else _Seen(0, -1)
+            has_changed = (before.modified, before.size) != (status.st_mtime_ns, status.st_size)
+            if has_changed or keys[path] in unread:
+                known_turns = before.turns if before.size <= status.st_size else 0
+                yield _File(path, names[path], status, known_turns, has_changed, keys[path] in unread)
 
     def _open_before(self, file: _File) -> list[Contradiction]:
         return [each for each in self._contradictions.of(self._agent) if each.time < file.status.st_mtime]
@@ -122,15 +132,27 @@ class _AgentsTurns:
 
     def _read(self, file: _File) -> int:
         """Judge its new turns, close what they settle, and record it as seen. Returns how many turns it has."""
-        turns, trouble = 0, ""
+        turns, trouble, listener = 0, "", None
         if file.status.st_size and not _is_a_subagents(file.path):
             transcript = open_transcript(file.path)
+            listener = self._calls.listen_to(transcript, file.status)
             turns = self._walk(file, transcript, self._contradictions.of(self._agent), judges=True)
             trouble = first_few(transcript.warnings, 3) or ("" if turns else "no turn in it has ended yet")
         if trouble:
             self._run.note(Kind.UNREAD_TRANSCRIPT, self._agent, file.name, trouble, Place(file.name))
         _SEEN.add(self._run.draft, self._key(file.name), _Seen(file.status.st_mtime_ns, file.status.st_size, turns))
+        self._calls.take(self._key(file.name), file.status, listener)
         return turns
+
+    def _read_only_calls(self, file: _File) -> None:
+        """Its turns are judged already, or too old for that, so nothing is said if it cannot be read."""
+        listener: Listener | None = None
+        with suppress(Exception):
+            if file.status.st_size and not _is_a_subagents(file.path):
+                transcript = open_transcript(file.path)
+                listener = self._calls.listen_to(transcript, file.status)
+                deque(transcript.steps, maxlen=0)
+        self._calls.take(self._key(file.name), file.status, listener)
 
     def _walk(self, file: _File, transcript: Transcript, may_close: list[Contradiction], judges: bool) -> int:
         """Returns how many of its turns have ended."""

@@ -1,0 +1,1 @@
+"""What a call in a transcript says about its tool."""
