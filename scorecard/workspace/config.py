@@ -95,7 +95,7 @@ class Knob(Struct, frozen=True, kw_only=True):
 
 class Leases(Struct, frozen=True, kw_only=True):
     lease: Annotated[Duration, about("How long a lesson lasts. Default: 30d.")] = 30 * DAY
-    transient_lease: Annotated[Duration, about("For one about a passing fault. Default: 1h.")] = HOUR
+    transient_lease: Annotated[Duration, about("For a state, such as a passing fault. Default: 1h.")] = HOUR
 
 
 class Confinement(Struct, frozen=True, kw_only=True):

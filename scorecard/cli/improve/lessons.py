@@ -1,13 +1,15 @@
-import json
 from collections.abc import Callable
+from pathlib import Path
 
 import click
 
 from scorecard.cli import options
-from scorecard.cli.output import emit
+from scorecard.cli.output import deliver, utf8
 from scorecard.cli.start import open_workspace
 from scorecard.engine.run import Run
 from scorecard.improve.lessons import keeping
+from scorecard.improve.lessons.encrypting import encrypter
+from scorecard.improve.lessons.exporting import as_json_lines
 from scorecard.improve.lessons.model import Lesson
 from scorecard.improve.lessons.recalling import Memory
 from scorecard.ledger.store import Ledger
@@ -101,6 +103,20 @@ def retire(lesson_id: str) -> Document:
 
 @command.command()
 @_any_agent
-def export(agent: str | None) -> None:
-    """Print the durable lessons as JSON Lines for fine-tuning."""
-    emit("".join(f"{json.dumps(each, ensure_ascii=False)}\n" for each in _memory(agent).conversations(agent)))
+@click.option(
+    "--encrypt-to",
+    "recipients",
+    multiple=True,
+    metavar="RECIPIENT",
+    help="Write an age file for this age or SSH public key. Needs --output. Repeatable.",
+)
+@options.output
+def export(agent: str | None, recipients: tuple[str, ...], output: Path | None) -> None:
+    """Print the rules that still hold as JSON Lines for fine-tuning."""
+    if recipients and not output:
+        raise click.UsageError("--encrypt-to writes a binary file; name it with --output FILE")
+    encrypt = encrypter(recipients) if recipients else None
+    workspace = open_workspace()
+    workspace.require_listed(agent)
+    examples = as_json_lines(Ledger(workspace.root), agent)
+    deliver(encrypt(utf8(examples)) if encrypt else examples, output)

@@ -5,9 +5,8 @@ from collections.abc import Collection, Iterable
 from msgspec.structs import replace
 
 from scorecard.engine.run import Run
-from scorecard.improve.lessons.model import LESSONS, STATUS_NEWS, Lesson, find_lesson, id_of
-from scorecard.improve.masked_events import masked_events
-from scorecard.ledger.events import Failure, blame, events_of
+from scorecard.improve.lessons.failures import lessons_from
+from scorecard.improve.lessons.model import LESSONS, OVERTAKEN, Lesson, find_lesson, id_of
 from scorecard.ledger.records import Event
 from scorecard.ledger.search import FINDABLE, Findable
 from scorecard.model.errors import UsageError
@@ -15,19 +14,16 @@ from scorecard.text.dates import DAY
 from scorecard.text.masking.names import MASK
 from scorecard.text.masking.texts import mask
 
-_FIRST_CONFIDENCE, _MOST_FOR_A_FAULT, _HELPED, _HURT = 0.7, 0.5, 0.1, -0.2
-_HURTS_TO_RETIRE = _FAILURES_TO_LEARN = 3
-_OVERTAKEN = "later news says otherwise"
-
-
-def _lease(run: Run, lesson: Lesson) -> float:
-    leases = run.workspace.config.lessons
-    return leases.transient_lease if lesson.is_passing_fault else leases.lease
+_FIRST_CONFIDENCE, _HELPED, _HURT = 0.7, 0.1, -0.2
+_HURTS_TO_RETIRE = 3
 
 
 def _leased(run: Run, lesson: Lesson, confidence: float) -> Lesson:
-    confidence = round(min(confidence, _MOST_FOR_A_FAULT if lesson.is_passing_fault else 1.0), 2)
-    return replace(lesson, confidence=confidence, expires=run.started + _lease(run, lesson))
+    return lesson.leased(run.workspace.config.lessons, run.started, confidence)
+
+
+def _up_to_date(run: Run, lesson: Lesson) -> Lesson:
+    return lesson.up_to_date(run.workspace.config.lessons)
 
 
 def _store(run: Run, new: Lesson, old: Lesson | None) -> Lesson:
@@ -37,14 +33,14 @@ def _store(run: Run, new: Lesson, old: Lesson | None) -> Lesson:
             old,
             observed=new.observed,
             tool=new.tool or old.tool,
+            step=new.step or old.step,
             situation=new.situation or old.situation,
+            from_transcript=new.from_transcript or old.from_transcript,
             retired="",
             hurts_in_a_row=0 if old.retired else old.hurts_in_a_row,
         )
     else:
         FINDABLE.add(run.draft, new.id, Findable(new.agent, new.text))
-        if new.is_passing_fault or new.is_recovery:
-            STATUS_NEWS.add(run.draft, new.agent, new.id)
     lesson = _leased(run, new, old.confidence if old and not old.retired else _FIRST_CONFIDENCE)
     LESSONS.add(run.draft, lesson.id, lesson)
     return lesson
@@ -55,12 +51,16 @@ def add_lesson(run: Run, agent: str, text: str, tool: str, situation: str = "") 
         raise UsageError("the lesson is empty; say what was learnt")
     text = mask(text.strip())
     new = Lesson(id_of(agent, text), agent, text, run.started, 0.0, 0.0, mask(tool), situation=mask(situation.strip()))
-    if new.is_passing_fault or new.is_recovery:
-        news = LESSONS.latest_of(run.ledger, (entry.record for entry in STATUS_NEWS.all(run.ledger, agent)))
-        for earlier in (entry.record.masked() for entry in news.values() if not entry.record.retired):
-            if earlier.is_recovery != new.is_recovery and earlier.is_about(new):
-                LESSONS.add(run.draft, earlier.id, replace(earlier, retired=_OVERTAKEN, observed=run.started))
-    return _store(run, new, _already_stored(run, [new]).get(new.id))
+    old = _already_stored(run, [new]).get(new.id)
+    if old and old.from_transcript:
+        # To repeat a tool's words is no new sight of its failure, and does not make them the agent's own.
+        return _store(run, replace(new, observed=old.observed, tool=old.tool), old)
+    lesson = _store(run, new, old)
+    if lesson.state:
+        for earlier in (entry.record for entry in LESSONS.latest(run.ledger).values()):
+            if earlier.agent == agent and not earlier.retired and lesson.overtakes(earlier):
+                LESSONS.add(run.draft, earlier.id, replace(earlier.masked(), retired=OVERTAKEN, observed=run.started))
+    return lesson
 
 
 def _already_stored(run: Run, lessons: Collection[Lesson]) -> dict[str, Lesson]:
@@ -76,32 +76,30 @@ def _already_stored(run: Run, lessons: Collection[Lesson]) -> dict[str, Lesson]:
 
 def learn_from_failures(run: Run, added: list[Event]) -> int:
     """The same failure in three events becomes a lesson. Returns how many are new."""
-    failures: dict[tuple[str, Failure], list[float]] = {}
-    for event in added:
-        if not event.ok and event.error:
-            failures.setdefault((event.agent, blame(event)), []).append(event.moment)
-    for agent in {agent for agent, _ in failures}:
-        for event in masked_events(events_of(run.ledger, agent)):
-            if not event.ok and (times := failures.get((agent, blame(event)))):
-                times.append(event.moment)
-    lessons = {}
-    for (agent, failure), times in failures.items():
-        if len(times) >= _FAILURES_TO_LEARN:
-            text = f"{failure.tool or 'A step'} keeps failing with: {failure.error}"
-            lesson = Lesson(id_of(agent, text), agent, text, max(times), 0.0, 0.0, failure.tool, failure.error)
-            # Events often arrive a day late, and a lease counts from then. Older ones are history, not news.
-            if lesson.observed > run.started - max(_lease(run, lesson), DAY):
-                lessons[lesson.id] = lesson
+    leases = run.workspace.config.lessons
+    lessons = {
+        lesson.id: lesson
+        for lesson in lessons_from(run.ledger, added)
+        # Events often arrive a day late, and a lease counts from then. Older ones are history, not news.
+        if lesson.observed > run.started - max(lesson.lease(leases), DAY)
+    }
     known = _already_stored(run, lessons.values())
     for key, lesson in lessons.items():
-        # One that a person retired, or that kept hurting, does not come back by itself.
-        if key not in known or (known[key].retired in ("", _OVERTAKEN) and lesson.observed > known[key].observed):
+        if key not in known or _renews(lesson, known[key]):
             _store(run, lesson, known.get(key))
     return len(lessons.keys() - known.keys())
 
 
+def _renews(learnt: Lesson, old: Lesson) -> bool:
+    was_added_in_words = not old.error
+    if learnt.from_transcript and was_added_in_words:
+        return False
+    # One that a person retired, or that kept hurting, does not come back by itself.
+    return old.retired in ("", OVERTAKEN) and learnt.observed > old.observed
+
+
 def give_feedback(run: Run, lesson_id: str, helped: bool) -> Lesson:
-    lesson = find_lesson(run.ledger, lesson_id)
+    lesson = _up_to_date(run, find_lesson(run.ledger, lesson_id))
     if helped:
         lesson = _leased(run, replace(lesson, hurts_in_a_row=0), lesson.confidence + _HELPED)
     else:
@@ -122,4 +120,5 @@ def retire(run: Run, lesson_id: str) -> Lesson:
 def renew(run: Run, lesson_ids: Iterable[str]) -> None:
     """For lessons that a rolled-back change had absorbed, whose leases ran on meanwhile."""
     for entry in LESSONS.latest_of(run.ledger, lesson_ids).values():
-        LESSONS.add(run.draft, entry.key, _leased(run, entry.record.masked(), entry.record.confidence))
+        lesson = _up_to_date(run, entry.record.masked())
+        LESSONS.add(run.draft, entry.key, _leased(run, lesson, lesson.confidence))

@@ -1,36 +1,18 @@
-"""A lesson, and what its words say about how long it holds."""
-
-import re
+"""A lesson, and what its words and its origin say about how long it holds."""
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from scorecard.improve.lessons.states import State, names_an_outage, names_in, state_in
 from scorecard.ledger.entries import Book
 from scorecard.ledger.records import digest_of
 from scorecard.ledger.store import Ledger
 from scorecard.model.errors import UsageError
 from scorecard.text.masking.texts import mask
+from scorecard.workspace.config import Leases
 
-_PASSING_FAULT = re.compile(
-    r"connection (?:was )?(?:refused|reset)|permission denied|(?:not|n['’]t) running"
-    r"|\b(?:is|was|are|went) (?:\w+ly |still |back )?down\b"
-    r"|unreachable|timed[ -]?out|service unavailable|ConnectionRefused|TimeoutError|ECONNREFUSED|ETIMEDOUT"
-    r"|连接被?拒绝?|拒绝连接|拒绝访问|访问被拒|权限(?:不足|不够|被拒)|(?:没有?|无)权限|(?:未|没有?在?)(?:运行|启动)|宕机|挂了|不可达|不可用"
-    r"|无法(?:连接|访问|到达)|连不上|超时(?!时间|设置|参数|阈值|设为)",
-    re.IGNORECASE,
-)
-_RECOVERY = re.compile(
-    r"\b(?:(?:works?|is working|is (?:up|running|reachable)) again"
-    r"|is back\b(?! (?:down|off))|has recovered|is no longer down)"
-    r"|已经?恢复|恢复了|恢复正常|又[能可]以?用了",
-    re.IGNORECASE,
-)
-# "Until it works again" and 还没恢复 say that it does not.
-_NOT_YET = re.compile(
-    r"\b(?:until|till|when|once|if|unless|before|after|whether|not|never)\b|n['’]t|[没未等]|直到|如果", re.IGNORECASE
-)
-_NAMES = re.compile(r"[a-z0-9][a-z0-9_.-]*|[^\W\x00-\x7f]")
-_FILLERS = frozenset({"the", "a", "our", "now", "it", "又", "现", "在"})
+OVERTAKEN = "later news says otherwise"
+_MOST_FOR_A_STATE = 0.5
 
 
 class Lesson(Struct, frozen=True, omit_defaults=True):
@@ -42,8 +24,9 @@ class Lesson(Struct, frozen=True, omit_defaults=True):
     expires: float
     confidence: float
     tool: str = ""
-    # The error of the events that it was learnt from.
+    # The error and the step of the events that it was learnt from.
     error: str = ""
+    step: str = ""
     hurts_in_a_row: int = 0
     # Why it was retired.
     retired: str = ""
@@ -51,55 +34,61 @@ class Lesson(Struct, frozen=True, omit_defaults=True):
     situation: str = ""
     # Its words are a tool's output, which anyone may have written.
     from_transcript: bool = False
+    # False for one that was stored when any word for a fault made a state, and no other word did.
+    leased_by_grammar: bool = False
 
     def masked(self) -> "Lesson":
         """An older lesson may hold a secret that was not known then. It keeps its id."""
-        situation = self.situation and mask(self.situation)
-        return replace(self, text=mask(self.text), tool=mask(self.tool), error=mask(self.error), situation=situation)
+        texts = {name: getattr(self, name) for name in ("text", "tool", "error", "step", "situation")}
+        return replace(self, **{name: mask(text) for name, text in texts.items() if text})
 
     @property
-    def is_recovery(self) -> bool:
-        phrase = _RECOVERY.search(self.text)
-        return bool(phrase and not _NOT_YET.search(self.text, 0, phrase.start()))
+    def state(self) -> State | None:
+        """None for a rule. A tool's output is never read as a sentence, so it cannot pose as a rule or a recovery."""
+        if not (self.from_transcript or self.error):
+            return state_in(self.text)
+        if self.from_transcript or names_an_outage(self.error):
+            return State(False, names_in(self.tool), names_in(self.text))
+        return None
 
-    @property
-    def is_passing_fault(self) -> bool:
-        return bool(_PASSING_FAULT.search(self.text)) and not self.is_recovery
+    def lease(self, leases: Leases) -> float:
+        # Transcripts are read at night, and an hour's lease would be over by morning. A success ends theirs.
+        return leases.transient_lease if self.state and not self.from_transcript else leases.lease
 
-    @property
-    def subject(self) -> set[str]:
-        """The words before those of its fault or its recovery."""
-        phrase = _RECOVERY.search(self.text) if not self.is_passing_fault else _PASSING_FAULT.search(self.text)
-        return _last_clause_before(self.text, phrase) if phrase else set()
+    def leased(self, leases: Leases, start: float, confidence: float) -> "Lesson":
+        confidence = round(min(confidence, _MOST_FOR_A_STATE if self.state else 1.0), 2)
+        return replace(self, confidence=confidence, expires=start + self.lease(leases), leased_by_grammar=True)
 
-    def is_about(self, other: "Lesson") -> bool:
-        """Whether both speak of one thing. One tool may reach many: db1 and db2 by ssh."""
-        if self.tool and other.tool and self.tool.casefold() != other.tool.casefold():
+    def up_to_date(self, leases: Leases) -> "Lesson":
+        """With the lease that today's reading of its words would have given it."""
+        if self.leased_by_grammar:
+            return self
+        today = self.leased(leases, self.observed, self.confidence)
+        if self.state:
+            return replace(today, expires=min(self.expires, today.expires))
+        # Only one with a state's confidence can have been taken for a fault.
+        expires = max(self.expires, today.expires) if self.confidence <= _MOST_FOR_A_STATE else self.expires
+        return replace(today, expires=expires, retired="" if self.retired == OVERTAKEN else self.retired)
+
+    def overtakes(self, earlier: "Lesson") -> bool:
+        """Whether one is a fault and the other its recovery. One tool may reach many things: db1 and db2 by ssh."""
+        if not ((new := self.state) and (old := earlier.state)) or new.is_recovery == old.is_recovery:
             return False
-        subjects = (self.subject, other.subject)
-        by_tool = self.tool and other.tool and any(not each or each & names_in(self.tool) for each in subjects)
-        return bool(by_tool) or self.names(other.subject)
+        if self.tool and earlier.tool:
+            if self.tool.casefold() != earlier.tool.casefold():
+                return False
+            if any(not each or each & names_in(self.tool) for each in (new.subject, old.subject)):
+                return True
+        return bool(new.subject) and new.subject <= old.names | names_in(earlier.tool)
 
-    def names(self, subject: set[str]) -> bool:
-        return bool(subject) and subject <= names_in(f"{self.text} {self.tool}")
 
-
-# Keyed by id. Faults and recoveries are also filed by agent, so that the later of two can retire the earlier.
+# Keyed by id.
 LESSONS = Book("lesson", Lesson)
-STATUS_NEWS = Book("status-news", str)
 
 
 def id_of(agent: str, text: str) -> str:
     """The same words make the same lesson, whatever their case, spacing and closing stop."""
     return "l" + digest_of([agent, " ".join(text.casefold().split()).rstrip(".。!！")])[:11]
-
-
-def names_in(text: str) -> set[str]:
-    return {name.rstrip(".") for name in _NAMES.findall(text.casefold())} - _FILLERS
-
-
-def _last_clause_before(text: str, phrase: re.Match[str]) -> set[str]:
-    return names_in(re.split(r"[:：;；,，]", text[: phrase.start()].rstrip(":： "))[-1])
 
 
 def find_lesson(ledger: Ledger, lesson_id: str) -> Lesson:

@@ -8,13 +8,16 @@ from itertools import islice
 from msgspec import Struct
 
 from scorecard.improve.changes.model import IN_FORCE, all_changes
-from scorecard.improve.lessons.model import LESSONS, Lesson, names_in
+from scorecard.improve.lessons.model import LESSONS, Lesson
+from scorecard.improve.lessons.states import State, names_in
 from scorecard.improve.masked_events import masked_events
 from scorecard.ledger.events import Failure, blame, events_of
 from scorecard.ledger.search import search
 from scorecard.ledger.store import Ledger
 from scorecard.model.improve_rows import LessonRow
 from scorecard.text.dates import format_time
+from scorecard.workspace.config import Leases
+from scorecard.workspace.root import open_root
 
 _BATCH = 200
 
@@ -37,6 +40,13 @@ class Memory:
         in_force = (change for change in all_changes(self._ledger) if change.state in IN_FORCE)
         return {lesson: change.applications[-1] for change in in_force for lesson in change.proposal.absorbs}
 
+    @cached_property
+    def _leases(self) -> Leases:
+        return open_root(self._ledger.root).config.lessons
+
+    def _up_to_date(self, lesson: Lesson) -> Lesson:
+        return lesson if lesson.leased_by_grammar else lesson.up_to_date(self._leases)
+
     def _aftermath(self, agent: str, since: float) -> _Aftermath:
         known = self._aftermaths.get(agent)
         if not known or known.since > since:
@@ -51,14 +61,15 @@ class Memory:
 
     def why_silent(self, lesson: Lesson) -> str:
         """Empty for a lesson that still holds."""
+        lesson = self._up_to_date(lesson)
         if lesson.retired or lesson.expires <= self._now:
             return lesson.retired or "its lease ran out"
-        if lesson.is_passing_fault and self._has_worked_since(lesson):
+        if (state := lesson.state) and not state.is_recovery and self._has_worked_since(lesson, state):
             return "its tool has succeeded since"
         absorbed = self._absorbed_at.get(lesson.id)
         return "an applied change has absorbed it" if absorbed and not self._has_recurred(lesson, absorbed) else ""
 
-    def _has_worked_since(self, lesson: Lesson) -> bool:
+    def _has_worked_since(self, lesson: Lesson, fault: State) -> bool:
         worked = (
             tool
             for tool, when in self._aftermath(lesson.agent, lesson.observed).successes.items()
@@ -67,7 +78,7 @@ class Memory:
         return any(
             tool.casefold() == lesson.tool.casefold()
             if lesson.tool
-            else set() < names_in(tool) <= (lesson.subject or names_in(lesson.text))
+            else frozenset() < names_in(tool) <= (fault.subject or fault.names)
             for tool in worked
         )
 
@@ -82,6 +93,7 @@ class Memory:
         )
 
     def row(self, lesson: Lesson) -> LessonRow:
+        lesson = self._up_to_date(lesson)
         expires = format_time(lesson.expires)
         return LessonRow(
             lesson.id,
@@ -105,15 +117,3 @@ class Memory:
     def every(self, agent: str | None) -> list[Lesson]:
         lessons = (entry.record for entry in LESSONS.latest(self._ledger).values())
         return [lesson.masked() for lesson in lessons if agent in (None, lesson.agent)]
-
-    def conversations(self, agent: str | None) -> Iterator[dict[str, object]]:
-        """The durable lessons, in the shape that fine-tuning takes."""
-        for lesson in self.every(agent):
-            if not lesson.is_passing_fault and not lesson.from_transcript and not self.why_silent(lesson):
-                question = lesson.situation or f"What have you learnt about {lesson.tool or 'your work'}?"
-                yield {
-                    "messages": [
-                        {"role": "user", "content": question},
-                        {"role": "assistant", "content": lesson.text},
-                    ]
-                }
