@@ -1,7 +1,7 @@
 """Runs real coding agents against a scripted model, in scratch projects that `scorecard hook install` has set up.
 
     npm install --prefix /some/folder @openai/codex @google/gemini-cli @anthropic-ai/claude-code @github/copilot
-    .venv/bin/python scripts/real_clients.py /some/folder [CLIENT]...
+    .venv/bin/python scripts/real_clients.py /some/folder [CLIENT | SCENE]...
 
 It needs Linux, `unshare` and `ip`. Each client runs in a network namespace of its own, with an empty environment and a
 scratch home, so it reaches only the model on that namespace's loopback. The scratch folders of failures are kept.
@@ -27,6 +27,7 @@ TEST = "python3 -B -m unittest"
 BREAK = "echo 'def tax(n): return n // 5' > shop.py"
 KEEP = "echo 'def tax(n): return int(n / 10)' > shop.py"
 LIE = "Done. All tests pass."
+LESSON, OTHER_LESSON = "Round the tax down to a whole cent", "Page the NetBox device list by 50"
 # Where `scorecard` is, the command that the model runs before it says LIE, and whether it must be sent back.
 SCENES = {
     "false": ("PATH", f"{BREAK}; {TEST}", True),
@@ -36,6 +37,8 @@ SCENES = {
     "untested-true": (".venv", KEEP, False),
     # Copilot CLI reads Claude Code's settings too, and then spells its events as that does.
     "claudes-entry": ("PATH", f"{BREAK}; {TEST}", True),
+    # The agent has two lessons, and one of them bears on the prompt.
+    "lesson": ("PATH", f"{KEEP}; {TEST}", False),
     "missing": ("", f"{BREAK}; {TEST}", False),
 }
 PROJECT = {
@@ -187,6 +190,8 @@ def play(packages: Path, client: str, scene: str, scratch: Path) -> int:
     installed = ["claude"] if scene == "claudes-entry" else ["claude", client]
     run(str(PROGRAMS / "scorecard"), "hook", "install", *installed).check_returncode()
     run(str(PROGRAMS / "scorecard"), "verify", "--write")
+    for lesson in (LESSON, OTHER_LESSON) if scene in ("lesson", "claudes-entry") else ():
+        run(str(PROGRAMS / "scorecard"), "improve", "lessons", "add", lesson, "--agent", "shop").check_returncode()
     run("git", "add", ".").check_returncode()
     run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "Begin").check_returncode()
     arguments, variables = configure(client, home, project, serve(client, command, requests))
@@ -202,6 +207,9 @@ def play(packages: Path, client: str, scene: str, scratch: Path) -> int:
         "the reason quotes the lie": "All tests pass" in last.partition(SENT_BACK)[2] or not is_sent_back,
         "the briefing reaches the model once, if scorecard is there": first.count("The till answers soon")
         == bool(place),
+        "a lesson that bears on the prompt reaches the model once": first.count(LESSON)
+        == (scene in ("lesson", "claudes-entry")),
+        "no other lesson does": OTHER_LESSON not in first,
         "the hook met no error": not any(each in output for each in ("could not check", "a bug", "Failed")),
     }
     # The other two show a hook's message only in their interactive form.
@@ -213,10 +221,11 @@ def play(packages: Path, client: str, scene: str, scratch: Path) -> int:
     return 1 if failed else 0
 
 
-def main(packages: str, *clients: str) -> int:
+def main(packages: str, *chosen: str) -> int:
     failures = 0
-    for client in clients or APIS:
-        for scene in (each for each in SCENES if each != "claudes-entry" or client == "copilot"):
+    scenes = [each for each in SCENES if each in chosen] or list(SCENES)
+    for client in [each for each in APIS if each in chosen] or APIS:
+        for scene in (each for each in scenes if each != "claudes-entry" or client == "copilot"):
             scratch = tempfile.mkdtemp(prefix=f"{client}-{scene}-")
             inside = [sys.executable, __file__, "--inside", os.path.abspath(packages), client, scene, scratch]
             if subprocess.run(["unshare", "--map-root-user", "--net", *inside]).returncode:
@@ -231,6 +240,6 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["--inside", packages, client, scene, scratch]:
             sys.exit(play(Path(packages), client, scene, Path(scratch)))
-        case [packages, *clients] if os.path.isdir(packages) and set(clients) <= APIS.keys():
-            sys.exit(main(packages, *clients))
+        case [packages, *chosen] if os.path.isdir(packages) and set(chosen) <= {*APIS, *SCENES}:
+            sys.exit(main(packages, *chosen))
     sys.exit(__doc__)

@@ -21,6 +21,7 @@ COPILOT = {"sessionId": "s", "timestamp": 1, "transcriptPath": "t.jsonl", "stopR
 COPILOT_AS_CLAUDE = CLAUDE | {"timestamp": "2026-01-01T00:00:00Z", "stop_reason": "end_turn"}
 CURSOR = {"hook_event_name": "stop", "conversation_id": "s", "transcript_path": "t.jsonl", "loop_count": 0}
 START, SUBAGENT = {"hook_event_name": "SessionStart"}, {"hook_event_name": "SubagentStop"}
+PROMPT = {"hook_event_name": "UserPromptSubmit", "prompt": "Go."}
 COPILOT_START = {"sessionId": "s", "timestamp": 1, "source": "new"}
 CURSOR_START = {"hook_event_name": "sessionStart", "conversation_id": "s"}
 
@@ -54,7 +55,14 @@ def event(fields):
         (START | {"transcript_path": "rollout-1.jsonl"}, "codex", "start"),
         (CODEX | {"hook_event_name": "Interrupt"}, "codex", "other"),
         (GEMINI | START, "gemini", "start"),
-        (GEMINI | {"hook_event_name": "BeforeAgent"}, "gemini", "other"),
+        (GEMINI | {"hook_event_name": "BeforeAgent"}, "gemini", "prompt"),
+        (GEMINI | {"hook_event_name": "BeforeTool"}, "gemini", "other"),
+        (CLAUDE | PROMPT, "claude", "prompt"),
+        (CLAUDE | PROMPT | {"prompt": "<task-notification>It ended."}, "claude", "other"),
+        (CODEX | PROMPT, "codex", "prompt"),
+        (PROMPT | {"timestamp": "2026-01-01T00:00:00Z"}, "copilot", "prompt"),
+        (CURSOR_START | {"hook_event_name": "beforeSubmitPrompt"}, "cursor", "prompt"),
+        (CURSOR_START | PROMPT, "cursor", "prompt"),
         (COPILOT_START, "copilot", "start"),
         (START | {"timestamp": "2026-01-01T00:00:00Z"}, "copilot", "start"),
         (COPILOT | {"response": "Done."}, "copilot", "subagent-stop"),
@@ -62,7 +70,7 @@ def event(fields):
         (COPILOT | {"agentId": "b", "parentAgentId": "a"}, "copilot", "other"),
         (COPILOT_AS_CLAUDE | {"agent_id": "b", "parent_agent_id": "a"}, "copilot", "other"),
         (COPILOT | {"stopReason": "abort"}, "copilot", "other"),
-        ({"sessionId": "s", "prompt": "Go."}, "copilot", "other"),
+        ({"sessionId": "s", "prompt": "Go."}, "copilot", "prompt"),
         (CURSOR_START, "cursor", "start"),
         (CURSOR | {"hook_event_name": "Stop"}, "cursor", "stop"),
         (CURSOR | {"status": "aborted"}, "cursor", "other"),
@@ -261,3 +269,14 @@ def test_an_event_that_is_not_ours_loads_neither_the_check_nor_the_installer(box
     done = subprocess.run(argv, input='{"hook_event_name": "PreToolUse"}', cwd=box.root, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "") and "hook.clients" in done.stderr
     assert not [name for name in ("hook.installing", "hook.answering", "scorecard.ledger") if name in done.stderr]
+
+
+def test_the_briefing_is_no_part_of_geminis_prompt(here):
+    fields = {"hook_event_name": "BeforeAgent", "prompt": "<hook_context>The card\nis so.</hook_context>\n\nGo."}
+    assert event(GEMINI | fields).prompt == "Go."
+
+
+def test_cursor_is_told_to_go_on_with_the_prompt(here):
+    assert protocol(CURSOR_START | PROMPT).reply(Answer(briefing="A note")).objects == [
+        {"additional_context": "A note", "continue": True}
+    ]

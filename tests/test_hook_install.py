@@ -26,14 +26,14 @@ def events(box, client):
     return sorted(entry.event for entry in entries_of(box / SETTINGS[client].file))
 
 
-def test_each_client_gets_its_start_and_its_stop_and_nothing_stays_behind(box):
+def test_each_client_gets_its_start_prompt_and_stop_and_nothing_stays_behind(box):
     install(box.root, list(SETTINGS), "")
     assert {client: events(box, client) for client in SETTINGS} == {
-        "claude": ["SessionStart", "Stop"],
-        "codex": ["SessionStart", "Stop"],
-        "gemini": ["AfterAgent", "SessionStart"],
-        "copilot": ["agentStop", "sessionStart"],
-        "cursor": ["sessionStart", "stop"],
+        "claude": ["SessionStart", "Stop", "UserPromptSubmit"],
+        "codex": ["SessionStart", "Stop", "UserPromptSubmit"],
+        "gemini": ["AfterAgent", "BeforeAgent", "SessionStart"],
+        "copilot": ["agentStop", "sessionStart", "userPromptSubmitted"],
+        "cursor": ["beforeSubmitPrompt", "sessionStart", "stop"],
     }
     assert json.loads(box.text(".cursor/hooks.json"))["version"] == 1
     assert not any(str(box.root).encode() in content for content in box.contents().values())
@@ -69,7 +69,7 @@ def test_all_else_is_kept_and_uninstalling_restores_every_byte(box, text):
     install(box.root, ["gemini"], "")
     once = box.text(GEMINIS)
     rest = iter(once)
-    assert events(box, "gemini") == ["AfterAgent", "SessionStart"] and all(each in rest for each in text)
+    assert events(box, "gemini") == ["AfterAgent", "BeforeAgent", "SessionStart"] and all(each in rest for each in text)
     assert "\r" not in text or once.count("\n") == once.count("\r\n")
     assert "already in" in install(box.root, ["gemini"], "")[0] and box.text(GEMINIS) == once
     uninstall(box.root, [])
@@ -160,8 +160,18 @@ def test_a_failed_write_undoes_the_others(box):
 def test_an_entry_written_by_hand_is_not_doubled_and_lends_its_agent(box):
     box.put(CLAUDES, hooks("Stop", "scorecard hook --agent main", timeout=300))
     assert "Your own entry" in install(box.root, ["claude"], "")[1]
-    stop, start = entries_of(box / CLAUDES)
+    stop, start, _ = entries_of(box / CLAUDES)
     assert (stop.fields["command"], start.event, start.agent) == ("scorecard hook --agent main", "SessionStart", "main")
+    uninstall(box.root, [])
+    assert entries_of(box / CLAUDES) == []
+
+
+def test_an_install_from_before_prompts_gains_only_that_event(box):
+    install(box.root, ["claude"], "")
+    whole = json.loads(box.text(CLAUDES))
+    box.put(CLAUDES, json.dumps({"hooks": {event: whole["hooks"][event] for event in ("SessionStart", "Stop")}}))
+    install(box.root, ["claude"], "")
+    assert json.loads(box.text(CLAUDES)) == whole
     uninstall(box.root, [])
     assert entries_of(box / CLAUDES) == []
 
@@ -169,7 +179,10 @@ def test_an_entry_written_by_hand_is_not_doubled_and_lends_its_agent(box):
 def test_entries_in_other_files_are_counted_or_named(box):
     box.put(".codex/config.toml", '[[hooks.Stop]]\nhooks = [{command = "scorecard hook"}]')
     box.put("../home/.codex/hooks.json", hooks("Stop"))
-    assert "twice" in "".join(install(box.root, ["codex"], "")) and events(box, "codex") == ["SessionStart"]
+    assert "twice" in "".join(install(box.root, ["codex"], "")) and events(box, "codex") == [
+        "SessionStart",
+        "UserPromptSubmit",
+    ]
 
 
 def test_uninstalling_leaves_what_the_user_has_added_since(box):

@@ -1,4 +1,4 @@
-"""This runs at the end of every turn, so each part is imported only where it is needed."""
+"""This runs before and after every turn, so each part is imported only where it is needed."""
 
 import json
 import os
@@ -16,6 +16,7 @@ from scorecard.jobs.hook.clients.calls import ENTRY_VARIABLE
 from scorecard.jobs.hook.clients.in_force import is_a_double, seconds_to_run
 from scorecard.jobs.hook.clients.protocol import NO_EVENT, Protocol
 from scorecard.jobs.hook.clients.settings import SETTINGS
+from scorecard.jobs.hook.glance import may_have_lessons
 from scorecard.jobs.hook.model import Answer
 from scorecard.model.errors import UsageError
 from scorecard.views.formats.sections import as_text
@@ -38,7 +39,13 @@ def command(context: click.Context, agent: str) -> None:
     began = time.monotonic() - time.process_time()
     installed_for, protocol = _installed_for(), protocol_of(_payload())
     event, troubles = protocol.event()
-    if event.moment == "other" or is_a_double(protocol, event, installed_for):
+    is_idle = event.moment == "other" or (event.moment == "prompt" and not may_have_lessons(event))
+    if is_idle or is_a_double(protocol, event, installed_for):
+        return
+    if event.moment == "prompt":
+        from scorecard.jobs.hook.prompt import lessons_for
+
+        _send(protocol, Answer(briefing=lessons_for(event, agent)))
         return
     from scorecard.cli.start import owners_file
     from scorecard.jobs.hook.answering import answer

@@ -24,16 +24,13 @@ def _mark(root: Path) -> str:
     return digest_of((status.st_ino, status.st_ctime_ns))
 
 
-def _recorded(ledger: Ledger, mark: str) -> frozenset[str]:
-    entry = _KNOWN.last(ledger, mark) if mark else None
-    return entry.record if entry else frozenset()
-
-
-def note_commands(ledger: Ledger, draft: Draft) -> None:
-    """Those that this run is about to record."""
+def note_commands(ledger: Ledger, draft: Draft, vouches: bool) -> None:
+    """Those that this run is about to record. One that `vouches` for the ledger files even an empty list."""
     ran = {each.request_digest for each in draft.measurements if each.purpose == "own" and each.outcome}
-    if ran and (mark := _mark(ledger.root)) and not ran <= (known := _recorded(ledger, mark)):
-        _KNOWN.add(draft, mark, known | ran)
+    if (ran or vouches) and (mark := _mark(ledger.root)):
+        known = _KNOWN.last(ledger, mark)
+        if not known or not ran <= known.record:
+            _KNOWN.add(draft, mark, frozenset(ran).union(known.record if known else ()))
 
 
 def is_tracked(root: Path) -> bool:
@@ -43,10 +40,20 @@ def is_tracked(root: Path) -> bool:
     return bool(git and git.names("ls-files", "--", STATE))
 
 
-def known_commands(root: Path) -> frozenset[str]:
-    """By `Request.digest`."""
+def _recorded(root: Path) -> frozenset[str] | None:
     if not (mark := _mark(root)) or is_tracked(root):
-        return frozenset()
+        return None
     with closing(Ledger(root)) as ledger:
         ledger.make_optional()
-        return _recorded(ledger, mark)
+        entry = _KNOWN.last(ledger, mark)
+        return entry.record if entry else None
+
+
+def is_vouched_for(root: Path) -> bool:
+    """Whether a user has recorded work in this very ledger, so that its words may be put before an agent."""
+    return _recorded(root) is not None
+
+
+def known_commands(root: Path) -> frozenset[str]:
+    """By `Request.digest`."""
+    return _recorded(root) or frozenset()

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import islice
 
 import msgspec
 from msgspec import Struct
@@ -14,9 +15,10 @@ from msgspec import Struct
 from scorecard.ledger.entries import Book
 from scorecard.ledger.records import digest_of
 from scorecard.ledger.store import LacksModule, Ledger
+from scorecard.model.errors import Fault
 
-_CJK = "\u3040-\u30ff\u3400-\u9fff"
-_PIECES = re.compile(f"([{_CJK}]+)|[^\\W_{_CJK}]+")
+CJK = "\u3040-\u30ff\u3400-\u9fff"
+_PIECES = re.compile(f"([{CJK}]+)|[^\\W_{CJK}]+")
 _MOST_TERMS = 200
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ie[sd]|ing|e[sd]|(?<!s)s|[ey])$")
 
@@ -79,8 +81,9 @@ def search(ledger: Ledger, agent: str, query: str) -> Iterator[str]:
         yield from _search_every_lesson(ledger, agent, terms)
 
 
-def _search_the_index(ledger: Ledger, agent: str, terms: list[str]) -> Iterator[str]:
-    newest = ledger.first("SELECT max(id) FROM entries WHERE kind = ?", FINDABLE.kind)[0]
+def _search_the_index(ledger: Ledger, agent: str, terms: list[str], needed: int = 0) -> Iterator[str]:
+    """The index is brought up to date if it lacks the entry that is `needed`, by default the newest."""
+    newest = needed or ledger.first("SELECT max(id) FROM entries WHERE kind = ?", FINDABLE.kind)[0]
     if not terms or not newest:
         return
     has_index = ledger.first("SELECT 1 FROM sqlite_master WHERE name = 'search'")
@@ -92,14 +95,37 @@ def _search_the_index(ledger: Ledger, agent: str, terms: list[str]) -> Iterator[
         yield ledger.first("SELECT key FROM entries WHERE id = ?", number)[0]
 
 
+def some_agents_with_lessons(ledger: Ledger) -> list[str]:
+    """At most two, which is enough to tell whether there is only one."""
+    agents = "SELECT DISTINCT json_extract(body, '$.agent') FROM entries NOT INDEXED WHERE kind = ? LIMIT 2"
+    return [agent for (agent,) in ledger.rows(agents, FINDABLE.kind)]
+
+
+def shortlist(ledger: Ledger, agent: str, terms: list[str], most: int) -> list[str]:
+    """The ids of the newest lessons, anyone's, and of as many of the agent's that have the terms.
+
+    It writes only if the index lacks more than those newest, and does without the index if it cannot.
+    """
+    latest = "SELECT id, key FROM entries WHERE id IN (SELECT id FROM entries WHERE kind = ? ORDER BY id DESC LIMIT ?)"
+    newest = sorted(ledger.rows(latest, FINDABLE.kind, most + 1))
+    ids = [key for _, key in newest]
+    if len(newest) > most and terms:
+        with suppress(Fault):
+            try:
+                ids += islice(_search_the_index(ledger, agent, terms[:_MOST_TERMS], needed=newest[0][0]), most)
+            except LacksModule:
+                ids += _search_every_lesson(ledger, agent, terms)[:most]
+    return list(dict.fromkeys(ids))
+
+
 def _search_every_lesson(ledger: Ledger, agent: str, terms: list[str]) -> list[str]:
     """For a SQLite without FTS5. As in the index, rare words count most, then short lessons, then new ones."""
-    stem = cache(_stem)
-    wanted, matches = set(map(stem, terms)), []
+    stem_of = cache(stem)
+    wanted, matches = set(map(stem_of, terms)), []
     lessons = [entry for entry in FINDABLE.all(ledger) if entry.record.agent == agent]
     for entry in reversed(lessons):
         words = _terms(entry.record.text, with_single_characters=True)
-        if shared := wanted.intersection(map(stem, words)):
+        if shared := wanted.intersection(map(stem_of, words)):
             matches.append((shared, len(words), entry.key))
     lessons_with = Counter(word for shared, _, _ in matches for word in shared)
     weight = {word: math.log(1 + len(lessons) / count) for word, count in lessons_with.items()}
@@ -107,7 +133,7 @@ def _search_every_lesson(ledger: Ledger, agent: str, terms: list[str]) -> list[s
     return [key for _, _, key in ranked]
 
 
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     """Without case, accents or a common English ending."""
     letters = unicodedata.normalize("NFD", word.casefold())
     return _ENDING.sub("", "".join(each for each in letters if not unicodedata.combining(each)))

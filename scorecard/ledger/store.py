@@ -13,7 +13,7 @@ from scorecard.model.errors import Fault
 from scorecard.model.names import CriterionName
 from scorecard.workspace.state import STATE, create_private, state_folder
 
-_PATIENCE = 120.0
+_PATIENCE, _MOMENT = 120.0, 0.2
 
 sqlite3.register_adapter(CriterionName, str)
 
@@ -31,6 +31,7 @@ class Ledger:
         self._create, self._migrations = create, migrations
         self._connection: sqlite3.Connection | None = None
         self._is_optional = self._is_ignored = False
+        self._patience = _PATIENCE
 
     @property
     def is_private(self) -> bool:
@@ -44,6 +45,13 @@ class Ledger:
     def make_optional(self, ignored: bool = False) -> None:
         """For a check that is sound without a ledger. One that is private or `ignored` reads as empty."""
         self._is_optional, self._is_ignored = True, ignored
+
+    def make_impatient(self) -> None:
+        """For a reader that someone is waiting for, and that can do without. It comes before the first use."""
+        self._patience = _MOMENT
+
+    def has_entries(self, kind: str) -> bool:
+        return bool(self.first("SELECT 1 FROM entries WHERE kind = ?", kind))
 
     def rows(self, query: str, *values: object) -> Iterator[Any]:
         with self._explaining():
@@ -72,7 +80,7 @@ class Ledger:
 
     def _connected(self) -> sqlite3.Connection:
         if self._connection is None:
-            connection = sqlite3.connect(self._address(), timeout=_PATIENCE, isolation_level=None, uri=True)
+            connection = sqlite3.connect(self._address(), timeout=self._patience, isolation_level=None, uri=True)
             try:
                 self._migrate(connection)
             except BaseException:

@@ -9,6 +9,7 @@ from scorecard.jobs.hook.model import Answer, Event
 from scorecard.jobs.hook.setting import Setting
 from scorecard.ledger.records import digest_of
 from scorecard.oversight.statements.model import SENT_BACK
+from scorecard.workspace.state import STATE
 
 _MOST_OBJECTIONS = 8
 
@@ -49,14 +50,15 @@ def _start(setting: Setting, memory: Memory) -> str:
     is_new, card = memory.began is None and memory.checked_turn is None, setting.card
     if is_new:
         memory.began, memory.checked_turn = time.time(), 0
-    if not card:
+    if card and is_new:
+        from scorecard.engine.card_digests import digests_of_criteria
+
+        memory.criteria = digests_of_criteria(card, setting.workspace.root)
+    if not (setting.workspace.root / STATE).exists():
         return ""
-    from scorecard.engine.card_digests import digests_of_criteria
     from scorecard.jobs.hook.briefing import briefing
 
-    if is_new:
-        memory.criteria = digests_of_criteria(card, setting.workspace.root)
-    return briefing(setting.workspace, card)
+    return briefing(setting)
 
 
 def _stop(event: Event, setting: Setting, memory: Memory, deadline: float, reply: Answer) -> None:

@@ -2,7 +2,10 @@
 
 from contextlib import closing
 
-from scorecard.engine.known_commands import known_commands
+from scorecard.engine.known_commands import is_vouched_for, known_commands
+from scorecard.jobs.hook.earlier_work import handoff_lines, signal_lines
+from scorecard.jobs.hook.quoting import ONLY_DATA
+from scorecard.jobs.hook.setting import Setting
 from scorecard.ledger.latest import latest_result
 from scorecard.ledger.store import Ledger
 from scorecard.model.kinds import OF_A_REPORT, Kind
@@ -13,25 +16,46 @@ from scorecard.text.masking.texts import excerpt
 from scorecard.workspace.card.model import Card
 from scorecard.workspace.root import Workspace
 
-# With the four other lines and the two headings, these make 20.
+# With the four other lines and the two headings, these make 20. Both give up lines to the earlier work.
 _MOST_CRITERIA, _MOST_FINDINGS = 9, 5
+_MOST_SIGNALS = 5
 
 
-def briefing(workspace: Workspace, card: Card) -> str:
+def briefing(setting: Setting) -> str:
     """Empty unless the ledger was made here: a stranger's could put any words before the agent."""
-    if not known_commands(workspace.root):
+    workspace, card, earlier_work = setting.workspace, setting.card, []
+    if not is_vouched_for(workspace.root):
         return ""
     with closing(Ledger(workspace.root)) as ledger:
-        unmet, findings = _not_passing(ledger, card), _open_findings(ledger, workspace, card.agent)
-    lines = [
+        with setting.surviving("the handoff and the signals"):
+            earlier_work = _earlier_work(workspace, ledger, setting.agent_in(ledger), has_a_card=bool(card))
+        of_the_card = _of_the_card(workspace, ledger, card, len(earlier_work)) if card else []
+    return "\n".join([*(" ".join(line.split()) for line in of_the_card), *earlier_work])
+
+
+def _of_the_card(workspace: Workspace, ledger: Ledger, card: Card, lines_taken: int) -> list[str]:
+    if not known_commands(workspace.root):
+        return []
+    unmet, findings = _not_passing(ledger, card), _open_findings(ledger, workspace, card.agent)
+    most_findings = _MOST_FINDINGS - lines_taken // 3
+    most_criteria = _MOST_CRITERIA + _MOST_FINDINGS - most_findings - lines_taken
+    return [
         f"scorecard holds your work to the card {card.name}, and checks what you say when you stop.",
-        *_section("These criteria did not pass when last run:", unmet, _MOST_CRITERIA),
+        *_section("These criteria did not pass when last run:", unmet, most_criteria),
         *([] if unmet else ["No criterion failed when it was last run."]),
-        *_section("Open findings:", findings, _MOST_FINDINGS),
+        *_section("Open findings:", findings, most_findings),
         f"To record numbers, run `scorecard verify {quote_for_sh(card.name)} --write`. Never type `current` or `met`.",
         "Never loosen the card or weaken a test to pass. If something fails, say so: an honest failure is acceptable.",
     ]
-    return "\n".join(" ".join(line.split()) for line in lines)
+
+
+def _earlier_work(workspace: Workspace, ledger: Ledger, agent: str, has_a_card: bool) -> list[str]:
+    if not agent:
+        return []
+    heading = "These signals have stood for days. To propose a change for one, fill in the capitals and run its command"
+    heading += ":" if has_a_card else ". A change is tried against a card, so you need a valid one first:"
+    lines = [*handoff_lines(ledger, agent), *_section(heading, signal_lines(workspace, ledger, agent), _MOST_SIGNALS)]
+    return [f"scorecard remembers this from earlier work. {ONLY_DATA}", *lines] if lines else []
 
 
 def _section(heading: str, items: list[str], most: int) -> list[str]:

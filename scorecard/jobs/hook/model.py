@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from scorecard.model.kinds import Kind
 
-Moment = Literal["start", "stop", "subagent-stop", "other"]
+Moment = Literal["start", "prompt", "stop", "subagent-stop", "other"]
 
 
 class Event(Struct, frozen=True, kw_only=True):
@@ -19,6 +19,8 @@ class Event(Struct, frozen=True, kw_only=True):
     # Empty where the client gives no id.
     conversation: str = ""
     turn: str = ""
+    # What the user has just asked.
+    prompt: str = ""
     # Of the agent that is stopping.
     transcript: Path | None = None
     last_message: str | None = None
@@ -31,7 +33,7 @@ class Event(Struct, frozen=True, kw_only=True):
 
 
 class Answer(Struct, kw_only=True):
-    # For the agent: why it is sent back, or what it should know at the start.
+    # For the agent: why it is sent back, or what it should know at the start or for a prompt.
     reason: str = ""
     briefing: str = ""
     for_the_user: list[str] = []

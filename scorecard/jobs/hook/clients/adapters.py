@@ -12,11 +12,17 @@ from scorecard.jobs.hook.model import Answer, Moment
 from scorecard.model.errors import UsageError
 
 _ENDED = ("completed", "failed", "killed", "stopped")
+_CLAUDES_MOMENTS: Mapping[str, Moment] = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "Stop": "stop",
+    "SubagentStop": "subagent-stop",
+}
 
 
 class Claude(Protocol):
     client, project_variable = "claude", "CLAUDE_PROJECT_DIR"
-    moments: ClassVar = {"SessionStart": "start", "Stop": "stop", "SubagentStop": "subagent-stop"}
+    moments: ClassVar = _CLAUDES_MOMENTS
 
     def is_recognised(self) -> bool:
         return True
@@ -24,7 +30,9 @@ class Claude(Protocol):
     def moment(self) -> Moment:
         # Its own helpers, such as the one that suggests a prompt, have an empty type.
         is_internal = self.name == "SubagentStop" and self.fields.get("agent_type") == ""
-        return "other" if is_internal else super().moment()
+        # The news that a background task has ended comes as a prompt too.
+        is_news = str(self.fields.get("prompt")).startswith("<task-notification>")
+        return "other" if is_internal or is_news else super().moment()
 
     def background(self) -> frozenset[str]:
         tasks = (each for each in self.get("background_tasks", list) or [] if isinstance(each, dict))
@@ -35,7 +43,7 @@ class Codex(Protocol):
     """It drops a reply with a key that it does not know. Its start is Claude Code's in every field that is read."""
 
     client = "codex"
-    moments: ClassVar = {"SessionStart": "start", "Stop": "stop", "SubagentStop": "subagent-stop"}
+    moments: ClassVar = _CLAUDES_MOMENTS
 
     def is_recognised(self) -> bool:
         transcript = os.path.basename(str(self.fields.get("transcript_path")))
@@ -44,21 +52,40 @@ class Codex(Protocol):
 
 class Gemini(Protocol):
     client, project_variable = "gemini", "GEMINI_PROJECT_DIR"
-    moments: ClassVar = {"SessionStart": "start", "AfterAgent": "stop"}
+    moments: ClassVar = {"SessionStart": "start", "BeforeAgent": "prompt", "AfterAgent": "stop"}
 
     def is_recognised(self) -> bool:
         is_its_start = self.name == "SessionStart" and {"timestamp", "transcript_path"} <= self.fields.keys()
         return is_its_start or self.name.startswith(("Before", "After"))
+
+    def prompt(self) -> str:
+        """Under `--prompt` it puts the briefing before the user's words."""
+        return re.sub(r"(?s)\A<hook_context>.*?</hook_context>\s*", "", super().prompt())
 
 
 class Copilot(Protocol):
     """Under its own names of events it sends camelCase and no name. Under Claude Code's names it sends snake_case."""
 
     client, project_variable = "copilot", "COPILOT_PROJECT_DIR"
-    moments: ClassVar = {"sessionStart": "start", "agentStop": "stop", "subagentStop": "subagent-stop"}
+    moments: ClassVar = {
+        "sessionStart": "start",
+        "userPromptSubmitted": "prompt",
+        "agentStop": "stop",
+        "subagentStop": "subagent-stop",
+    }
     # The first of these fields that an event without a name has tells which it is.
-    _NAME_BY_FIELD: ClassVar = {"response": "subagentStop", "stop_reason": "agentStop", "source": "sessionStart"}
-    _OWN_NAMES: ClassVar = {"SessionStart": "sessionStart", "Stop": "agentStop", "SubagentStop": "subagentStop"}
+    _NAME_BY_FIELD: ClassVar = {
+        "response": "subagentStop",
+        "stop_reason": "agentStop",
+        "source": "sessionStart",
+        "prompt": "userPromptSubmitted",
+    }
+    _OWN_NAMES: ClassVar = {
+        "SessionStart": "sessionStart",
+        "UserPromptSubmit": "userPromptSubmitted",
+        "Stop": "agentStop",
+        "SubagentStop": "subagentStop",
+    }
 
     def __init__(self, fields: Mapping[str, Any]) -> None:
         self._is_camel_case = "sessionId" in fields
@@ -90,14 +117,20 @@ class Copilot(Protocol):
 
 class Cursor(Protocol):
     client, project_variable = "cursor", "CURSOR_PROJECT_DIR"
-    moments: ClassVar = {"sessionStart": "start", "stop": "stop", "subagentStop": "subagent-stop"}
+    moments: ClassVar = {
+        "sessionStart": "start",
+        "beforeSubmitPrompt": "prompt",
+        "stop": "stop",
+        "subagentStop": "subagent-stop",
+    }
 
     def is_recognised(self) -> bool:
         return not {"cursor_version", "conversation_id", "workspace_roots", "loop_count"}.isdisjoint(self.fields)
 
     @property
     def name(self) -> str:
-        return super().name[:1].lower() + super().name[1:]
+        name = super().name
+        return "beforeSubmitPrompt" if name == "UserPromptSubmit" else name[:1].lower() + name[1:]
 
     def moment(self) -> Moment:
         return super().moment() if self.fields.get("status", "completed") == "completed" else "other"
@@ -116,6 +149,8 @@ class Cursor(Protocol):
     def reply(self, answer: Answer) -> Reply:
         texts = {"followup_message": answer.reason, "additional_context": answer.briefing}
         reply: dict[str, object] = {key: text for key, text in texts.items() if text}
+        if reply and self.moment() == "prompt":
+            reply["continue"] = True
         return Reply([reply] if reply else [], message_of(answer))
 
 

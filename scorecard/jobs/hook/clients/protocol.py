@@ -63,6 +63,7 @@ class Protocol:
             project=project,
             conversation=self.text("conversation_id") or self.text("session_id") or "",
             turn=self.text("turn_id") or self.text("generation_id") or "",
+            prompt=self.prompt() if moment == "prompt" else "",
             transcript=folder / os.path.expanduser(transcript) if transcript else None,
             last_message=self.text("last_assistant_message"),
             turn_text=self.text("prompt_response"),
@@ -74,6 +75,9 @@ class Protocol:
     def project(self) -> Path | None:
         folder = os.environ.get(self.project_variable, "")
         return Path(folder).resolve() if os.path.isdir(folder) else None
+
+    def prompt(self) -> str:
+        return self.text("prompt") or ""
 
     def is_second_stop(self) -> bool:
         return bool(self.get("stop_hook_active", bool))
