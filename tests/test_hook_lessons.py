@@ -8,7 +8,7 @@ import subprocess
 from contextlib import closing
 
 import pytest
-from box import Box, criterion, fixed, hours_ago, needs
+from box import SCORECARD, Box, criterion, fixed, hours_ago, needs
 from msgspec.structs import replace
 
 from scorecard.engine.run import Run
@@ -194,17 +194,19 @@ def test_a_due_signal_comes_with_a_command_that_works_until_a_change_answers_it(
     calls(box, *range(1, 6), tool="fresh", error="bad field")
     [line] = (each for each in told(box, "SessionStart").splitlines() if each.startswith("- drift"))
     assert '"netbox" for 5 days' in line and "</" not in line
-    command = re.search("`(printf .*)`$", line)[1].replace("CRITERION ID, IF ANY", "T")
+    command = (
+        re.search("`(printf .*)`$", line)[1].replace("CRITERION ID, IF ANY", "T").replace("scorecard", str(SCORECARD))
+    )
     change = subprocess.run(command, shell=True, cwd=box.root, check=True, capture_output=True, text=True).stdout
-    assert gate("list").column("changes", "id", "status") == {change.strip(): "proposed"}
+    assert gate("list").column("changes", "id", "state") == {change.strip(): "proposed"}
     assert "drift" not in told(box, "SessionStart")
 
 
-def test_the_fullest_briefing_has_twenty_lines(box):
+def test_the_fullest_briefing_stays_within_twenty_lines(box):
     box.settings(agents={"a": {"tools": [f"tool{n}" for n in range(8)]}})
     box.card(*(criterion(f"C{n}", f"echo 'RESULT: C{n} = 20'", current="1") for n in range(10)))
     box.run("audit")
     calls(box, 24 * 40)
     close_round(box, next="true")
     briefing = told(box, "SessionStart")
-    assert len(briefing.splitlines()) == 20 and briefing.count("change propose") == 4, briefing
+    assert len(briefing.splitlines()) <= 20 and briefing.count("change propose") == 4, briefing

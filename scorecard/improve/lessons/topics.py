@@ -32,8 +32,8 @@ class Topics(Struct, frozen=True):
         ends = {topic[1] for topic in shared if _HAS_CHINESE.match(topic)}
         weight = sum(self.weights[topic] / (2 if topic[0] in ends else 1) for topic in shared)
         # "Run the tests with -x" has only common words, and still bears on "run the tests".
-        is_most_of_both = len(shared) > 1 and 2 * len(shared) >= max(len(self.weights), len(other.weights))
-        return max(weight, _OF_A_WORD) if is_most_of_both else weight
+        is_all_of_one = 1 < len(shared) == min(len(self.weights), len(other.weights))
+        return max(weight, _OF_A_WORD) if is_all_of_one else weight
 
 
 def topics_in(text: str, name: str = "") -> Topics:

@@ -52,8 +52,11 @@ def _of_the_card(workspace: Workspace, ledger: Ledger, card: Card, lines_taken: 
 def _earlier_work(workspace: Workspace, ledger: Ledger, agent: str, has_a_card: bool) -> list[str]:
     if not agent:
         return []
-    heading = "These signals have stood for days. To propose a change for one, fill in the capitals and run its command"
-    heading += ":" if has_a_card else ". A change is tried against a card, so you need a valid one first:"
+    heading = (
+        "These signals have stood for days; `scorecard improve signals` lists all. To propose a change, "
+        f"{'' if has_a_card else 'first have a valid card to try it against, then '}"
+        "fill in the capitals of its command and run that:"
+    )
     lines = [*handoff_lines(ledger, agent), *_section(heading, signal_lines(workspace, ledger, agent), _MOST_SIGNALS)]
     return [f"scorecard remembers this from earlier work. {ONLY_DATA}", *lines] if lines else []
 
