@@ -213,6 +213,7 @@ def test_choosing_an_agent_changes_the_command_and_keeps_the_timeout(box):
     assert [(each.agent, each.fields["timeout"]) for each in entries_of(box / CLAUDES)] == [
         ("小 b", 900),
         ("小 b", 600),
+        ("小 b", 600),
     ]
     with pytest.raises(UsageError, match="no agent is called"):
         install(box.root, ["claude"], "c")
