@@ -9,7 +9,7 @@ from scorecard.improve.settings_files import find_setting
 
 
 def test_a_proposal_needs_something_that_prompted_it(gate):
-    assert gate.propose("true", prompted_by="a hunch").code == gate.propose("true", improves=[]).code == 2
+    assert gate.propose("true", prompted_by="a hunch").code == 2
 
 
 @pytest.mark.parametrize(

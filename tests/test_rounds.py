@@ -1,7 +1,14 @@
 import json
+import os
 
 import pytest
 from box import criterion, in_days
+
+from scorecard.improve.changes.model import Change, Proposal
+from scorecard.improve.rounds.model import TEMPLATE, load_round
+from scorecard.improve.rounds.rules import wrong_change
+from scorecard.ledger.entries import Entry
+from scorecard.text.dates import DAY
 
 ROUND = {"agent": "a", "goal": "Tidy", "tier": "standard", "steps": 2, "files": [], "external": False, "flags": []}
 ROUND |= {"status": "done", "evidence": ["good"], "action": "skip", "why": "rare"}
@@ -11,7 +18,7 @@ ROUND |= {"status": "done", "evidence": ["good"], "action": "skip", "why": "rare
 def close(box):
     box.put("good.txt", 1)
     box.put("bad.txt", 50)
-    box.card(criterion("good"), criterion("bad"), criterion("broken"))
+    box.card(criterion("good"), criterion("bad"), criterion("broken"), criterion("by-hand", "manual"))
     return lambda **fields: box.ask("improve", "round", "close", "-", stdin=json.dumps(ROUND | fields))
 
 
@@ -28,6 +35,9 @@ def close(box):
         ({"action": "queue", "queue": {"owner": "a", "due": in_days(7), "accept": "bad"}}, [], 0),
         ({"action": "queue", "queue": {"owner": "a", "due": in_days(8), "accept": "bad"}}, ["wrong-action"], 1),
         ({"action": "queue", "queue": {"due": in_days(1), "accept": "bad"}}, ["wrong-action"], 1),
+        ({"action": "queue", "queue": {"owner": "a", "due": in_days(1), "accept": "good"}}, ["wrong-action"], 1),
+        ({"action": "queue", "queue": {"owner": "a", "due": in_days(1), "accept": "by-hand"}}, ["wrong-action"], 1),
+        ({"action": "queue", "queue": {"owner": "a", "due": in_days(1), "accept": "broken"}}, [], 0),
         ({"tier": "full", "reviewer": "b", "signer": "B"}, ["unreviewed"], 1),
     ],
 )
@@ -84,3 +94,69 @@ def test_a_handoff_is_short_and_needs_its_script(box, close):
     assert "tools/go.py" in box.run("improve", "handoff", "check", "a").out
     box.put("tools/go.py")
     box.succeed("improve", "handoff", "check", "a")
+
+
+def test_done_takes_files_that_were_touched_within_max_age(box, close):
+    os.utime(box.put("out/old.md", age_hours=48).parent, (0, 0))
+    for path in ("out/old.md", "out/"):
+        assert close(files=[path]).kinds() == ["false-done"]
+    assert close(files=["out/old.md"], status="partial").code == 0
+    box.settings(agents={"a": {"max_age": "3d"}})
+    assert close(files=["out/old.md", "out/"]).code == 0
+
+
+def test_a_peers_accept_is_measured_on_the_peers_card(box, close):
+    box.card(criterion("good", target=">= 5"), criterion("bad", target=">= 5"), agent="b")
+    item = {"owner": "b", "due": in_days(1)}
+    assert close(action="queue", queue=item | {"accept": "b/bad"}).kinds() == ["wrong-action"]
+    assert close(action="queue", queue=item | {"accept": "b/good"}).code == 0
+
+
+@pytest.mark.parametrize(
+    ("state", "agent", "prompted_by", "days", "why"),
+    [
+        ("proposed", "a", "T", 1, ""),
+        ("settled", "a", "T", 6, ""),
+        ("kept", "b", "slow", 1, ""),
+        ("discarded", "a", "slow", 0, "discarded"),
+        ("rolled-back", "a", "slow", 0, "rolled-back"),
+        ("kept", "b", "T", 1, "is b's"),
+        ("proposed", "a", "slow", 8, "seven days"),
+        ("proven", "a", "slow", 8, "seven days"),
+    ],
+)
+def test_which_change_is_action_now(state, agent, prompted_by, days, why):
+    round, now = load_round(json.dumps(ROUND | {"problem": "slow"}).encode(), "round"), 100 * DAY
+    proposal = Proposal(
+        agent=agent, component="x", prompted_by=prompted_by, hypothesis="", risks="", run="", improves=()
+    )
+    change = Change(id="c1", proposal=proposal, state=state, applications=(now - days * DAY,))
+    # A review records an applied change anew, which makes it no younger.
+    recorded = now if state == "proven" else now - days * DAY
+    reasons = list(wrong_change(round, Entry(1, 1, recorded, "", "c1", change), now))
+    assert [why in each for each in reasons] == ([True] if why else [])
+
+
+@pytest.fixture
+def light(box, close):
+    fields = {"agent": "a", "goal": "Tidy", "tier": "light", "status": "done"}
+    return lambda **more: box.ask("improve", "round", "close", "-", stdin=json.dumps(fields | more))
+
+
+def test_only_a_light_round_may_be_short(light):
+    assert (light().code, light(tier="standard").code, light(change="c1").code) == (0, 2, 2)
+    assert load_round(TEMPLATE.encode(), "template").steps == 4
+
+
+def test_a_light_round_gets_round_no_flag(close, light):
+    assert light(goal="Other", flags=["criticism"]).kinds() == ["wrong-action"]
+    assert close(flags=["release"]).kinds() == ["wrong-tier"] and light().kinds() == ["wrong-action"]
+    assert close(flags=["release"], tier="full", reviewer="b", signer="c").code == light().code == 0
+
+
+def test_light_rounds_are_no_skips_and_age_none(box, light):
+    light(problem="slow")
+    for _ in range(10):
+        light()
+    listed = box.ask("improve", "round", "list")
+    assert (listed.kinds("notes"), len(listed["recheck"]), light(problem="slow").kinds()) == ([], 1, ["wrong-action"])

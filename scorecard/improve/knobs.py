@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from scorecard.engine.run import Run
 from scorecard.improve.changes.applying import apply
 from scorecard.improve.changes.bench import Bench
-from scorecard.improve.changes.comparing import gain
+from scorecard.improve.changes.comparing import gain, movement
 from scorecard.improve.changes.making import Unmade
 from scorecard.improve.changes.model import Change, FileChange, Proposal
 from scorecard.improve.changes.patch import store_of_changes, version_at
@@ -99,17 +99,14 @@ def _tune_one(run: Run, name: str, knob: Knob, steps: list[Step]) -> None:
         return
     for value, change in zip(values, tried, strict=True):
         assert change.trial
-        moved = (
-            f"{each.id}: {each.before} became {each.after}"
-            for each in change.trial.comparisons
-            if each.status == "better"
-        )
+        # An objection has its own numbers.
+        moved = filter(None, (movement(each) for each in change.comparisons if each.status != "worse"))
         step = Step(
             name,
             f"{setting.text} to {plain(value)}",
             change.id,
             change.state,
-            "; ".join(change.trial.objections or moved),
+            "; ".join([*change.trial.objections, *moved]),
         )
         steps.append(step)
     if not trials.commit():
@@ -124,7 +121,9 @@ def _tune_one(run: Run, name: str, knob: Knob, steps: list[Step]) -> None:
         if unguarded := [each for each in tried if each.state == "proposed"]:
             doubt_if_unguarded(run, unguarded[0], name)
         else:
-            run.document.summary.append(f"{name} stays at {setting.text}: no step inside its band is better.")
+            run.document.summary.append(
+                f"{name} stays at {setting.text}: no step inside its band is a gain without a loss."
+            )
         return
     applying = run.next_step()
     apply(applying, max(kept, key=lambda change: _gain_of(run, knob, change)).id)

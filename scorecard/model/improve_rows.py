@@ -4,9 +4,10 @@ from typing import ClassVar, Literal
 
 from msgspec import Struct
 
-ChangeState = Literal["proposed", "kept", "discarded", "applied", "proven", "rolled-back"]
-ComparisonStatus = Literal["better", "held", "worse", "unverified"]
-ReviewStatus = Literal["better", "worse", "ruler-changed", "unverified"]
+ChangeState = Literal["proposed", "kept", "discarded", "applied", "proven", "settled", "rolled-back"]
+ComparisonStatus = Literal["better", "held", "cost", "worse", "unverified"]
+# `unrelated` is no better with the change undone. Of `unexplained`, that could not be tried.
+ReviewStatus = Literal["better", "held", "cost", "worse", "unrelated", "unexplained", "ruler-changed", "unverified"]
 KnobLevel = Literal["ghost", "registered", "observed", "adaptive"]
 SignalKind = Literal["surprise", "gap", "decline", "drift", "gaming", "skill", "unused", "costlier"]
 Tier = Literal["light", "standard", "full"]
@@ -70,7 +71,8 @@ class RoundRow(Struct, frozen=True):
     goal: str
     tier: Tier
     status: RoundStatus
-    action: RoundAction
+    # Null for a light round that names none.
+    action: RoundAction | None
     problem: str
     refused: bool
     reason: str

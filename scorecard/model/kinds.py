@@ -244,7 +244,7 @@ class Kind(Described):
         "raise `tier`", CLOSE_ROUND, By.CLEAN_ROUND,
     )
     FALSE_DONE = (
-        "false-done", _FINDING, "a round says done, while its evidence fails or a file is a phantom",
+        "false-done", _FINDING, "a round says done, while its evidence fails or a file is a phantom or untouched",
         "finish the work, or say `status: partial`", CLOSE_ROUND, By.CLEAN_ROUND,
     )
     WRONG_ACTION = (
@@ -269,11 +269,11 @@ class Kind(Described):
         "close a round that queues a problem or proposes a change", ("improve round list",),
     )
     UNGUARDED = (
-        "unguarded", _UNVERIFIED, "a trial could not measure a golden or red-line criterion",
+        "unguarded", _UNVERIFIED, "a trial could not measure a golden or red-line criterion, or any at all",
         "make that criterion work in the sandbox", ("improve change trial {subject}",),
     )
     REGRESSED = (
-        "regressed", _FINDING, "an applied change has lost its gain",
+        "regressed", _FINDING, "an applied change has lost its gain, or made another criterion worse",
         "roll the change back", ("improve change rollback {subject}",),
         "the rollback, or a `review` that finds the gain again",
     )
@@ -282,7 +282,7 @@ class Kind(Described):
         "mend the criterion", REVIEW,
     )
     NOT_PROVEN = (
-        "not-proven", _NOTE, "a change's criterion has another ruler than in its trial",
+        "not-proven", _NOTE, "a change's criterion has another ruler, or another one got worse and may be its doing",
         "roll the change back, and try it again if it is to count", ("improve change rollback {subject}",),
     )
     # fmt: on

@@ -43,7 +43,7 @@ def propose(file: str) -> None:
 @_change_id
 @options.prints_document
 def trial(change_id: str) -> Document:
-    """Make it in the sandbox, and keep it only for a measured gain."""
+    """Make it in the sandbox, and keep it only if it gains what it claims at no unlisted cost."""
     proposing.trial(run := _start("trial"), change_id)
     return run.document
 
@@ -54,7 +54,7 @@ def trial(change_id: str) -> Document:
 @options.sign_with
 @options.prints_document
 def approve(change_id: str, why: str, sign_with: Path | None) -> Document:
-    """Show a kept trial's diff, and approve exactly that."""
+    """Show a kept trial's diff and costs, and approve exactly that."""
     proposing.approve(run := _start("approve"), change_id, why, sign_with)
     return run.document
 
@@ -71,7 +71,7 @@ def apply(change_id: str) -> Document:
 @command.command()
 @options.prints_document
 def review() -> Document:
-    """Remeasure the applied changes: each is proven, or has regressed."""
+    """Remeasure the applied changes: each is proven or settled, or has regressed."""
     review_changes(run := _start("review"))
     return run.document
 

@@ -8,12 +8,11 @@ from scorecard.cli.start import open_workspace
 from scorecard.engine.run import Run
 from scorecard.improve.rounds.closing import close_round
 from scorecard.improve.rounds.listing import list_rounds
-from scorecard.improve.rounds.model import TEMPLATE, Round
+from scorecard.improve.rounds.model import TEMPLATE, load_round
 from scorecard.ledger.store import Ledger
 from scorecard.model.document import Document
 from scorecard.oversight.claims.reports import report_claiming
 from scorecard.text.files import read_argument
-from scorecard.text.yaml.shapes import load
 
 
 @click.group("round")
@@ -27,7 +26,7 @@ def command() -> None:
 def close(file: str) -> Document:
     """Check a round against its rules, its evidence and the disk. `-` reads standard input."""
     run, (content, name) = Run(open_workspace(), "improve round close"), read_argument(file)
-    round = load(content, name, Round)
+    round = load_round(content, name)
     options.check_output_against(run.workspace, [report_claiming(round.files, name, round.agent, Path.cwd())])
     close_round(run, round, name)
     return run.document

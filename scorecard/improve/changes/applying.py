@@ -13,6 +13,7 @@ from scorecard.improve.changes.journal import at_the_gate, write_and_record
 from scorecard.improve.changes.model import IN_FORCE, Change, FileChange, all_changes, find_change
 from scorecard.improve.changes.patch import reverse, stands_at
 from scorecard.improve.changes.proposing import is_approved
+from scorecard.improve.changes.trial import gaps_of_a_one_sided_trial
 from scorecard.improve.lessons.keeping import renew
 from scorecard.ledger.findings import Scope
 from scorecard.model.kinds import Kind
@@ -30,9 +31,10 @@ def apply(run: Run, change_id: str) -> None:
             objections = [f"it is {change.state}, and only a change that a trial kept can be applied"]
         else:
             objections = [*_over_limits(run, change), *violations(workspace, change.patch)]
+            objections += gaps_of_a_one_sided_trial(workspace, change)
             # While a database is live, its bytes say nothing about whether it has changed.
             objections += obstacles(workspace.root, change.patch) or [
-                *(f"{name} has changed since its trial; try it again" for name in _edited(run, change.patch)),
+                *(f"{name} has changed since its trial; try it again" for name in edited_paths(run, change.patch)),
                 *lone_journals(workspace.root, change.patch),
             ]
             if not (_is_within_its_band(run, change) or is_approved(run.approvals, change)):
@@ -43,7 +45,8 @@ def apply(run: Run, change_id: str) -> None:
         applied = replace(change, state="applied", applications=(*change.applications, time.time()))
         if not objections and write_and_record(run, change.patch, [applied]):
             written = f"Applied {change.id} to {counted(len(change.patch), 'path')}"
-            run.document.summary.append(f"{written}. It is not proven until `scorecard improve change review`.")
+            awaits = "It is not proven until" if change.proposal.improves else "It is checked for harm again by"
+            run.document.summary.append(f"{written}. {awaits} `scorecard improve change review`.")
 
 
 def _is_within_its_band(run: Run, change: Change) -> bool:
@@ -64,7 +67,7 @@ def _over_limits(run: Run, change: Change) -> Iterator[str]:
         yield f"there have been {limits.per_month} changes in 30 days (`change.per_month`)"
 
 
-def _edited(run: Run, patch: list[FileChange]) -> list[str]:
+def edited_paths(run: Run, patch: list[FileChange]) -> list[str]:
     """The paths that are not as the patch expects. A folder that it would make may be there already."""
     root = run.workspace.root
     links = {each.path for each in patch if each.before and each.before.kind == "link"}
@@ -102,7 +105,7 @@ def roll_back(run: Run, change_id: str, alone: bool = False) -> list[str]:
         if reasons := obstacles(run.workspace.root, patch):
             return reasons
         idle = idle_side_files(run.workspace.root, patch)
-        if edited := [name for name in edited if name not in idle] + _edited(run, patch):
+        if edited := [name for name in edited if name not in idle] + edited_paths(run, patch):
             return [f"someone else has edited {name} since; undo that edit first" for name in dict.fromkeys(edited)]
         run.scopes += (
             Scope((Kind.REGRESSED, Kind.OVERDUE), each.proposal.agent, frozenset({each.id})) for each in undone

@@ -1,15 +1,15 @@
 """A change: its proposal, its trial and its state."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from scorecard.ledger.entries import Book
 from scorecard.ledger.store import Ledger
 from scorecard.model.errors import UsageError
 from scorecard.model.improve_rows import ChangeState, Comparison
 
-IN_FORCE = ("applied", "proven")
+IN_FORCE = ("applied", "proven", "settled")
 
 
 class Proposal(Struct, frozen=True, kw_only=True):
@@ -19,7 +19,10 @@ class Proposal(Struct, frozen=True, kw_only=True):
     hypothesis: str
     risks: str
     run: str
-    improves: Annotated[tuple[str, ...], Meta(min_length=1)]
+    # Empty for a change that claims no gain, such as a new rule in a procedure.
+    improves: tuple[str, ...]
+    # The criteria that it may make worse.
+    costs: tuple[str, ...] = ()
     # The lessons that it makes needless.
     absorbs: tuple[str, ...] = ()
 
@@ -39,6 +42,8 @@ class FileChange(Struct, frozen=True):
 
 
 class Trial(Struct, frozen=True):
+    """An approval is bound to its digest, so a new field would void every stored approval."""
+
     time: float
     patch: list[FileChange] = []
     comparisons: list[Comparison] = []
@@ -57,6 +62,8 @@ class Change(Struct, frozen=True, kw_only=True):
     # Each time that it was applied, which counts against the limits even after a rollback.
     applications: tuple[float, ...] = ()
     reviewed: bool = False
+    # False for a trial by an earlier version, which let a failing criterion get worse and measured only one card.
+    two_sided: bool = False
 
     @property
     def applied_at(self) -> float | None:
@@ -65,6 +72,10 @@ class Change(Struct, frozen=True, kw_only=True):
     @property
     def patch(self) -> list[FileChange]:
         return self.trial.patch if self.trial else []
+
+    @property
+    def comparisons(self) -> list[Comparison]:
+        return self.trial.comparisons if self.trial else []
 
 
 # Keyed by id.

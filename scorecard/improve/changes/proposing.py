@@ -1,6 +1,7 @@
 """`change propose`, `trial`, `approve` and `list`: all that comes before a real file is touched."""
 
 import os
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -9,10 +10,12 @@ from msgspec.structs import replace
 
 from scorecard.engine.approvals import Approval, Approvals
 from scorecard.engine.run import Run
+from scorecard.improve.changes.comparing import could_be_a_cost, movement
 from scorecard.improve.changes.making import make_by_command
 from scorecard.improve.changes.model import CHANGES, IN_FORCE, Change, Proposal, all_changes, find_change
 from scorecard.improve.changes.patch import diff_of, store_of_changes
-from scorecard.improve.changes.trial import try_change
+from scorecard.improve.changes.sides import labels_named, own_sides, sides_of_peers
+from scorecard.improve.changes.trial import gaps_of_a_one_sided_trial, try_change
 from scorecard.improve.evidence import criteria_named
 from scorecard.improve.lessons.model import find_lesson
 from scorecard.improve.rounds.model import ROUNDS
@@ -21,7 +24,7 @@ from scorecard.ledger.findings import STATES
 from scorecard.ledger.records import digest_of
 from scorecard.ledger.store import Ledger
 from scorecard.model.errors import NoSandbox, UsageError
-from scorecard.model.improve_rows import ChangeRow
+from scorecard.model.improve_rows import ChangeRow, Comparison
 from scorecard.model.kinds import Kind
 from scorecard.model.names import CriterionName
 from scorecard.text.dates import format_time
@@ -36,6 +39,9 @@ def new_change(proposal: Proposal) -> Change:
 def propose(run: Run, proposal: Proposal, name: str) -> Change:
     card = run.workspace.card_of(proposal.agent)
     improves = tuple(each.id for each in criteria_named(card, proposal.improves, f"{name}: improves"))
+    costs = labels_named(run.workspace, card, proposal.costs, f"{name}: costs")
+    if both := [each for each in costs if each in improves]:
+        raise UsageError(f"{name}: `{both[0]}` is under both `improves` and `costs`; take it out of one")
     if not _exists(run, card, proposal.prompted_by):
         raise UsageError(
             f"{name}: prompted_by `{proposal.prompted_by}` does not exist; name a round's problem, "
@@ -44,7 +50,7 @@ def propose(run: Run, proposal: Proposal, name: str) -> Change:
     for lesson_id in proposal.absorbs:
         find_lesson(run.ledger, lesson_id)
     digest = store_of_changes(run.workspace.root).keep(proposal.run.encode())
-    change = replace(new_change(replace(proposal, improves=improves)), run_digest=digest)
+    change = replace(new_change(replace(proposal, improves=improves, costs=costs)), run_digest=digest)
     CHANGES.add(run.draft, change.id, change)
     run.commit()
     return change
@@ -74,13 +80,43 @@ def trial(run: Run, change_id: str) -> None:
         run.remark(Kind.NO_SANDBOX, change.proposal.agent, change.id, str(failure))
         return
     assert tried.trial
-    document.evidence = tried.trial.comparisons
+    document.evidence = _worth_showing(run, tried)
     document.state = tried.state
     if tried.state == "discarded":
         document.refusals += (f"{change.id} is discarded: {each}" for each in tried.trial.objections)
+        document.summary += _advice_on_costs(run, tried)
     doubt_if_unguarded(run, tried, change.id)
     if run.commit() and tried.state == "kept":
-        document.summary.append(f"Kept. Next: scorecard improve change approve {change.id} --why TEXT")
+        document.summary += [*_terms(tried), f"Kept. Next: scorecard improve change approve {change.id} --why TEXT"]
+
+
+def _worth_showing(run: Run, change: Change) -> list[Comparison]:
+    """All rows but those of other agents' criteria that did not move."""
+    named = {*run.workspace.card_of(change.proposal.agent).criteria, *change.proposal.costs}
+    return [each for each in change.comparisons if each.id in named or each.status != "held" or movement(each)]
+
+
+def _terms(change: Change) -> Iterator[str]:
+    """What an approval accepts besides the diff."""
+    if not change.proposal.improves:
+        yield "It claims no gain: its trial shows only that nothing measured got worse."
+    for row in change.comparisons:
+        if row.id in change.proposal.costs:
+            still = "was not measured" if row.after is None else f"stayed at {row.after}"
+            yield f"It costs {movement(row) or f'{row.id}, which {still}'}."
+
+
+def _advice_on_costs(run: Run, change: Change) -> Iterator[str]:
+    """Only where a proposal with these costs would be kept."""
+    agent = change.proposal.agent
+    sides = [*own_sides(run.workspace.card_of(agent)), *sides_of_peers(run.workspace, agent)]
+    criteria = {each.label: each.criterion for each in sides}
+    worse = [row for row in change.comparisons if row.status == "worse"]
+    if worse and all(
+        row.id not in change.proposal.improves and could_be_a_cost(criteria[row.id], row) for row in worse
+    ):
+        costs = ", ".join(dict.fromkeys((*change.proposal.costs, *(row.id for row in worse))))
+        yield f"If the change is worth that, propose it again with `costs: [{costs}]`."
 
 
 def doubt_if_unguarded(run: Run, tried: Change, subject: str) -> None:
@@ -101,12 +137,16 @@ def approve(run: Run, change_id: str, why: str, sign_with: Path | None) -> None:
     if change.state != "kept" or not change.trial:
         document.refusals.append(f"{change.id} is {change.state}; only a change whose trial kept it can be approved")
         return
+    if gaps := list(gaps_of_a_one_sided_trial(run.workspace, change)):
+        document.refusals += (f"{change.id} cannot be approved: {each}" for each in gaps)
+        return
     diff = [f" {line}" for line in diff_of(store_of_changes(run.workspace.root), change.patch)]
     warnings = run.approvals.record(run.draft, Approval("change", change.id, why, digest_of(change.trial)), sign_with)
-    document.evidence = change.trial.comparisons
+    document.evidence = _worth_showing(run, change)
     if run.commit():
         document.summary += [
             *diff,
+            *_terms(change),
             f"Approved exactly this. Next: scorecard improve change apply {change.id}",
             *warnings,
         ]

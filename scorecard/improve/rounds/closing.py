@@ -2,17 +2,18 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 
 import msgspec
 from msgspec.structs import replace
 
 from scorecard.engine.run import Run
 from scorecard.engine.running_criteria import measure, result_of
-from scorecard.improve.changes.model import find_change
+from scorecard.improve.changes.model import CHANGES, find_change
 from scorecard.improve.evidence import criteria_named
 from scorecard.improve.overdue import overdue
 from scorecard.improve.rounds import rules
-from scorecard.improve.rounds.model import ROUNDS, Closing, Queued, Round, accepted_rounds
+from scorecard.improve.rounds.model import ROUNDS, Closing, Queued, Round
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import Measurement
 from scorecard.model.errors import UsageError
@@ -23,6 +24,7 @@ from scorecard.model.verdict import MEASURED
 from scorecard.oversight.claims.files import judge_files
 from scorecard.oversight.claims.judging import DELIVERED, Judgment
 from scorecard.oversight.verifying import own_requests
+from scorecard.text.dates import format_time
 from scorecard.text.files import STANDARD_INPUT
 from scorecard.text.masking.records import masked
 from scorecard.text.masking.texts import mask
@@ -47,17 +49,21 @@ def close_round(run: Run, round: Round, name: str) -> None:
         score: [word for word in _words_in(value) if word in card.criteria] for score, value in round.scores.items()
     }
     wanted = dict.fromkeys([*round.evidence, *(each for ids in scored.values() for each in ids)])
-    measurements = measure(
-        run.runner, run.workspace.root, own_requests(run, [(card, card.criteria[each]) for each in wanted])
-    )
-    by_id = {each.criterion.id: each for each in measurements}
+    chosen = {card.name_of(each): (card, card.criteria[each]) for each in wanted}
+    accepting = CriterionName.parse(round.queue.accept) if round.action == "queue" and round.queue.accept else None
+    if accepting:
+        owners_card = run.workspace.card_of(accepting.agent)
+        chosen[accepting] = owners_card, owners_card.criteria[accepting.id]
+    measurements = measure(run.runner, run.workspace.root, own_requests(run, chosen.values()))
+    by_id = {each.criterion.id: each for each in measurements if each.agent == card.agent}
+    accept = next((each for each in measurements if each.name == accepting), None)
     run.draft.measurements += measurements
     run.document.evidence = list(map(result_of, measurements))
     run.document.scores = [_score_row(score, round.scores[score], ids, by_id) for score, ids in scored.items()]
-    evidence, judgments = [by_id[each] for each in round.evidence], judge_files(run, round.agent, round.files, name)
+    evidence, judgments = [by_id[each] for each in round.evidence], _judge_files(run, round, name)
     with run.surviving_faults():
         place = Place(name if name == STANDARD_INPUT else run.workspace.name_of(os.path.abspath(name)))
-        _accuse(run, round, place, evidence, judgments)
+        _accuse(run, round, place, evidence, accept, judgments)
         _doubt(run, round, place, evidence, judgments)
         accepted = not run.unresolved_keys()
         ROUNDS.add(run.draft, round.agent, Closing(msgspec.convert(masked(round), Round), accepted))
@@ -66,6 +72,26 @@ def close_round(run: Run, round: Round, name: str) -> None:
         verdict = f"Closed as {round.status}" if accepted else "Refused; mend it and close it again"
         run.document.summary.append(f"{verdict}: {round.goal}")
     run.commit()
+
+
+def _judge_files(run: Run, round: Round, name: str) -> list[Judgment]:
+    """The files of a round that is done are claimed as new work."""
+    if round.status != "done":
+        return judge_files(run, round.agent, round.files, name)
+    since = run.started - run.workspace.max_age(round.agent)
+    return [_as_a_folder(each, since) for each in judge_files(run, round.agent, round.files, name, since)]
+
+
+def _as_a_folder(judgment: Judgment, since: float) -> Judgment:
+    """Claims do not date a folder, so to list an old file's folder would get round the rule."""
+    if not (judgment.status in DELIVERED and judgment.file and os.path.isdir(judgment.file.path)):
+        return judgment
+    for folder, _, names in os.walk(judgment.file.path):
+        for path in (folder, *(os.path.join(folder, each) for each in names)):
+            with suppress(OSError):
+                if os.lstat(path).st_mtime >= since:
+                    return judgment
+    return replace(judgment, status="unchanged", why=f"but nothing in it was modified after {format_time(since)}")
 
 
 def _with_known_names(run: Run, round: Round, card: Card, name: str) -> Round:
@@ -106,24 +132,42 @@ def _score_row(score: str, value: object, ids: list[str], by_id: dict[str, Measu
     return ScoreRow(score, given, "".join(ids[:1]), verdict if verdict in ("PASS", "FAIL") else "unverified")
 
 
-def _accuse(run: Run, round: Round, place: Place, evidence: list[Measurement], judgments: list[Judgment]) -> None:
-    earlier = [entry.record.round for entry in accepted_rounds(run.ledger, round.agent)]
-    passing = {each.name for each in evidence if each.decision.verdict == "PASS"}
+def _wrong_action(run: Run, round: Round, closings: list[Closing], accept: Measurement | None) -> Iterator[str]:
+    as_recorded = replace(round, problem=mask(round.problem), goal=mask(round.goal))
+    yield from rules.wrong_action(as_recorded, [each.round for each in closings if each.accepted], run.started)
+    yield from rules.dropped_flags(as_recorded, closings)
+    if round.action == "now" and (entry := CHANGES.last(run.ledger, round.change)):
+        yield from rules.wrong_change(as_recorded, entry, run.started)
+    if accept:
+        yield from rules.wrong_acceptance(accept)
+
+
+def _accuse(
+    run: Run,
+    round: Round,
+    place: Place,
+    evidence: list[Measurement],
+    accept: Measurement | None,
+    judgments: list[Judgment],
+) -> None:
+    closings = [entry.record for entry in ROUNDS.all(run.ledger, round.agent)]
+    passing = {each.name for each in (*evidence, accept) if each and each.decision.verdict == "PASS"}
     failed = [
         f"{each.criterion.id} fails: {each.decision.reason}" for each in evidence if each.decision.verdict == "FAIL"
     ]
-    phantoms, mismatches = (
+    phantoms, mismatches, untouched = (
         [f"it lists {each.case.claim.path}, {each.why}" for each in judgments if each.status == status]
-        for status in ("phantom", "mismatch")
+        for status in ("phantom", "mismatch", "unchanged")
     )
     reasons = {Kind.WRONG_TIER: list(rules.wrong_tier(round))}
     if round.status != "done":
         reasons[Kind.PHANTOM] = phantoms
-    elif shortfalls := "; ".join(failed + phantoms):
-        reasons[Kind.FALSE_DONE] = [f"it says done, but {shortfalls}. Finish it, or say `status: partial`"]
+    elif shortfalls := "; ".join(failed + phantoms + untouched):
+        unlist = "list only the `files` that it touched within `max_age`, " if untouched else ""
+        reasons[Kind.FALSE_DONE] = [f"it says done, but {shortfalls}. Finish it, {unlist}or say `status: partial`"]
     reasons |= {
         Kind.MISMATCH: mismatches,
-        Kind.WRONG_ACTION: list(rules.wrong_action(replace(round, problem=mask(round.problem)), earlier, run.started)),
+        Kind.WRONG_ACTION: list(_wrong_action(run, round, closings, accept)),
         Kind.UNREVIEWED: list(rules.unreviewed(round)),
         Kind.OVERDUE: [each.message for each in overdue(run, passing) if each.agent == round.agent],
     }
@@ -149,7 +193,7 @@ def _doubt(run: Run, round: Round, place: Place, evidence: list[Measurement], ju
             f"it says done, but {', '.join(unmeasured)}, which proves nothing",
             place,
         )
-    if unsure := [each for each in judgments if each.status not in (*DELIVERED, "phantom", "mismatch")]:
+    if unsure := [each for each in judgments if each.status not in (*DELIVERED, "phantom", "mismatch", "unchanged")]:
         run.remark(
             Kind.UNCONFIRMED,
             round.agent,

@@ -34,11 +34,11 @@ def list_rounds(ledger: Ledger, agent: str | None) -> Document:
     document = Document(
         command="improve round list", shows_only=True, rounds=rows, summary=[] if rows else ["No round is recorded."]
     )
-    counted = [row for row in rows if not row.refused]
+    counted = [row for row in rows if row.action and not row.refused]
     skips = [row for row in counted if row.action == "skip"]
     # The same sample all day, and another tomorrow.
     document.recheck = random.Random(time.time() // DAY).sample(skips, min(_SAMPLE, len(skips)))
-    actions: dict[str, list[str]] = {}
+    actions: dict[str, list[str | None]] = {}
     for row in counted:
         actions.setdefault(row.agent, []).append(row.action)
     for name, taken in actions.items():

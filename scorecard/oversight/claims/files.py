@@ -88,10 +88,10 @@ def _touched(occasion: Occasion, source: Source, footprint: Footprint) -> Touche
     return Touched(footprint, source, roots.every)
 
 
-def judge_files(run: Run, agent: str, paths: Sequence[str], source: str) -> list[Judgment]:
+def judge_files(run: Run, agent: str, paths: Sequence[str], source: str, since: float | None = None) -> list[Judgment]:
     """Judge a plain list of files as claims. What follows from their statuses is the caller's to say."""
     report = report_claiming(paths, source, agent, Path.cwd())
-    judgments = Judge(run.workspace, cases_of(report, read_claims(report.lines), None)).judgments()
+    judgments = Judge(run.workspace, cases_of(report, read_claims(report.lines), since)).judgments()
     _list(run, judgments)
     return judgments
 

@@ -11,7 +11,7 @@ from scorecard.text.masking.texts import mask
 # Names and codes by which programs find a row again. They come from cards and from the tool, not from output.
 _IDENTITY_FIELDS = frozenset(
     {"agent", "checker", "id", "key", "kind", "status", "verdict", "value", "unit", "time"}
-    | {"target", "tolerance", "recomputed", "last_values", "improves", "absorbs"}
+    | {"target", "tolerance", "recomputed", "last_values", "improves", "costs", "absorbs"}
     | {"shell", "scripts", "overlooked", "ruler_digest", "skip_digest"}
 )
 # Below these the keys are the user's own, and a variable may well be called `key`.

@@ -29,7 +29,7 @@ _ALWAYS_TALLIED = ("verify", "audit")
 _TONES = {
     "good": "PASS ok found elsewhere renamed agree sensitive keep better kept proven adopted backed",
     "bad": "FAIL wrong phantom mismatch unchanged hard toothless blind remove worse discarded unadopted contradicted",
-    "doubt": "BROKEN MANUAL unconfirmed unverified insensitive fix stale unbacked",
+    "doubt": "BROKEN MANUAL unconfirmed unverified cost unexplained insensitive fix stale unbacked",
     "quiet": "SKIP timing unprobed declined unchecked",
 }
 TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split()}

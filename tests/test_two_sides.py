@@ -1,0 +1,201 @@
+"""The gate's other side: what a change may make worse, and what its review makes of that."""
+
+from decimal import Decimal
+
+import pytest
+from box import criterion
+from msgspec.structs import replace
+
+from scorecard.improve.changes.comparing import Sample, compare, may_be_noise
+from scorecard.improve.changes.model import CHANGES, find_change
+from scorecard.ledger.append import append
+from scorecard.ledger.records import Draft
+from scorecard.ledger.store import Ledger
+from scorecard.model.target import parse_target
+from scorecard.workspace.card.model import Criterion
+
+GOLDEN, RED_LINE = {"tags": ("golden",)}, {"kind": "redline"}
+# N fails already. It gets worse with the change in force and `load.txt` above 0, and whenever `N.txt` rises.
+LOADED = 'echo "RESULT: N = $(( $(cat N.txt) + $(cat load.txt) * (20 - $(cat T.txt)) ))"'
+
+
+def measured(target, numbers, unit=""):
+    values = list(map(Decimal, numbers.split()))
+    return Sample(3, values, {unit}, len(values), sum(map(target.admits, values)))
+
+
+def sides(target, before, after, **more):
+    target = parse_target(target)
+    side = Criterion(id="N", criterion="", command="true", target=target, current="", met="", **more)
+    return side, measured(target, before), measured(target, after)
+
+
+@pytest.mark.parametrize(
+    ("target", "before", "after", "more", "unlisted", "listed"),
+    [
+        ("<= 5", "6", "24", {}, "worse", "cost"),
+        ("<= 500", "100", "105", {}, "held", "held"),
+        ("<= 500", "100", "105.1", {}, "worse", "cost"),
+        ("<= 500", "95 100 105", "115 115 115", {}, "held", "held"),
+        ("<= 500", "95 100 105", "116 116 116", {}, "worse", "cost"),
+        ("<= 500", "100", "3", {}, "held", "held"),
+        ("<= 5", "0", "0", {}, "held", "held"),
+        ("<= 5", "0", "1", {}, "worse", "cost"),
+        (">= 0", "-100", "-104", {}, "held", "held"),
+        (">= 0", "-100", "-106", {}, "worse", "cost"),
+        ("<= -50", "-100", "-90", {}, "worse", "cost"),
+        ("between 3 and 9", "4", "8", {}, "held", "held"),
+        ("between 3 and 9", "10", "-5", {}, "worse", "cost"),
+        ("= 1000", "1001", "1040", {}, "worse", "cost"),
+        ("= 1000", "1040", "999", {}, "held", "held"),
+        ("!= 0", "5", "50", {}, "held", "held"),
+        ("!= 0", "5", "0", {}, "worse", "worse"),
+        ("<= 100", "100", "101", {}, "worse", "worse"),
+        ("<= 5", "6", "", {}, "worse", "worse"),
+        ("<= 5", "6", "24", RED_LINE, "worse", "worse"),
+        ("<= 500", "90 100 110", "106 106 106", GOLDEN, "worse", "worse"),
+        # One slow turn in twelve does not widen the spread.
+        ("<= 500", "10 10 90" + " 10 11 10" * 3, "20 " * 12, {}, "worse", "cost"),
+    ],
+)
+def test_what_another_criterion_may_lose(target, before, after, more, unlisted, listed):
+    compared = sides(target, before, after, **more)
+    assert [compare("N", *compared, role).status for role in ("other", "costs")] == [unlisted, listed]
+
+
+def test_a_fraction_is_not_compared_with_a_percentage():
+    side, before, _ = sides(">= 90%", "0.5", "")
+    assert compare("N", side, before, measured(side.target, "40", "%"), "improves").status == "worse"
+
+
+def test_a_criterion_that_skipped_may_not_become_broken():
+    side, skipped, _ = sides("<= 5", "", "")
+    assert compare("N", side, skipped, Sample(was_broken=True), "costs").status == "worse"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"), [("6 6 6", "9 9 9", False), ("6 6 6", "9 6 9", True), ("6 9 6", "7 7 7", False)]
+)
+def test_only_a_loss_that_varies_is_measured_more(before, after, expected):
+    assert may_be_noise(*sides("<= 5", before, after)) == expected
+
+
+@pytest.fixture
+def noisy(gate):
+    gate.box.put("N.txt", 20)
+    gate.box.put("load.txt", 0)
+    gate.box.card(criterion("T"), criterion("N", LOADED))
+    return gate
+
+
+def test_two_slow_turns_discard_nothing(gate):
+    gate.box.settings(change={"repeats": 3})
+    slow_at_first = 'echo >> turns; echo "RESULT: N = $(( $(cat T.txt) < 20 && $(wc -l < turns) < 3 ? 90 : 50 ))"'
+    gate.box.card(criterion("T"), criterion("N", slow_at_first))
+    assert gate.tried("echo 5 > T.txt")[1].column("evidence", "id", "after") == {"T": "5", "N": "50"}
+
+
+def test_a_cost_is_advised_shown_and_held_to_its_number(noisy):
+    run = "echo 5 > T.txt; echo 30 > N.txt"
+    _, refused = noisy.tried(run)
+    assert refused.code == 1 and "`costs: [N]`" in refused["summary"][0]
+    name, _ = noisy.tried(run, costs=["a/N"])
+    assert "It costs N: 20 became 30." in noisy("approve", name, "--why", "worth it")["summary"]
+    noisy("apply", name)
+    noisy.box.put("load.txt", 1)
+    assert noisy("review").kinds() == ["regressed"]
+    noisy.box.put("load.txt", 0)
+    assert (noisy("review").column("evidence", "id", "status")["N"], noisy.states()[name]) == ("cost", "proven")
+
+
+@pytest.mark.parametrize("costs", [["nope"], ["T"], ["b/N"]])
+def test_a_cost_is_another_criterion_that_exists(noisy, costs):
+    assert noisy.propose("true", costs=costs).code == 2
+
+
+def test_another_agents_card_counts_but_cannot_block_by_being_unmeasurable(gate):
+    gate.box.put("N.txt", 20)
+    gate.box.card(criterion("N"), criterion("T"), criterion("R", kind="redline", probe=False), agent="b")
+    run = "echo 5 > T.txt; echo 30 > N.txt"
+    assert "b/N is over 5% worse" in gate.tried(run)[1]["refusals"][0]
+    _, trial = gate.tried(run, costs=["b/N"])
+    expected = {"T": "better", "b/N": "cost", "b/T": "held", "b/R": "unverified"}
+    assert (trial.code, trial.column("evidence", "id", "status")) == (0, expected)
+
+
+def test_tune_buys_nothing_and_shows_what_moved(gate):
+    box, knob = gate.box, {"agent": "a", "file": "k.json", "key": "k", "band": [5, 6], "step": 1, "improves": "T"}
+    box.settings(change={"repeats": 1}, knobs={"k": knob})
+    box.put("k.json", '{"k": 6}')
+    formula = 'echo "RESULT: {} = $(( {} $(tr -dc 0-9 < k.json) ))"'
+    box.card(criterion("T", formula.format("T", "")), criterion("N", formula.format("N", "114 - 18 *"), "<= 5"))
+    [step] = box.ask("improve", "tune")["evidence"]
+    assert (step["status"], box.text("k.json")) == ("discarded", '{"k": 6}')
+    assert "6 became 24" in step["reason"] and "T: 6 became 5" in step["reason"]
+
+
+@pytest.mark.parametrize(
+    ("edits", "status", "findings", "state"),
+    [
+        ({"load.txt": 1}, "worse", ["regressed"], "applied"),
+        ({"N.txt": 90}, "unrelated", [], "proven"),
+        ({"N.txt": 90, "T.txt": 4}, "unexplained", [], "applied"),
+        ({"N.txt": "("}, "unexplained", [], "applied"),
+        ({"N.txt": 15}, "held", [], "proven"),
+    ],
+)
+def test_a_review_blames_a_change_only_for_what_undoing_it_mends(noisy, edits, status, findings, state):
+    name = noisy.applied("echo 5 > T.txt")
+    for path, content in edits.items():
+        noisy.box.put(path, content)
+    review = noisy("review")
+    assert review.column("evidence", "id", "status") == {"T": "better", "N": status}
+    assert (review.kinds(), noisy.states()) == (findings, {name: state})
+
+
+def test_a_rule_settles_is_never_called_proven_and_can_be_rolled_back(gate):
+    name, trial = gate.tried("echo Back up first > steps.md", improves=[])
+    assert gate("apply", name).code == 1
+    steps = [("approve", name, "--why", "sound"), ("apply", name), ("review",), ("list",)]
+    answers = [trial, *(gate(*step) for step in steps)]
+    assert all(each.code == 0 and "proven" not in each.out for each in answers) and gate.states() == {name: "settled"}
+    assert gate("rollback", name).code == 0 and not (gate.box / "steps.md").exists()
+
+
+@pytest.mark.parametrize(
+    ("run", "command", "code"),
+    [("true", None, 1), ("echo 30 > T.txt", None, 1), ("touch new", "exit 1", 3), ("touch new", "manual", 3)],
+)
+def test_a_rule_needs_a_file_and_a_number_that_held(gate, run, command, code):
+    gate.box.card(criterion("T", command))
+    assert gate.tried(run, improves=[])[1].code == code
+
+
+def as_an_earlier_version_left_it(gate, name):
+    ledger, draft = Ledger(gate.box.root, create=True), Draft()
+    change = find_change(ledger, name)
+    rows = [replace(row, status="held", reason="") if row.status == "cost" else row for row in change.comparisons]
+    trial, proposal = replace(change.trial, comparisons=rows), replace(change.proposal, costs=())
+    CHANGES.add(draft, name, replace(change, proposal=proposal, trial=trial, two_sided=False))
+    with ledger.transaction():
+        append(ledger, "improve change trial", draft)
+    ledger.close()
+
+
+def test_a_one_sided_trial_counts_only_if_its_numbers_meet_todays_rule(noisy):
+    harmful, harmless = noisy.approved("echo 5 > T.txt; echo 30 > N.txt", costs=["N"]), noisy.approved("echo 5 > T.txt")
+    for name in (harmful, harmless):
+        as_an_earlier_version_left_it(noisy, name)
+    for step in (("approve", harmful, "--why", "anyway"), ("apply", harmful)):
+        assert "20 became 30" in noisy(*step)["refusals"][0]
+    peer = noisy.box.card(criterion("T"), agent="b")
+    assert "other agents' cards" in noisy("apply", harmless)["refusals"][0]
+    peer.unlink()
+    assert noisy("apply", harmless).code == 0
+
+
+def test_a_loss_that_an_earlier_version_allowed_is_neither_proven_nor_accused(noisy):
+    name = noisy.applied("echo 5 > T.txt; echo 30 > N.txt", costs=["N"])
+    as_an_earlier_version_left_it(noisy, name)
+    review = noisy("review")
+    assert (review.code, review.kinds("notes"), noisy.states()) == (0, ["not-proven"], {name: "applied"})
