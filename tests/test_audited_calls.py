@@ -146,3 +146,11 @@ def test_a_file_of_events_cannot_pose_as_a_transcript(fleet):
     line = json.dumps({"agent": "a", "step": "s", "ok": True, "from_transcript": True})
     assert "from_transcript" in fleet.box.succeed("improve", "events", "add", "-", stdin=line).out
     assert [each.from_transcript for each in stored(fleet)] == [False]
+
+
+def test_two_subagents_that_do_the_same_without_a_time_give_two_events(fleet):
+    lines = records(DONE)
+    for name in "xy":
+        lines += [each | {"isSidechain": True, "agentId": name} for each in records(WORKS, id=name)]
+    write_lines(fleet.box / "logs/one.jsonl", [each | {"timestamp": None} for each in lines])
+    assert steps_after_an_audit(fleet) == ["netbox", "netbox"]

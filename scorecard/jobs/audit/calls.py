@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from scorecard.engine.run import Run
 from scorecard.evidence.transcripts.model import Call, Command, Edit, Gap, Prompt, Reply, Step, Transcript
 from scorecard.improve.calls.outcomes import Outcome, used_by
-from scorecard.improve.masked_events import masked_events
 from scorecard.improve.signals.kinds import LOOKS_BACK
 from scorecard.improve.signals.names import CALLED
 from scorecard.ledger.entries import Book
@@ -103,7 +102,7 @@ class Listener:
             self._note_names(step)
             return
         if step.subagent not in self._trails:
-            self._trails[step.subagent] = _Trail(self._agent)
+            self._trails[step.subagent] = _Trail(f"{self._agent} {step.subagent}")
         trail, gist = self._trails[step.subagent], _gist(step)
         trail.see(step, gist)
         if isinstance(step, Prompt | Reply):
@@ -180,9 +179,9 @@ class AgentsCalls:
             return
         fresh = self._past_known_trails(listener.taken)
         self._ids |= known_ids(self._run.ledger, [str(each.event.id) for each in fresh])
-        events = [each.event for each in fresh if each.event.id not in self._ids]
-        self._ids.update(str(each.id) for each in events)
-        self._run.draft.events += masked_events(events)
+        events = {str(each.event.id): each.event for each in fresh if each.event.id not in self._ids}
+        self._ids.update(events)
+        self._run.draft.events += events.values()
         for name, time in listener.called.items():
             self._called[name] = max(time, self._called.get(name, time))
 
