@@ -39,10 +39,10 @@ _FOUND_NOTHING = re.compile(
     r"(?i)no such file|does not exist|\bno (?:\w+ )?(?:match|result|file)\w*|(?:file|path) not found"
 )
 _WAITS_FOR_OTHERS = re.compile(r"(?i)(?<![a-z])ask|question|planmode|userinput|wait|sleep|output|stdin")
-# A hook or a rule forbade the call, or an edit did not match the file. The tool is sound.
+# A hook or a rule forbade the call, or the call did not fit the file. The tool is sound.
 _NOT_THE_TOOLS = re.compile(
     r"(?i)PreToolUse|\b(?:denied|declined|rejected|cancell?ed|blocked) by\b|\buser (?:denied|declined|cancell?ed)"
-    r"|requested permissions|verification failed|string to replace|old_?str"
+    r"|requested permissions|verification failed|string to replace|old_?str|exceeds maximum allowed|EISDIR"
 )
 # What a faulty profile prints before every command.
 _FROM_A_PROFILE = re.compile(r"\S+: line \d+: (?:alias|export|declare|shopt|bind|complete|setopt): ")
