@@ -154,3 +154,9 @@ def test_two_subagents_that_do_the_same_without_a_time_give_two_events(fleet):
         lines += [each | {"isSidechain": True, "agentId": name} for each in records(WORKS, id=name)]
     write_lines(fleet.box / "logs/one.jsonl", [each | {"timestamp": None} for each in lines])
     assert steps_after_an_audit(fleet) == ["netbox", "netbox"]
+
+
+def test_a_tool_that_only_reads_drifts_too(fleet):
+    broken = [Uses("mcp__netbox__list", {}, "HTTP 410", has_failed=True)] * 5
+    fleet.talk(Uses("mcp__netbox__list", {}, "3 devices"), *broken)
+    assert [(each.kind, each.subject) for each in fleet.audit().signals] == [("drift", "mcp__netbox__list")]

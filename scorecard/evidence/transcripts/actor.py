@@ -172,13 +172,14 @@ class Actor:
 
     def _call(self, use: Use, result: Result) -> Iterator[Step]:
         subject, output = tools.subject_in(use.arguments)[:_LONGEST_SUBJECT], result.text
-        if use.role == "reads":
-            is_evidence = not result.has_failed and _EVIDENCE.search(subject.replace("\\", "/"))
+        has_read = use.role == "reads" and not result.has_failed
+        if has_read:
+            is_evidence = _EVIDENCE.search(subject.replace("\\", "/"))
             output = _text_of_file(output) if output and is_evidence else None
         nature: Any = {"reads": "reads", "stops": "reads", "delegates": "delegates"}.get(use.role, "unknown")
         seconds = self._seconds(use, result)
         yield Call(use.tool, subject, nature, output and shortened(output), result.has_failed, seconds, **self._place())
-        if use.role == "reads" and output:
+        if has_read and output:
             is_part = result.is_cut or string(result.text).startswith(f"{_REMINDER}[Truncated")
             is_part = is_part or any(use.arguments.get(key) for key in ("offset", "limit", "view_range"))
             yield from self.background.see_file(subject, output, is_whole=not is_part and output.count("\n") < 1999)

@@ -65,7 +65,7 @@ class Call(_Step, frozen=True):
     subject: str = ""
     # `reads` only looks, or keeps notes. `delegates` hands work to a subagent, and its output is that one's report.
     nature: Literal["reads", "delegates", "unknown"] = "unknown"
-    # Of a tool that reads, it is kept only if that was a log or a `package.json`.
+    # Of a tool that reads, it is kept only if that was a log or a `package.json`, or if it failed.
     output: str | None = None
     has_failed: bool | None = None
     seconds: float | None = None
