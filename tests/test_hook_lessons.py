@@ -126,6 +126,11 @@ def test_an_agent_without_a_card_gets_a_few_lessons_that_hold(box):
     assert asked(box, "Fix the typo by noon") == "" and (box / ".scorecard/ledger.db").read_bytes() == before
 
 
+def test_one_lesson_does_not_garble_the_next(box):
+    ids = [learn(box, f"Give NetBox {word} --password") for word in ("no", "a")]
+    assert sorted(re.findall(r"(?m)^- (\w+): ", asked(box))) == sorted(ids)
+
+
 def test_only_the_agents_own_lessons_come(box):
     learn(box, PAGING)
     learn(box, "NetBox hides offline devices", agent="b")

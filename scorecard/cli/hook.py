@@ -105,9 +105,9 @@ def _installed_for() -> str:
 
 def _send(protocol: Protocol, said: Answer) -> None:
     for_the_user = [as_text(each) for each in said.for_the_user]
-    reply = protocol.reply(
-        Answer(reason=as_text(said.reason), briefing=as_text(said.briefing), for_the_user=for_the_user)
-    )
+    # Line by line, or a quotation that ends in `--password` would have the next line's first word masked.
+    briefing = "\n".join(map(as_text, said.briefing.split("\n")))
+    reply = protocol.reply(Answer(reason=as_text(said.reason), briefing=briefing, for_the_user=for_the_user))
     if reply.standard_error:
         complain(reply.standard_error, prefix="")
     _print(reply.objects)
