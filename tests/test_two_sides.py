@@ -1,5 +1,6 @@
 """The gate's other side: what a change may make worse, and what its review makes of that."""
 
+import random
 from decimal import Decimal
 
 import pytest
@@ -80,6 +81,18 @@ def test_only_a_loss_that_varies_is_measured_more(before, after, expected):
     assert may_be_noise(*sides("<= 5", before, after)) == expected
 
 
+@pytest.mark.parametrize(("factor", "least", "most"), [(1, 0, 5), (1.5, 930, 1000)])
+def test_how_many_of_a_thousand_trials_a_timing_with_a_tenth_of_noise_discards(factor, least, most):
+    chance, discarded = random.Random(1), 0
+    for _ in range(1000):
+        turns = [[f"{scale * chance.lognormvariate(0, 0.1):.3f}" for _ in range(12)] for scale in (1, factor)]
+        compared = sides("<= 99", *(" ".join(each[:3]) for each in turns))
+        if may_be_noise(*compared):
+            compared = sides("<= 99", *map(" ".join, turns))
+        discarded += compare("N", *compared, "other").status == "worse"
+    assert least <= discarded <= most
+
+
 @pytest.fixture
 def noisy(gate):
     gate.box.put("N.txt", 20)
@@ -100,6 +113,7 @@ def test_a_cost_is_advised_shown_and_held_to_its_number(noisy):
     _, refused = noisy.tried(run)
     assert refused.code == 1 and "`costs: [N]`" in refused["summary"][0]
     name, _ = noisy.tried(run, costs=["a/N"])
+    assert "It costs N: 20 became 30." in noisy("list").column("changes", "id", "reason")[name]
     assert "It costs N: 20 became 30." in noisy("approve", name, "--why", "worth it")["summary"]
     noisy("apply", name)
     noisy.box.put("load.txt", 1)

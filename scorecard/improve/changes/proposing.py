@@ -87,7 +87,7 @@ def trial(run: Run, change_id: str) -> None:
         document.summary += _advice_on_costs(run, tried)
     doubt_if_unguarded(run, tried, change.id)
     if run.commit() and tried.state == "kept":
-        document.summary += [*_terms(tried), f"Kept. Next: scorecard improve change approve {change.id} --why TEXT"]
+        document.summary += [*terms_of(tried), f"Kept. Next: scorecard improve change approve {change.id} --why TEXT"]
 
 
 def _worth_showing(run: Run, change: Change) -> list[Comparison]:
@@ -96,7 +96,7 @@ def _worth_showing(run: Run, change: Change) -> list[Comparison]:
     return [each for each in change.comparisons if each.id in named or each.status != "held" or movement(each)]
 
 
-def _terms(change: Change) -> Iterator[str]:
+def terms_of(change: Change) -> Iterator[str]:
     """What an approval accepts besides the diff."""
     if not change.proposal.improves:
         yield "It claims no gain: its trial shows only that nothing measured got worse."
@@ -146,7 +146,7 @@ def approve(run: Run, change_id: str, why: str, sign_with: Path | None) -> None:
     if run.commit():
         document.summary += [
             *diff,
-            *_terms(change),
+            *terms_of(change),
             f"Approved exactly this. Next: scorecard improve change apply {change.id}",
             *warnings,
         ]
@@ -160,7 +160,7 @@ def change_rows(ledger: Ledger) -> list[ChangeRow]:
             each.proposal.agent,
             each.proposal.component,
             format_time(each.applied_at) if each.applied_at else None,
-            "; ".join([each.proposal.hypothesis, *(each.trial.objections if each.trial else ())]),
+            "; ".join([each.proposal.hypothesis, *((each.trial.objections or terms_of(each)) if each.trial else ())]),
         )
         for each in all_changes(ledger)
     ]

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from scorecard.engine.approvals import Approvals
 from scorecard.improve.changes.model import all_changes
-from scorecard.improve.changes.proposing import is_approved
+from scorecard.improve.changes.proposing import is_approved, terms_of
 from scorecard.ledger.books import AUDIT_OUTCOMES, AuditOutcome
 from scorecard.ledger.check import inspect
 from scorecard.ledger.findings import correction_of, open_findings
@@ -141,7 +141,8 @@ class Attention:
                 end = format_time(change.trial.time + WEEK)
                 approve = f"scorecard improve change approve {shlex.quote(change.id)} {why}"
                 step = Step(f"Approve it if you want it. Otherwise it leaves this page at {end}.", (approve,))
-                subject, message = f"{change.proposal.agent}/{change.id}", change.proposal.hypothesis
+                subject = f"{change.proposal.agent}/{change.id}"
+                message = "; ".join([change.proposal.hypothesis, *terms_of(change)])
                 items.append(Item("doubt", "awaits approval", subject, f"Its trial kept it: {message}", step))
         return items
 
