@@ -32,6 +32,8 @@ def pytest_xdist_auto_num_workers():
 def warm_starts(request, tmp_path_factory):
     # Where the hook keeps what it has said.
     os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+    # The tests of recall hold whether or not the extra is installed. Its own tests turn it on.
+    os.environ["SCORECARD_MEANING"] = "off"
     coverage_settings = take_coverage_settings()
     if not request.config.getoption("cold") and hasattr(os, "fork"):
         Box.warm = WarmStarter(coverage_settings)

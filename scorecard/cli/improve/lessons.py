@@ -4,10 +4,10 @@ from pathlib import Path
 import click
 
 from scorecard.cli import options
-from scorecard.cli.output import deliver, utf8
+from scorecard.cli.output import complain, deliver, utf8
 from scorecard.cli.start import open_workspace
 from scorecard.engine.run import Run
-from scorecard.improve.lessons import keeping
+from scorecard.improve.lessons import keeping, meaning
 from scorecard.improve.lessons.encrypting import encrypter
 from scorecard.improve.lessons.exporting import as_json_lines
 from scorecard.improve.lessons.model import Lesson
@@ -65,10 +65,26 @@ def add(text: str, agent: str, tool: str, situation: str) -> Document:
 @click.argument("query", type=options.TEXT)
 @_agent
 @click.option("--top", type=click.IntRange(1), default=5, metavar="N", help="At most this many. Default: 5.")
+@click.option("--download", is_flag=True, help="First fetch the model of the extra `meaning`. Needed once.")
 @options.prints_document
-def recall(query: str, agent: str, top: int) -> Document:
-    """The lessons that match any word and still hold, the most relevant first."""
-    return _listing("recall", _memory(agent).recall(agent, query, top), "No lesson matches.")
+def recall(query: str, agent: str, top: int, download: bool) -> Document:
+    """The lessons that bear on a query and still hold, the most relevant first.
+
+    They match by any word or, with the extra `meaning`, by meaning and words together.
+    """
+    memory = _memory(agent)
+    if download:
+        meaning.download()
+    return _listing("recall", _recalled(memory, agent, query, top), "No lesson matches.")
+
+
+def _recalled(memory: Memory, agent: str, query: str, top: int) -> list[LessonRow]:
+    if meaning.is_wanted():
+        try:
+            return meaning.Meaning(open_workspace().root).recall(memory, agent, query, top)
+        except meaning.NoModel as reason:
+            complain(f"recalling by words alone: {reason}")
+    return memory.recall(agent, query, top)
 
 
 @command.command("list")
