@@ -21,11 +21,6 @@ CJK = "\u3040-\u30ff\u3400-\u9fff"
 _PIECES = re.compile(f"([{CJK}]+)|[^\\W_{CJK}]+")
 _MOST_TERMS = 200
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ie[sd]|ing|e[sd]|(?<!s)s|[ey])$")
-_FUNCTION_WORDS = frozenset(
-    """a about an and are as at be by can do does for from has have how i if in is it its may me my of on or our should
-    so than that the their them they this to was we what when where which who why will with you your
-    怎么 怎样 什么 如何 可以 哪些 一个 这个 那个 我们""".split()  # noqa: SIM905
-)
 
 
 class Findable(Struct, frozen=True):
@@ -138,11 +133,11 @@ def _search_every_lesson(ledger: Ledger, agent: str, terms: list[str]) -> list[s
     return [key for _, _, key in ranked]
 
 
-def word_shares(query: str, texts: Sequence[str]) -> list[float]:
-    """How much of the query each text has, from 0 to 1. Rare words count most, and "the" or "by" not at all."""
+def word_shares(query: str, texts: Sequence[str], ignored: frozenset[str]) -> list[float]:
+    """How much of the query each text has, from 0 to 1. Rare words count most."""
     stem_of = cache(stem)
     terms = _terms(query, with_single_characters=False)[:_MOST_TERMS]
-    wanted = {stem_of(term) for term in terms if term.casefold() not in _FUNCTION_WORDS}
+    wanted = {stem_of(term) for term in terms if term.casefold() not in ignored}
     shared = [wanted.intersection(map(stem_of, _terms(text, with_single_characters=True))) for text in texts]
     texts_with = Counter(word for words in shared for word in words)
     weight = {word: math.log(1 + len(texts) / (texts_with[word] or 1)) for word in wanted}

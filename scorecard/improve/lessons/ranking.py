@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from scorecard.improve.lessons.plain_words import EMPTY, EMPTY_CHINESE
 from scorecard.ledger.search import word_shares
 
 # Both were chosen with scripts/paraphrases, for the model that meaning.py names.
@@ -25,8 +26,9 @@ def ranked(
     A model sees little between db7 and db8, so a text with one of the query's identifiers comes before all others.
     """
     identifiers = _identifiers(query)
+    shares = word_shares(query, texts, ignored=EMPTY | EMPTY_CHINESE)
     matches = []
-    for position, (text, near, share) in enumerate(zip(texts, nearness, word_shares(query, texts), strict=True)):
+    for position, (text, near, share) in enumerate(zip(texts, nearness, shares, strict=True)):
         exact = sum(bool(each.search(text)) for each in identifiers)
         score = max(near, 0.0) + word_weight * share
         if exact or score >= threshold:
