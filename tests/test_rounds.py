@@ -96,6 +96,14 @@ def test_a_handoff_is_short_and_needs_its_script(box, close):
     box.succeed("improve", "handoff", "check", "a")
 
 
+@pytest.mark.parametrize(("goal", "is_handed_over"), [("A question", True), ("Tidy", False)])
+def test_a_light_round_ends_a_handoff_only_for_its_own_goal(box, close, goal, is_handed_over):
+    close(status="partial", next="echo go on")
+    light = {"agent": "a", "goal": goal, "tier": "light", "status": "done"}
+    box.succeed("improve", "round", "close", "-", stdin=json.dumps(light))
+    assert ("echo go on" in box.run("improve", "handoff", "write", "a").out) == is_handed_over
+
+
 def test_done_takes_files_that_were_touched_within_max_age(box, close):
     os.utime(box.put("out/old.md", age_hours=48).parent, (0, 0))
     for path in ("out/old.md", "out/"):

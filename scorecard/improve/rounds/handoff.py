@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 
 from scorecard.engine.run import Run
-from scorecard.improve.rounds.model import Closing, accepted_rounds
+from scorecard.improve.rounds.model import Closing, round_to_hand_over
 from scorecard.ledger.entries import Entry
 from scorecard.oversight.claims.files import judge_files
 from scorecard.text.dates import format_time
@@ -19,9 +19,9 @@ _MOST_LINES = 15
 
 def _resumable_round(run: Run, agent: str) -> Entry[Closing] | None:
     run.workspace.card_of(agent)
-    last = accepted_rounds(run.ledger, agent)[-1:]
-    if last and last[0].record.round.next:
-        return last[0]
+    last = round_to_hand_over(run.ledger, agent)
+    if last and last.record.round.next:
+        return last
     why = "its last round has no `next`" if last else "it has closed no round"
     run.document.refusals.append(f"nobody could go on from {agent}: {why}. Close a round that names the next command")
     return None

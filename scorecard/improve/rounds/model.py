@@ -111,3 +111,14 @@ ROUNDS = Book("round", Closing)
 
 def accepted_rounds(ledger: Ledger, agent: str | None = None) -> list[Entry[Closing]]:
     return [entry for entry in ROUNDS.all(ledger, agent) if entry.record.accepted]
+
+
+def round_to_hand_over(ledger: Ledger, agent: str) -> Entry[Closing] | None:
+    """The last round. A question that was answered in passing does not hide the work that it interrupted."""
+    rounds, goals_done_since = accepted_rounds(ledger, agent), set[str]()
+    for entry in reversed(rounds):
+        round = entry.record.round
+        if round.action or round.next or round.status != "done":
+            return rounds[-1] if round.goal in goals_done_since else entry
+        goals_done_since.add(round.goal)
+    return rounds[-1] if rounds else None

@@ -4,7 +4,7 @@ import json
 import time
 
 from scorecard.improve.changes.model import CHANGES, IN_FORCE, Change
-from scorecard.improve.rounds.model import accepted_rounds
+from scorecard.improve.rounds.model import round_to_hand_over
 from scorecard.improve.signals.at_a_glance import due_signals
 from scorecard.jobs.hook.quoting import quoted, quoted_whole
 from scorecard.ledger.entries import Entry
@@ -26,12 +26,12 @@ _TO_FILL_IN = {
 
 def handoff_lines(ledger: Ledger, agent: str) -> list[str]:
     """A round that is done and names no next command leaves nothing to hand over."""
-    if not (rounds := accepted_rounds(ledger, agent)):
+    if not (last := round_to_hand_over(ledger, agent)):
         return []
-    round = rounds[-1].record.round
+    round = last.record.round
     if round.status == "done" and not round.next:
         return []
-    state = f"Handoff from {format_time(rounds[-1].time)}: the goal {quoted(round.goal, 160)} is {round.status}."
+    state = f"Handoff from {format_time(last.time)}: the goal {quoted(round.goal, 160)} is {round.status}."
     if round.problem:
         state += f" Problem: {quoted(round.problem, 80)}."
     if round.files:
