@@ -1,5 +1,7 @@
 """The main job: verify every card, run the ring, check the claims and the cards themselves. It never writes a card."""
 
+from contextlib import ExitStack
+
 from scorecard.engine.card_digests import digests_of_cards
 from scorecard.engine.run import Run
 from scorecard.improve.lessons.keeping import learn_from_failures
@@ -23,6 +25,7 @@ from scorecard.jobs.audit.outcome import commit_with_outcome
 from scorecard.jobs.audit.reports import check_claims
 from scorecard.jobs.audit.subtraction import check_subtraction
 from scorecard.jobs.audit.transcripts import check_transcripts
+from scorecard.ledger.append import Link
 from scorecard.ledger.check import ledger_id
 from scorecard.ledger.findings import Scope
 from scorecard.ledger.records import digest_of
@@ -37,6 +40,7 @@ from scorecard.oversight.ring.cross_checks import cross_check
 from scorecard.oversight.verifying import by_agent, guard_tests, report
 from scorecard.workspace.card.model import Card
 from scorecard.workspace.standards import read_standards
+from scorecard.workspace.state import locked
 
 
 def audit(run: Run, quiet: bool = False, expected_ledger: str | None = None) -> bool:
@@ -57,7 +61,7 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
         check_freshness(run, card)
         forget_gone_criteria(run, card)
     _check_standards(run, cards)
-    has_news, shown_before, learnt = True, set[Remark](), 0
+    has_news, shown_before = True, set[Remark]()
     with run.surviving_faults():
         last, last_quiet = AUDITS.last(run.ledger, ""), QUIET_AUDITS.last(run.ledger, "")
         if expected_ledger:
@@ -73,7 +77,6 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
         to_subtract = check_subtraction(run, cards, own, unreadable)
         open_claims = check_claims(run, last.record if last else None)
         contradictions = check_transcripts(run, last.record.contradictions if last else [])
-        learnt = learn_from_failures(run, run.draft.events)
         tell_what_stood(run, last.run if last else 0)
         passing = {each.name for each in own if each.decision.verdict == "PASS"}
         accuse_overdue(run, [card.agent for card in cards], passing)
@@ -93,13 +96,25 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
                 or last_quiet.record != state
                 or any(n.kind == Kind.CORRECTED for n in run.document.notes)
             )
-    link = commit_with_outcome(run, digests, shown_before)
+    link = _learn_and_commit(run, digests, shown_before)
     run.document.ledger_head = link.hash if link else None
-    if link and learnt:
-        update_index(run.ledger)
     if link:
         run.document.summary.append(f"Ledger head: {link.hash}")
     return has_news or not link
+
+
+def _learn_and_commit(run: Run, digests: dict[str, str], shown_before: set[Remark]) -> Link | None:
+    """Lessons are renewed under their lock, so that one which is retired meanwhile stays retired."""
+    learnt = 0
+    with ExitStack() as held:
+        if run.draft.events:
+            with run.surviving_faults():
+                held.enter_context(locked(run.workspace.root, "lessons"))
+                learnt = learn_from_failures(run, run.draft.events)
+        link = commit_with_outcome(run, digests, shown_before)
+    if link and learnt:
+        update_index(run.ledger)
+    return link
 
 
 def _check_standards(run: Run, cards: list[Card]) -> None:
