@@ -30,6 +30,13 @@ def test_the_prompt_is_the_situation_last_given_without_its_secrets(box):
     assert prompt.startswith("List the devices in postgres") and "hunter2" not in prompt and answer == "Page by 50"
 
 
+def test_a_lesson_is_recalled_once_by_any_situation_that_it_was_given(box):
+    learn(box, "Page by 50", "--situation", "Listing devices")
+    learn(box, "Page by 50", "--situation", "Listing racks")
+    for query in ("devices", "racks", "page"):
+        assert len(box.ask("improve", "lessons", "recall", query, "--agent", "a")["lessons"]) == 1
+
+
 def prompts(*texts, **fields):
     return list(prompts_of([Lesson(text, "a", text, 0, 0, 0, **fields) for text in texts], {}))
 

@@ -28,7 +28,7 @@ class Findable(Struct, frozen=True):
     text: str
 
 
-# Written once for each lesson, under its id.
+# Under its lesson's id. It is written again only when the lesson's situation changes.
 FINDABLE = Book("findable", Findable)
 
 
@@ -78,7 +78,7 @@ def search(ledger: Ledger, agent: str, query: str) -> Iterator[str]:
     try:
         yield from _search_the_index(ledger, agent, terms)
     except LacksModule:
-        yield from _search_every_lesson(ledger, agent, terms)
+        yield from dict.fromkeys(_search_every_lesson(ledger, agent, terms))
 
 
 def _search_the_index(ledger: Ledger, agent: str, terms: list[str], needed: int = 0) -> Iterator[str]:
@@ -91,8 +91,11 @@ def _search_the_index(ledger: Ledger, agent: str, terms: list[str], needed: int 
         _update_index(ledger)
     any_term = " OR ".join(f'"{term}"' for term in terms)
     ranked = "SELECT rowid FROM search WHERE search MATCH ? ORDER BY bm25(search, 0, 1), rowid DESC"
+    found = set[str]()
     for (number,) in ledger.rows(ranked, f"agent: {_agent_token(agent)} AND terms: ({any_term})"):
-        yield ledger.first("SELECT key FROM entries WHERE id = ?", number)[0]
+        if (key := ledger.first("SELECT key FROM entries WHERE id = ?", number)[0]) not in found:
+            found.add(key)
+            yield key
 
 
 def some_agents_with_lessons(ledger: Ledger) -> list[str]:

@@ -39,8 +39,8 @@ def _store(run: Run, new: Lesson, old: Lesson | None) -> Lesson:
             retired="",
             hurts_in_a_row=0 if old.retired else old.hurts_in_a_row,
         )
-    else:
-        FINDABLE.add(run.draft, new.id, Findable(new.agent, new.text))
+    if not old or new.situation != old.situation:
+        FINDABLE.add(run.draft, new.id, Findable(new.agent, f"{new.text}\n{new.situation}".strip()))
     lesson = _leased(run, new, old.confidence if old and not old.retired else _FIRST_CONFIDENCE)
     LESSONS.add(run.draft, lesson.id, lesson)
     return lesson
