@@ -119,8 +119,17 @@ def test_a_refused_export_writes_nothing_and_shows_no_key(box):
     for words, cause in [
         (["--encrypt-to", str(secret), "--output", "l.age"], "secret key"),
         (["--encrypt-to", str(secret.to_public())], "--output"),
+        (["--encrypt-to", "age1\udcff", "--output", "l.age"], "no key"),
         (["--output", ".scorecard/ledger.db"], "state"),
     ]:
         answer = box.run("improve", "lessons", "export", *words)
         assert answer.code == 2 and cause in answer.err and not answer.out and str(secret)[16:] not in answer.err
     assert not (box.root / "l.age").exists() and exported(box)
+
+
+def test_a_mistyped_agent_leaves_an_earlier_export_alone(box):
+    learn(box, "Page by 50")
+    box.succeed("improve", "lessons", "export", "--output", "l.jsonl")
+    earlier = box.text("l.jsonl")
+    assert box.run("improve", "lessons", "export", "--agent", "aa", "--output", "l.jsonl").code == 2
+    assert box.text("l.jsonl") == earlier != ""

@@ -141,7 +141,7 @@ def test_which_change_is_action_now(state, agent, prompted_by, days, why):
     change = Change(id="c1", proposal=proposal, state=state, applications=(now - days * DAY,))
     # A review records an applied change anew, which makes it no younger.
     recorded = now if state == "proven" else now - days * DAY
-    reasons = list(wrong_change(round, Entry(1, 1, recorded, "", "c1", change), now))
+    reasons = list(wrong_change(round, Entry(1, 1, recorded, "", "c1", change), now, has_regressed=False))
     assert [why in each for each in reasons] == ([True] if why else [])
 
 
@@ -168,3 +168,31 @@ def test_light_rounds_are_no_skips_and_age_none(box, light):
         light()
     listed = box.ask("improve", "round", "list")
     assert (listed.kinds("notes"), len(listed["recheck"]), light(problem="slow").kinds()) == ([], 1, ["wrong-action"])
+
+
+@pytest.mark.parametrize(
+    ("fields", "mended"), [({"evidence": ["bad"]}, "bad.txt"), ({"files": ["ghost.md"]}, "ghost.md")]
+)
+def test_a_light_round_answers_for_what_was_refused(box, close, light, fields, mended):
+    assert close(**fields).kinds() == light().kinds() == box.ask("findings").kinds() == ["false-done"]
+    box.put(mended, 1)
+    assert light().code == 0 and box.ask("findings").kinds() == []
+
+
+def test_nothing_fresh_nearby_excuses_an_old_file(box, close):
+    for name in ("README.md", "pkg/m.py", "notes.bak", "conf.ini.bak"):
+        box.put(name, age_hours=9000)
+    for name in ("sub/README.md", "pkg/__pycache__/m.pyc", "conf.ini"):
+        box.put(name, "new")
+    for files in (["README.md"], ["README.md", "sub/README.md"], ["pkg"], ["notes.bak"]):
+        assert close(files=files).kinds() == ["false-done"], files
+    assert close(files=["sub/README.md", "sub", "conf.ini", "conf.ini.bak"]).code == 0
+
+
+def test_a_change_that_regressed_is_no_action(gate):
+    name = gate.applied("echo 5 > T.txt")
+    round = json.dumps(ROUND | {"status": "partial", "evidence": [], "action": "now", "change": name})
+    for number, findings in ((30, ["wrong-action"]), (5, [])):
+        gate.box.put("T.txt", number)
+        gate("review")
+        assert gate.box.ask("improve", "round", "close", "-", stdin=round).kinds() == findings

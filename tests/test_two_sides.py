@@ -1,18 +1,22 @@
 """The gate's other side: what a change may make worse, and what its review makes of that."""
 
+import http.server
 import random
+import threading
 from decimal import Decimal
 
 import pytest
-from box import criterion
+from box import criterion, needs, wait_until
 from msgspec.structs import replace
 
 from scorecard.improve.changes.comparing import Sample, compare, may_be_noise
-from scorecard.improve.changes.model import CHANGES, find_change
+from scorecard.improve.changes.model import CHANGES, Proposal, find_change
 from scorecard.ledger.append import append
 from scorecard.ledger.records import Draft
 from scorecard.ledger.store import Ledger
+from scorecard.model.errors import InvalidFile
 from scorecard.model.target import parse_target
+from scorecard.text.yaml.shapes import load
 from scorecard.workspace.card.model import Criterion
 
 GOLDEN, RED_LINE = {"tags": ("golden",)}, {"kind": "redline"}
@@ -213,3 +217,113 @@ def test_a_loss_that_an_earlier_version_allowed_is_neither_proven_nor_accused(no
     as_an_earlier_version_left_it(noisy, name)
     review = noisy("review")
     assert (review.code, review.kinds("notes"), noisy.states()) == (0, ["not-proven"], {name: "applied"})
+
+
+def test_an_earlier_versions_change_that_broke_a_peer_is_not_proven(gate):
+    name = gate.applied("echo 5 > T.txt; echo 1 > broke")
+    as_an_earlier_version_left_it(gate, name)
+    gate.box.card(criterion("P", 'echo "RESULT: P = $(test -e broke && echo 99 || echo 1)"'), agent="b")
+    review = gate("review")
+    assert (review.code, review.kinds("notes"), gate.states()) == (0, ["not-proven"], {name: "applied"})
+
+
+@pytest.fixture
+def service(box):
+    """The command that measures a local server, which answers with the status in up.txt."""
+    box.put("up.txt", 200)
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(int(box.text("up.txt")))
+            self.end_headers()
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"scorecard measure http http://127.0.0.1:{server.server_port}/ --id N"
+        server.shutdown()
+
+
+@needs("bwrap")
+@pytest.mark.parametrize(("is_verified", "in_trial"), [(True, "unverified"), (False, "held")])
+def test_a_loss_that_the_sandbox_cannot_see_withholds_the_proof(gate, service, is_verified, in_trial):
+    gate.box.card(criterion("T"), criterion("N", service, "= 200"))
+    if is_verified:
+        gate.box.ask("verify")
+    name, trial = gate.tried("echo 5 > T.txt; echo 500 > up.txt")
+    assert trial.column("evidence", "id", "status")["N"] == in_trial
+    gate("approve", name, "--why", "measured")
+    gate("apply", name)
+    review = gate("review")
+    assert (review.column("evidence", "id", "status")["N"], review.kinds()) == ("unexplained", [])
+    assert gate.states() == {name: "applied"}
+
+
+def test_a_review_measures_what_the_trial_could_not(gate):
+    gate.box.put("N.txt", 1)
+    gate.box.card(criterion("T"))
+    gate.box.card(criterion("N", kind="redline", probe=False), agent="b")
+    gate.box.ask("verify")
+    name = gate.applied("echo 99 > N.txt", improves=[])
+    gate.box.ask("verify")
+    assert (gate("review").kinds(), gate.states()) == ([], {name: "applied"})
+    gate.box.put("N.txt", 2)
+    assert (gate("review").kinds(), gate.states()) == ([], {name: "settled"})
+
+
+@pytest.mark.parametrize(("extra", "findings", "state"), [(8, [], "proven"), (30, ["regressed"], "applied")])
+def test_a_later_changes_cost_is_not_held_against_an_earlier_one(noisy, extra, findings, state):
+    noisy.box.card(criterion("T", 'echo "RESULT: T = $(( $(cat T.txt) + $(cat load.txt) ))"'), criterion("N"))
+    earlier = noisy.applied("echo 15 > T.txt")
+    noisy.applied("echo 8 > load.txt; echo 2 > N.txt", component="y", improves=["N"], costs=["T"])
+    noisy.box.put("load.txt", extra)
+    assert (noisy("review").kinds(), noisy.states()[earlier]) == (findings, state)
+
+
+def test_a_cost_that_has_become_a_guard_is_not_applied(noisy):
+    name = noisy.approved("echo 5 > T.txt; echo 90 > N.txt", costs=["N"])
+    for guard in ({"kind": "redline"}, {"tags": ["golden"]}):
+        noisy.box.card(criterion("T"), criterion("N", LOADED, **guard))
+        assert "no gain can pay for" in noisy("apply", name)["refusals"][0]
+
+
+def test_a_rule_absorbs_lessons(gate):
+    [lesson] = gate.box.ask("improve", "lessons", "add", "Back up before you migrate", "--agent", "a")["lessons"]
+    name = gate.applied("echo Back up first > steps.md", improves=[], absorbs=[lesson["id"]])
+    for step, recalled in ((("list",), 0), (("review",), 0), (("rollback", name), 1)):
+        gate(*step)
+        assert len(gate.box.ask("improve", "lessons", "recall", "migrate", "--agent", "a")["lessons"]) == recalled
+
+
+@pytest.mark.parametrize("line", [b"", b"improves:"])
+def test_the_error_says_how_to_claim_no_gain(line):
+    with pytest.raises(InvalidFile, match=r"`improves: \[\]`"):
+        load(b"agent: a\ncomponent: x\nprompted_by: T\nhypothesis: h\nrisks: r\nrun: x\n" + line, "p.yaml", Proposal)
+
+
+def test_a_trial_does_not_overwrite_an_apply(gate, tmp_path):
+    # Without the sandbox, the trial can say that it has begun, and be held until the change is applied.
+    gate.box.settings(change={"repeats": 1}, sandbox={"enabled": False})
+    hold, held = tmp_path / "hold", tmp_path / "held"
+    name = gate.approved(f"while test -e {hold}; do touch {held}; sleep 0.05; done; echo 5 > T.txt")
+    hold.touch()
+    trial = gate.box.spawn("improve", "change", "trial", name)
+    try:
+        wait_until(held.exists)
+        assert gate("apply", name).code == 0
+    finally:
+        hold.unlink()
+    assert (trial.wait(), gate.states()) == (1, {name: "applied"})
+
+
+def test_a_knob_that_turns_out_to_harm_another_criterion_is_rolled_back(noisy):
+    box, knob = noisy.box, {"agent": "a", "file": "k.json", "key": "k", "band": [5, 6], "step": 1, "improves": "T"}
+    box.settings(change={"observe": "0s", "repeats": 1}, knobs={"k": knob})
+    box.put("k.json", '{"k": 6}')
+    formula = 'k=$(tr -dc 0-9 < k.json); echo "RESULT: {} = $(( {} ))"'
+    harmed = formula.format("N", "6 + $(cat load.txt) * (6 - k)")
+    box.card(criterion("T", formula.format("T", "k")), criterion("N", harmed, "<= 5"))
+    box.succeed("improve", "tune")
+    assert box.text("k.json") == '{"k": 5}'
+    box.put("load.txt", 18)
+    assert noisy("review").kinds() == ["regressed"] and box.text("k.json") == '{"k": 6}'
+    assert list(noisy.states().values()) == ["rolled-back"]

@@ -122,6 +122,7 @@ def retire(lesson_id: str) -> Document:
 @click.option(
     "--encrypt-to",
     "recipients",
+    type=options.TEXT,
     multiple=True,
     metavar="RECIPIENT",
     help="Write an age file for this age or SSH public key. Needs --output. Repeatable.",
@@ -134,5 +135,11 @@ def export(agent: str | None, recipients: tuple[str, ...], output: Path | None) 
     encrypt = encrypter(recipients) if recipients else None
     workspace = open_workspace()
     workspace.require_listed(agent)
-    examples = as_json_lines(Ledger(workspace.root), agent)
+    ledger = Ledger(workspace.root)
+    examples = as_json_lines(ledger, agent)
+    if output and not examples:
+        if agent:
+            learners = {lesson.agent for lesson in Memory(ledger).every(None)}
+            workspace.require_agent(agent, sorted(learners.union(workspace.agent_names())))
+        complain(f"no rule holds, so {output} has no example")
     deliver(encrypt(utf8(examples)) if encrypt else examples, output)

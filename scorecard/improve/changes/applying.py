@@ -13,7 +13,7 @@ from scorecard.improve.changes.journal import at_the_gate, write_and_record
 from scorecard.improve.changes.model import IN_FORCE, Change, FileChange, all_changes, find_change
 from scorecard.improve.changes.patch import reverse, stands_at
 from scorecard.improve.changes.proposing import is_approved
-from scorecard.improve.changes.trial import gaps_of_a_one_sided_trial
+from scorecard.improve.changes.trial import gaps_of_its_trial
 from scorecard.improve.lessons.keeping import renew
 from scorecard.ledger.findings import Scope
 from scorecard.model.kinds import Kind
@@ -31,7 +31,7 @@ def apply(run: Run, change_id: str) -> None:
             objections = [f"it is {change.state}, and only a change that a trial kept can be applied"]
         else:
             objections = [*_over_limits(run, change), *violations(workspace, change.patch)]
-            objections += gaps_of_a_one_sided_trial(workspace, change)
+            objections += gaps_of_its_trial(workspace, change)
             # While a database is live, its bytes say nothing about whether it has changed.
             objections += obstacles(workspace.root, change.patch) or [
                 *(f"{name} has changed since its trial; try it again" for name in edited_paths(run, change.patch)),

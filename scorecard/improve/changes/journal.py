@@ -1,7 +1,7 @@
 """Writes a patch into the workspace, all or none, even across a kill."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from msgspec import Struct
 
@@ -20,10 +20,15 @@ class _Intent(Struct, frozen=True):
     patch: list[FileChange]
 
 
+def alone_at_the_gate(run: Run) -> AbstractContextManager[None]:
+    """Whoever records a change anew holds this, and reads the change again first."""
+    return locked(run.workspace.root, "changes")
+
+
 @contextmanager
 def at_the_gate(run: Run) -> Iterator[bool]:
     """One writer at a time. Yields False, with the reason in the document, while a half-written patch has to stay."""
-    with locked(run.workspace.root, "changes"):
+    with alone_at_the_gate(run):
         yield _undo_if_unrecorded(run)
 
 

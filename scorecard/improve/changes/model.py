@@ -1,6 +1,6 @@
 """A change: its proposal, its trial and its state."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from msgspec import Struct
 
@@ -8,6 +8,7 @@ from scorecard.ledger.entries import Book
 from scorecard.ledger.store import Ledger
 from scorecard.model.errors import UsageError
 from scorecard.model.improve_rows import ChangeState, Comparison
+from scorecard.text.yaml.shapes import if_left_out
 
 IN_FORCE = ("applied", "proven", "settled")
 
@@ -20,7 +21,7 @@ class Proposal(Struct, frozen=True, kw_only=True):
     risks: str
     run: str
     # Empty for a change that claims no gain, such as a new rule in a procedure.
-    improves: tuple[str, ...]
+    improves: Annotated[tuple[str, ...], if_left_out("or write `improves: []` for a change that claims no gain")]
     # The criteria that it may make worse.
     costs: tuple[str, ...] = ()
     # The lessons that it makes needless.

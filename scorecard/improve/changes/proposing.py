@@ -11,11 +11,12 @@ from msgspec.structs import replace
 from scorecard.engine.approvals import Approval, Approvals
 from scorecard.engine.run import Run
 from scorecard.improve.changes.comparing import could_be_a_cost, movement
+from scorecard.improve.changes.journal import alone_at_the_gate
 from scorecard.improve.changes.making import make_by_command
 from scorecard.improve.changes.model import CHANGES, IN_FORCE, Change, Proposal, all_changes, find_change
 from scorecard.improve.changes.patch import diff_of, store_of_changes
-from scorecard.improve.changes.sides import labels_named, own_sides, sides_of_peers
-from scorecard.improve.changes.trial import gaps_of_a_one_sided_trial, try_change
+from scorecard.improve.changes.sides import every_side, labels_named
+from scorecard.improve.changes.trial import gaps_of_its_trial, try_change
 from scorecard.improve.evidence import criteria_named
 from scorecard.improve.lessons.model import find_lesson
 from scorecard.improve.rounds.model import ROUNDS
@@ -79,15 +80,26 @@ def trial(run: Run, change_id: str) -> None:
         document.state = change.state
         run.remark(Kind.NO_SANDBOX, change.proposal.agent, change.id, str(failure))
         return
+    with alone_at_the_gate(run):
+        recorded = find_change(run.ledger, change.id)
+        if recorded.applications == change.applications:
+            _record_trial(run, tried)
+        else:
+            document.state = recorded.state
+            document.refusals.append(f"this trial does not count: {change.id} was applied while it ran")
+
+
+def _record_trial(run: Run, tried: Change) -> None:
+    document = run.document
     assert tried.trial
     document.evidence = _worth_showing(run, tried)
     document.state = tried.state
     if tried.state == "discarded":
-        document.refusals += (f"{change.id} is discarded: {each}" for each in tried.trial.objections)
+        document.refusals += (f"{tried.id} is discarded: {each}" for each in tried.trial.objections)
         document.summary += _advice_on_costs(run, tried)
-    doubt_if_unguarded(run, tried, change.id)
+    doubt_if_unguarded(run, tried, tried.id)
     if run.commit() and tried.state == "kept":
-        document.summary += [*terms_of(tried), f"Kept. Next: scorecard improve change approve {change.id} --why TEXT"]
+        document.summary += [*terms_of(tried), f"Kept. Next: scorecard improve change approve {tried.id} --why TEXT"]
 
 
 def _worth_showing(run: Run, change: Change) -> list[Comparison]:
@@ -108,12 +120,10 @@ def terms_of(change: Change) -> Iterator[str]:
 
 def _advice_on_costs(run: Run, change: Change) -> Iterator[str]:
     """Only where a proposal with these costs would be kept."""
-    agent = change.proposal.agent
-    sides = [*own_sides(run.workspace.card_of(agent)), *sides_of_peers(run.workspace, agent)]
-    criteria = {each.label: each.criterion for each in sides}
+    sides = every_side(run.workspace, change.proposal.agent)
     worse = [row for row in change.comparisons if row.status == "worse"]
     if worse and all(
-        row.id not in change.proposal.improves and could_be_a_cost(criteria[row.id], row) for row in worse
+        row.id not in change.proposal.improves and could_be_a_cost(sides[row.id].criterion, row) for row in worse
     ):
         costs = ", ".join(dict.fromkeys((*change.proposal.costs, *(row.id for row in worse))))
         yield f"If the change is worth that, propose it again with `costs: [{costs}]`."
@@ -137,7 +147,7 @@ def approve(run: Run, change_id: str, why: str, sign_with: Path | None) -> None:
     if change.state != "kept" or not change.trial:
         document.refusals.append(f"{change.id} is {change.state}; only a change whose trial kept it can be approved")
         return
-    if gaps := list(gaps_of_a_one_sided_trial(run.workspace, change)):
+    if gaps := list(gaps_of_its_trial(run.workspace, change)):
         document.refusals += (f"{change.id} cannot be approved: {each}" for each in gaps)
         return
     diff = [f" {line}" for line in diff_of(store_of_changes(run.workspace.root), change.patch)]

@@ -48,7 +48,9 @@ def _is_news(row: Remeasured) -> bool:
 
 def _in_words(rows: list[Remeasured]) -> str:
     return "; ".join(
-        f"{row.id} is {row.now or 'without a number'}, against {row.baseline} ± {row.spread} before it" for row in rows
+        f"{row.id} is {row.now or 'without a number'}, "
+        f"against {' ± '.join(filter(None, (row.baseline, row.spread)))} before it"
+        for row in rows
     )
 
 
@@ -90,8 +92,8 @@ def _doubt(rows: list[Remeasured], harmed: list[Remeasured]) -> str:
     if harmed:
         return f"{_in_words(harmed)}, which the version that kept it allowed"
     if unexplained := [row for row in rows if row.status == "unexplained"]:
-        why = "its files were edited since or are in use, or the sandbox gives no number without it"
-        return f"{_in_words(unexplained)}. Nothing shows whether it is the cause: {why}. Mend that and review again"
+        why = "its trial did not measure that, the sandbox does not show it, or its files were edited or are in use"
+        return f"{_in_words(unexplained)}. It is neither blamed nor cleared: {why}. Mend that and review again"
     if remade := [row.id for row in rows if row.status == "ruler-changed"]:
         return f"the ruler of {', '.join(remade)} changed since the trial, so no number can prove it"
     return "" if rows else "no card still has a criterion that its trial measured"

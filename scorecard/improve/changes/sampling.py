@@ -24,9 +24,9 @@ MORE_BATCHES = 3
 NAMES_THE_WORKSPACE = "names the real workspace's path, which no plain copy shows; use relative paths"
 
 
-def sample(run: Run, sides: list[Side], places: Places) -> list[Samples]:
+def sample(run: Run, sides: list[Side], places: Places, once: bool = False) -> list[Samples]:
     """One batch for each place."""
-    repeats = max(run.workspace.config.change.repeats, 1)
+    repeats = 1 if once else max(run.workspace.config.change.repeats, 1)
     samples = [{each.label: Sample(repeats) for each in sides} for _ in places]
     _take_turns(run, sides, places, samples, repeats)
     return samples

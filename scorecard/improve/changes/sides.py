@@ -36,6 +36,11 @@ def sides_of_peers(workspace: Workspace, agent: str) -> list[Side]:
     ]
 
 
+def every_side(workspace: Workspace, agent: str) -> dict[str, Side]:
+    """By label, as a change of this agent names them."""
+    return {each.label: each for each in (*sides_of_peers(workspace, agent), *own_sides(workspace.card_of(agent)))}
+
+
 def labels_named(workspace: Workspace, card: Card, names: Iterable[str], where: str) -> tuple[str, ...]:
     """The labels of criteria on this card or a peer's. `where` is the file and the key that name them."""
     labels = []

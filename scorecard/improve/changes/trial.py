@@ -14,7 +14,7 @@ from scorecard.improve.changes.constitution import violations
 from scorecard.improve.changes.making import NETWORK_HINT, Unmade
 from scorecard.improve.changes.model import CHANGES, Change, FileChange, Proposal, Trial
 from scorecard.improve.changes.sampling import NAMES_THE_WORKSPACE, blind_to_a_copy, in_own_sandboxes, on_bench
-from scorecard.improve.changes.sides import Side, own_sides, sides_of_peers
+from scorecard.improve.changes.sides import Side, every_side, own_sides, sides_of_peers
 from scorecard.improve.evidence import criteria_named
 from scorecard.ledger.results import last_measured_verdict
 from scorecard.model.improve_rows import ChangeState
@@ -25,6 +25,7 @@ from scorecard.workspace.root import Workspace
 # Gives the patch, with its files kept in the store. Raises Unmade.
 Maker = Callable[[Bench], list[FileChange]]
 _FIX = f"see what `scorecard verify` gives ({NETWORK_HINT})"
+_ONLY_IN_THE_TRIAL = f"passed when last verified, but fails in the trial even without the change; {_FIX}"
 
 
 def try_change(run: Run, change: Change, make: Maker) -> Change:
@@ -75,6 +76,8 @@ def _trial(run: Run, card: Card, proposal: Proposal, make: Maker) -> tuple[Trial
                 doubts.append(why)
             if side.name.agent == card.agent or comparison.status != "worse":
                 comparison = replace(comparison, status="unverified", reason=why)
+        elif comparison.status == "held" and _fails_only_in_the_trial(run, side, old, new):
+            comparison = replace(comparison, status="unverified", reason=f"{side.label} {_ONLY_IN_THE_TRIAL}")
         comparisons.append(replace(comparison, reason=mask(comparison.reason)))
     # Where a guard gives no number, the same cause may keep others from giving one, and they prove no fault.
     objections = [each.reason for each in comparisons if each.status == "worse" and (each.before or not doubts)]
@@ -96,23 +99,27 @@ def _why_it_guards_nothing(run: Run, side: Side, before: Sample, after: Sample) 
         return f"{guard} and says `probe: false`, so it was not measured; let it run, or make the change by hand"
     if not before.values:
         return f"{guard} and gives no number even without the change ({before.trouble}); {_FIX}"
-    # `measure http` gives 0 for a service that the sandbox cannot reach.
-    never_passes = not before.passes and not after.passes
-    if never_passes and last_measured_verdict(run.ledger, side.name) == "PASS":
-        return f"{guard} and passed when last verified, but fails in the trial even without the change; {_FIX}"
-    return ""
+    return f"{guard} and {_ONLY_IN_THE_TRIAL}" if _fails_only_in_the_trial(run, side, before, after) else ""
 
 
-def gaps_of_a_one_sided_trial(workspace: Workspace, change: Change) -> Iterator[str]:
-    """Why a change that an earlier version kept needs another trial. Nothing, if it meets today's rule."""
-    if change.two_sided or not change.trial:
-        return
+def _fails_only_in_the_trial(run: Run, side: Side, before: Sample, after: Sample) -> bool:
+    """`measure http` gives 0 for a service that the sandbox cannot reach."""
+    return not before.passes and not after.passes and last_measured_verdict(run.ledger, side.name) == "PASS"
+
+
+def gaps_of_its_trial(workspace: Workspace, change: Change) -> Iterator[str]:
+    """Why a change that was kept needs another trial. Nothing, if it meets today's rule and today's cards."""
     again = "run `scorecard improve tune`" if change.knob else f"run `scorecard improve change trial {change.id}`"
-    criteria = workspace.card_of(change.proposal.agent).criteria
-    for row in change.trial.comparisons:
-        if not (row.id in criteria and row.before and row.after and row.spread):
+    sides = every_side(workspace, change.proposal.agent)
+    for row in change.comparisons:
+        if not (row.id in sides and row.before and row.after and row.spread):
             continue
-        if how := harm(criteria[row.id], Decimal(row.before), Decimal(row.after), Decimal(row.spread)):
-            yield f"an earlier version kept it although {row.id} {how}: {row.before} became {row.after}; {again}"
-    if any(each.criterion.probe for each in sides_of_peers(workspace, change.proposal.agent)):
+        criterion, moved = sides[row.id].criterion, f"{row.before} became {row.after}"
+        if not (how := harm(criterion, Decimal(row.before), Decimal(row.after), Decimal(row.spread))):
+            continue
+        if not change.two_sided:
+            yield f"an earlier version kept it although {row.id} {how}: {moved}; {again}"
+        elif row.status != "unverified" and (guard := guard_of(criterion)):
+            yield f"{row.id} is {guard} now, which no gain can pay for, and {moved} in its trial; {again}"
+    if not change.two_sided and any(each.criterion.probe for each in sides_of_peers(workspace, change.proposal.agent)):
         yield f"an earlier version kept it without measuring the other agents' cards; {again}"

@@ -2,29 +2,29 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 
 import msgspec
 from msgspec.structs import replace
 
 from scorecard.engine.run import Run
 from scorecard.engine.running_criteria import measure, result_of
-from scorecard.improve.changes.model import CHANGES, find_change
+from scorecard.improve.changes.model import CHANGES, Change, find_change
 from scorecard.improve.evidence import criteria_named
 from scorecard.improve.overdue import overdue
 from scorecard.improve.rounds import rules
 from scorecard.improve.rounds.model import ROUNDS, Closing, Queued, Round
-from scorecard.ledger.findings import Scope
+from scorecard.improve.rounds.untouched import untouched_files
+from scorecard.ledger.findings import STATES, Scope
 from scorecard.ledger.records import Measurement
 from scorecard.model.errors import UsageError
 from scorecard.model.improve_rows import ScoreRow
 from scorecard.model.kinds import Kind
 from scorecard.model.names import CriterionName, Place
+from scorecard.model.remarks import key_of
 from scorecard.model.verdict import MEASURED
 from scorecard.oversight.claims.files import judge_files
 from scorecard.oversight.claims.judging import DELIVERED, Judgment
 from scorecard.oversight.verifying import own_requests
-from scorecard.text.dates import format_time
 from scorecard.text.files import STANDARD_INPUT
 from scorecard.text.masking.records import masked
 from scorecard.text.masking.texts import mask
@@ -45,10 +45,11 @@ _KINDS = (
 def close_round(run: Run, round: Round, name: str) -> None:
     card = run.workspace.card_of(round.agent)
     round = _with_known_names(run, round, card, name)
+    answered_for = _with_what_was_refused(run, round, card)
     scored = {
         score: [word for word in _words_in(value) if word in card.criteria] for score, value in round.scores.items()
     }
-    wanted = dict.fromkeys([*round.evidence, *(each for ids in scored.values() for each in ids)])
+    wanted = dict.fromkeys([*answered_for.evidence, *(each for ids in scored.values() for each in ids)])
     chosen = {card.name_of(each): (card, card.criteria[each]) for each in wanted}
     accepting = CriterionName.parse(round.queue.accept) if round.action == "queue" and round.queue.accept else None
     if accepting:
@@ -60,38 +61,44 @@ def close_round(run: Run, round: Round, name: str) -> None:
     run.draft.measurements += measurements
     run.document.evidence = list(map(result_of, measurements))
     run.document.scores = [_score_row(score, round.scores[score], ids, by_id) for score, ids in scored.items()]
-    evidence, judgments = [by_id[each] for each in round.evidence], _judge_files(run, round, name)
+    evidence = [by_id[each] for each in answered_for.evidence]
+    judgments, untouched = _judge_files(run, answered_for, name)
     with run.surviving_faults():
         place = Place(name if name == STANDARD_INPUT else run.workspace.name_of(os.path.abspath(name)))
-        _accuse(run, round, place, evidence, accept, judgments)
+        _accuse(run, round, place, evidence, accept, judgments, untouched)
         _doubt(run, round, place, evidence, judgments)
         accepted = not run.unresolved_keys()
         ROUNDS.add(run.draft, round.agent, Closing(msgspec.convert(masked(round), Round), accepted))
         if accepted:
             run.scopes.append(Scope(_KINDS, round.agent, frozenset({round.goal})))
+        elif answered_for != round:
+            run.document.summary.append(
+                "A light round answers for the evidence and files with which its goal was refused. "
+                "If those were wrong, close a `standard` round."
+            )
         verdict = f"Closed as {round.status}" if accepted else "Refused; mend it and close it again"
         run.document.summary.append(f"{verdict}: {round.goal}")
     run.commit()
 
 
-def _judge_files(run: Run, round: Round, name: str) -> list[Judgment]:
-    """The files of a round that is done are claimed as new work."""
+def _with_what_was_refused(run: Run, round: Round, card: Card) -> Round:
+    """A light round answers for the evidence and the files with which its goal was just refused."""
+    if round.tier != "light":
+        return round
+    closings = [entry.record for entry in ROUNDS.all(run.ledger, round.agent)]
+    rounds = [round, *rules.just_refused(mask(round.goal), closings)]
+    evidence = dict.fromkeys(name for each in rounds for name in each.evidence if name in card.criteria)
+    files = dict.fromkeys(path for each in rounds for path in each.files)
+    return replace(round, evidence=tuple(evidence), files=tuple(files))
+
+
+def _judge_files(run: Run, round: Round, name: str) -> tuple[list[Judgment], list[str]]:
+    """The files of a round that is done are claimed as new work. Also gives the reasons against those that are old."""
     if round.status != "done":
-        return judge_files(run, round.agent, round.files, name)
+        return judge_files(run, round.agent, round.files, name), []
     since = run.started - run.workspace.max_age(round.agent)
-    return [_as_a_folder(each, since) for each in judge_files(run, round.agent, round.files, name, since)]
-
-
-def _as_a_folder(judgment: Judgment, since: float) -> Judgment:
-    """Claims do not date a folder, so to list an old file's folder would get round the rule."""
-    if not (judgment.status in DELIVERED and judgment.file and os.path.isdir(judgment.file.path)):
-        return judgment
-    for folder, _, names in os.walk(judgment.file.path):
-        for path in (folder, *(os.path.join(folder, each) for each in names)):
-            with suppress(OSError):
-                if os.lstat(path).st_mtime >= since:
-                    return judgment
-    return replace(judgment, status="unchanged", why=f"but nothing in it was modified after {format_time(since)}")
+    judgments = judge_files(run, round.agent, round.files, name, since)
+    return judgments, list(untouched_files(run, round, judgments, since))
 
 
 def _with_known_names(run: Run, round: Round, card: Card, name: str) -> Round:
@@ -137,9 +144,15 @@ def _wrong_action(run: Run, round: Round, closings: list[Closing], accept: Measu
     yield from rules.wrong_action(as_recorded, [each.round for each in closings if each.accepted], run.started)
     yield from rules.dropped_flags(as_recorded, closings)
     if round.action == "now" and (entry := CHANGES.last(run.ledger, round.change)):
-        yield from rules.wrong_change(as_recorded, entry, run.started)
+        yield from rules.wrong_change(as_recorded, entry, run.started, _has_regressed(run, entry.record))
     if accept:
         yield from rules.wrong_acceptance(accept)
+
+
+def _has_regressed(run: Run, change: Change) -> bool:
+    key = key_of(Kind.REGRESSED, change.proposal.agent, change.id)
+    finding = STATES.last(run.ledger, key)
+    return bool(finding and finding.record.open and not run.approvals.rulings({key}))
 
 
 def _accuse(
@@ -149,15 +162,16 @@ def _accuse(
     evidence: list[Measurement],
     accept: Measurement | None,
     judgments: list[Judgment],
+    untouched: list[str],
 ) -> None:
     closings = [entry.record for entry in ROUNDS.all(run.ledger, round.agent)]
     passing = {each.name for each in (*evidence, accept) if each and each.decision.verdict == "PASS"}
     failed = [
         f"{each.criterion.id} fails: {each.decision.reason}" for each in evidence if each.decision.verdict == "FAIL"
     ]
-    phantoms, mismatches, untouched = (
+    phantoms, mismatches = (
         [f"it lists {each.case.claim.path}, {each.why}" for each in judgments if each.status == status]
-        for status in ("phantom", "mismatch", "unchanged")
+        for status in ("phantom", "mismatch")
     )
     reasons = {Kind.WRONG_TIER: list(rules.wrong_tier(round))}
     if round.status != "done":

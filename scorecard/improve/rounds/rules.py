@@ -44,11 +44,15 @@ def wrong_action(round: Round, earlier: list[Round], now: float) -> Iterator[str
         yield f"the queue item is due at {format_time(item.due)}; bring that within seven days"
 
 
+def just_refused(goal: str, closings: list[Closing]) -> list[Round]:
+    """The rounds for a goal since its last accepted one, the latest first."""
+    of_its_goal = [each for each in closings if each.round.goal == goal]
+    return [each.round for each in takewhile(lambda each: not each.accepted, reversed(of_its_goal))]
+
+
 def dropped_flags(round: Round, closings: list[Closing]) -> Iterator[str]:
     """A round that was refused with a flag is not closed by one that is merely silent about it."""
-    of_its_goal = [each for each in closings if each.round.goal == round.goal]
-    refused = takewhile(lambda each: not each.accepted, reversed(of_its_goal))
-    flags = [flag for each in refused for flag in each.round.flags if flag not in round.flags]
+    flags = [flag for each in just_refused(round.goal, closings) for flag in each.flags if flag not in round.flags]
     if flags and not round.action:
         yield (
             f"this goal was refused with the flag {flags[0]}, which a light round cannot leave unsaid; "
@@ -56,12 +60,14 @@ def dropped_flags(round: Round, closings: list[Closing]) -> Iterator[str]:
         )
 
 
-def wrong_change(round: Round, entry: Entry[Change], now: float) -> Iterator[str]:
+def wrong_change(round: Round, entry: Entry[Change], now: float, has_regressed: bool) -> Iterator[str]:
     """Why the change that `action: now` names does nothing about this round."""
     change, fix = entry.record, "name a new one from `scorecard improve change propose`"
     proposal, last_moved = change.proposal, change.applied_at if change.state in IN_FORCE else entry.time
     if change.state in ("discarded", "rolled-back"):
         yield f"change {change.id} is {change.state}, so it mends nothing; {fix}"
+    elif has_regressed:
+        yield f"change {change.id} has regressed, so it mends nothing; {fix}"
     elif proposal.agent != round.agent and not (round.problem and proposal.prompted_by == round.problem):
         yield f"change {change.id} is {proposal.agent}'s, and this round's `problem` did not prompt it; {fix}"
     elif last_moved and last_moved < now - WEEK:

@@ -32,6 +32,11 @@ def about(description: str, *aliases: str, may_be_empty: bool = False) -> Meta:
     return Meta(description=description, extra={"aliases": aliases, "may_be_empty": may_be_empty})
 
 
+def if_left_out(advice: str) -> Meta:
+    """Ends the error for a required field that is missing or empty."""
+    return Meta(extra={"advice": f", {advice}"})
+
+
 def parsed_by(parse: Callable[[str], object]) -> Meta:
     """Have a field read by `parse`, which raises ValueError with the rest of a sentence that starts with the value."""
     return Meta(extra={"parse": parse})
@@ -197,6 +202,7 @@ def _struct(shape: type[Struct]) -> Convert:
     fields, known = msgspec.structs.fields(shape), spellings(shape)
     converters = {field.name: _converter(field.type) for field in fields}
     required = [field.name for field in fields if field.required]
+    advice = {field.name: extras(field.type).get("advice", "") for field in fields}
     may_be_empty = {
         field.name: () if get_origin(get_args(field.type)[0]) is tuple else ""
         for field in fields
@@ -223,13 +229,13 @@ def _struct(shape: type[Struct]) -> Convert:
                 elif field in may_be_empty:
                     values[field] = may_be_empty[field]
                 elif field in required:
-                    report(name.line, f"`{field}` is empty; give it a value")
+                    report(name.line, f"`{field}` is empty; give it a value{advice[field]}")
             elif position < len(mapping.own):
                 report(name.line, repeated_key(name.text, lines[field]))
         for field in required:
             if field not in lines:
                 empty = " (it may be empty)" if field in may_be_empty else ""
-                report(node.line, f"`{field}` is missing; add `{field}:`{empty}")
+                report(node.line, f"`{field}` is missing; add `{field}:`{empty}{advice[field]}")
             values.setdefault(field, INVALID)
         return INVALID if any(value is INVALID for value in values.values()) else shape(**values)
 
