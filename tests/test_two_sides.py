@@ -126,6 +126,18 @@ def test_a_cost_is_advised_shown_and_held_to_its_number(noisy):
     assert (noisy("review").column("evidence", "id", "status")["N"], noisy.states()[name]) == ("cost", "proven")
 
 
+@pytest.mark.parametrize(("number", "state"), [(3, "kept"), (30, "proposed")])
+def test_a_broken_red_line_is_mended_by_a_change_that_claims_no_gain(gate, number, state):
+    gate.box.card(criterion("R", kind="redline"))
+    name, _ = gate.tried(f"echo {number} > R.txt", prompted_by="R", improves=[])
+    assert gate.states()[name] == state
+
+
+def test_a_gain_from_no_number_is_refused_with_the_way_to_mend(gate):
+    gate.box.card(criterion("T"), criterion("R"))
+    assert "`improves: []`" in gate.tried("echo 3 > R.txt", improves=["R"])[1]["refusals"][0]
+
+
 @pytest.mark.parametrize("costs", [["nope"], ["T"], ["b/N"]])
 def test_a_cost_is_another_criterion_that_exists(noisy, costs):
     assert noisy.propose("true", costs=costs).code == 2

@@ -99,7 +99,8 @@ def _judge(criterion: Criterion, before: Sample, after: Sample, role: Role) -> t
     if old is None or new is None or spread is None:
         cause = "gives no number without the change" if criterion.probe else "says `probe: false`"
         if role == "improves":
-            return "worse", f"{cause}, so no gain can be shown"
+            way = "; to mend it, propose the change with `improves: []`" if new is not None else ""
+            return "worse", f"{cause}, so no gain can be shown{way}"
         if after.was_broken and not before.was_broken:
             return "worse", f"becomes BROKEN ({after.trouble})"
         return "unverified", cause if before.turns or not before.trouble else before.trouble

@@ -16,6 +16,8 @@ from scorecard.workspace.rulers import Scripts
 
 # As many as Linux follows.
 _MOST_LINKS = 40
+_A_SCRIPT = "a check's script"
+_FOR_A_SCRIPT = ". No change may edit what measures it, so ask the owner to make that edit"
 _CARD_NAME = re.compile(r"[^.].*\.ya?ml")
 
 
@@ -30,7 +32,7 @@ def violations(workspace: Workspace, patch: list[FileChange]) -> list[str]:
     criteria = [criterion for card in cards for criterion in card.criteria.values()]
     today, patched = Scripts(root), Scripts(root, planned=planned, manifests=_manifests_after(root, patch))
     used = [script for scripts in (today, patched) for each in criteria for script in scripts_of(each, scripts)]
-    guarded |= dict.fromkeys((script.name for script in used if not script.entry), "a check's script")
+    guarded |= dict.fromkeys((script.name for script in used if not script.entry), _A_SCRIPT)
     # The rest of a package.json, such as its dependencies, may change.
     edited = (script for each in criteria for script in today.changed_in_packages(patched, each.reading, each.workdir))
     guarded |= {script.file_name: f"where the check's script `{script.entry}` is" for script in edited}
@@ -53,7 +55,8 @@ def violations(workspace: Workspace, patch: list[FileChange]) -> list[str]:
         holders = (by_real_path[place] for place in (real, *real.parents) if place in by_real_path)
         what = next(holders, None) or (is_link and on_the_way.get(_unfollowed(root / each.path)))
         if what or matches(each.path, patterns):
-            found.append(f"it touches {each.path}, which is {what or 'in `change.protected`'}")
+            way = _FOR_A_SCRIPT if what == _A_SCRIPT else ""
+            found.append(f"it touches {each.path}, which is {what or 'in `change.protected`'}{way}")
     return found
 
 

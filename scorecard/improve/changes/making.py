@@ -44,9 +44,10 @@ def make_by_command(run: Run, change: Change, bench: Bench) -> list[FileChange]:
     started = time.time_ns()
     layer, outcome = _run_on_overlay(bench, request) or _run_in(bench.copies()[1], request, trace=False)
     if failure := failure_of(outcome):
-        hint = "" if is_plain or workspace.config.sandbox.network else f" ({NETWORK_HINT})"
-        why = timed_out(timeout, "change.timeout") if outcome.seconds > timeout else failure
-        raise Unmade(f"its `run` {why}{hint}")
+        if outcome.seconds > timeout:
+            raise Unmade(f"its `run` {timed_out(timeout, 'change.timeout')}")
+        hint = "" if is_plain or workspace.config.sandbox.network else f" (in case that matters, {NETWORK_HINT})"
+        raise Unmade(f"its `run` {failure}{hint}")
     try:
         return list(_patch_of(layer, store, started))
     except PermissionError as error:

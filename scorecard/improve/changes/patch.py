@@ -110,7 +110,7 @@ def _create(store: Store, path: Path, version: Version) -> None:
 def diff_of(store: Store, patch: list[FileChange]) -> Iterator[str]:
     for each in patch:
         old, new = (_text(store, version) for version in (each.before, each.after))
-        yield f"{each.path}: {_in_words(each.before)} becomes {_in_words(each.after)}"
+        yield f"{each.path}: {_in_words(store, each.before)} becomes {_in_words(store, each.after)}"
         if old is not None and new is not None:
             yield from masked_diff(old, new)
 
@@ -147,8 +147,10 @@ def _text(store: Store, version: Version | None) -> str | None:
     return None if b"\0" in content else decode(content)
 
 
-def _in_words(version: Version | None) -> str:
+def _in_words(store: Store, version: Version | None) -> str:
     if not version:
         return "nothing"
-    kinds = {"file": f"file {version.content[:12]} (mode {version.mode:o})", "link": f"a link to {version.content}"}
-    return kinds.get(version.kind, "a folder")
+    if version.kind == "file":
+        size = store.get(version.content).stat().st_size
+        return f"file {version.content[:12]} ({size:,} B, mode {version.mode:o})"
+    return f"a link to {version.content}" if version.kind == "link" else "a folder"

@@ -162,6 +162,14 @@ def approve(run: Run, change_id: str, why: str, sign_with: Path | None) -> None:
         ]
 
 
+def _story_of(change: Change) -> str:
+    hypothesis = change.proposal.hypothesis
+    if change.trial and change.trial.objections:
+        return f"Hypothesis: {hypothesis.rstrip('.')}. But {'; '.join(change.trial.objections)}"
+    terms = list(terms_of(change)) if change.trial else []
+    return " ".join([f"{hypothesis.rstrip('.')}.", *terms]) if terms else hypothesis
+
+
 def change_rows(ledger: Ledger) -> list[ChangeRow]:
     return [
         ChangeRow(
@@ -170,7 +178,7 @@ def change_rows(ledger: Ledger) -> list[ChangeRow]:
             each.proposal.agent,
             each.proposal.component,
             format_time(each.applied_at) if each.applied_at else None,
-            "; ".join([each.proposal.hypothesis, *((each.trial.objections or terms_of(each)) if each.trial else ())]),
+            _story_of(each),
         )
         for each in all_changes(ledger)
     ]

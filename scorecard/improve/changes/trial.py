@@ -81,7 +81,8 @@ def _trial(run: Run, card: Card, proposal: Proposal, make: Maker) -> tuple[Trial
         comparisons.append(replace(comparison, reason=mask(comparison.reason)))
     # Where a guard gives no number, the same cause may keep others from giving one, and they prove no fault.
     objections = [each.reason for each in comparisons if each.status == "worse" and (each.before or not doubts)]
-    if not (objections or doubts) and all(each.status == "unverified" for each in comparisons):
+    mends = any(_is_mended(old, new) for _, old, new in sampled)
+    if not (objections or doubts or mends) and all(each.status == "unverified" for each in comparisons):
         doubts.append(f"no criterion gave a number, so nothing shows that it does no harm; {_FIX}")
     return Trial(time.time(), patch, comparisons, objections), doubts
 
@@ -90,9 +91,14 @@ def _role(proposal: Proposal, label: str) -> Role:
     return "improves" if label in proposal.improves else "costs" if label in proposal.costs else "other"
 
 
+def _is_mended(before: Sample, after: Sample) -> bool:
+    """With no number to compare, it shows no gain. Its target is met with the change, so it shows no harm either."""
+    return not before.values and after.passes == after.turns > 0
+
+
 def _why_it_guards_nothing(run: Run, side: Side, before: Sample, after: Sample) -> str:
     criterion = side.criterion
-    if criterion.manual or not guard_of(criterion):
+    if criterion.manual or not guard_of(criterion) or _is_mended(before, after):
         return ""
     guard = f"{side.label} is {guard_of(criterion)}"
     if not criterion.probe:
