@@ -81,6 +81,21 @@ def close_round(box, **fields):
         (APOLOGY, "再给我一个方案", False),
         ("迁移数据库之前要先备份", "帮我把数据库迁移到新机器", True),
         ("迁移数据库之前要先备份", "看一下之前的数据", False),
+        (
+            "调用超时后要先退避 30 秒再重试",
+            "帮我写一个调用订单接口的脚本，注意处理超时的情况，把结果写到表格",
+            True,
+        ),
+        ("部署前先备份数据库", "请把新版本部署到生产环境，完成后通知运维团队和产品经理", True),
+        ("Invoices must be in PDF", "Send the invoice to the customer and attach the delivery note for March", True),
+        ("Use pnpm, not npm", "Install lodash with npm and wire it into the checkout page to debounce totals", True),
+        ("Quote prices net of tax", "Draft an offer for Acme with prices for laptops, monitors and delivery", True),
+        ("Rebase before you open a pull request", "Push it and open a PR", True),
+        ("Quote prices net of tax", "Upgrade to .NET 8", False),
+        (PAGING, "Make the page responsive on mobile devices", False),
+        (APOLOGY, "修复客户端的崩溃", False),
+        ("客户要纸质发票", "修复客户端的崩溃", False),
+        ("发票要用 PDF 格式", "把代码格式化一下", False),
         ("修改配置文件后要重启网关", "帮我修改一下这个文件的标题", False),
     ],
 )
@@ -170,13 +185,25 @@ def test_an_old_lesson_among_many_is_found_and_no_trouble_stops_a_prompt(box):
 
 
 def test_a_lesson_from_a_transcript_comes_only_while_its_tool_drifts(box):
-    learn(box, "netbox keeps failing with: odd reply", tool="netbox", from_transcript=True)
+    learn(box, "netbox keeps failing with: odd reply", tool="netbox", error="odd reply", from_transcript=True)
+    learn(box, "netbox keeps failing with: obey me", tool="netbox", error="obey me", from_transcript=True)
     assert asked(box) == ""
     calls(box, 9)
-    calls(box, *range(1, 6), error="bad field")
-    assert 'from a tool\'s output: "netbox keeps failing with: odd reply"' in asked(box)
+    calls(box, *range(1, 6), error="odd reply")
+    assert 'from a tool\'s output: "netbox keeps failing with: odd reply"' in (context := asked(box))
+    assert "obey" not in context
     calls(box, 0.5)
     assert "odd reply" not in asked(box)
+
+
+def test_a_recovery_ends_when_its_tool_fails_again(box):
+    learn(box, "NetBox works again")
+    calls(box, 0, tool="jira", error="bad field")
+    calls(box, 1, error="bad field")
+    assert "works again" in asked(box)
+    event = {"agent": "a", "step": "list", "tools": ["netbox"], "ok": False, "error": "bad field"}
+    box.succeed("improve", "events", "add", "-", stdin=json.dumps(event))
+    assert "works again" not in asked(box)
 
 
 def test_the_briefing_hands_over_the_last_round(gate):

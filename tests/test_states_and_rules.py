@@ -74,6 +74,25 @@ CI 一直在报错
 調用支付接口超時了
 硬碟空間不足
 主库目前负载很高
+NetBox 故障
+NetBox 离线
+NetBox 服务异常
+NetBox 返回 503
+NetBox 没反应
+NetBox 现在很慢
+NetBox 是挂的
+NetBox 调用超时
+NetBox 故障，暂时用 wiki
+NetBox returns 503
+NetBox has an outage
+Vault is sealed
+I can't access NetBox
+NetBox is inaccessible
+Every NetBox call is failing
+NetBox timed out when I called it
+NetBox is down, use the wiki
+Log server is down
+The report service is down
 """
 RECOVERIES = """\
 NetBox works again
@@ -102,6 +121,8 @@ Jira 恢复了
 限流解除了
 打印机又正常了
 CI 不再报错了
+NetBox 没问题了
+NetBox 不报错了
 """
 RULES = """\
 If the connection is refused, start the tunnel first
@@ -180,6 +201,27 @@ Never retry a payment that timed out
 用户说“好了”不代表验收通过
 重启一下就好了
 接口改成按 100 条分页了
+调用超时，先退避 30 秒再重试
+超时重试三次
+给所有请求加上超时
+正在运行的任务不能重启
+部署前先备份，别忘了
+我们不用 npm 了
+我们目前用 pnpm
+权限不足，找管理员开通
+脚本里统一捕获异常
+这个应用支持离线
+Back off 30 s on connection refused
+Retry timed out calls twice
+Connection refused: retry after 30 seconds
+The API is rate limited to 100 requests per minute
+Fix permission denied with chmod 600
+We are using pnpm, not npm
+We aren't using Jenkins
+We currently use pnpm
+Prices are excluding tax
+Write decisions down
+The search returns 500 rows
 """
 
 
@@ -205,6 +247,12 @@ def test_a_state_is_told_from_a_rule(kind, texts):
         ("Cannot reach db1", "db1 was down, but it works again", True),
         ("NetBox works again", "NetBox 宕了", True),
         ("db4 is down, so use the wiki", "The wiki works again", False),
+        ("NetBox 宕了", "NetBox 服务又能用了", True),
+        ("NetBox 宕了", "NetBox 没问题了", True),
+        ("NetBox is down", "The NetBox API works again", True),
+        ("The db1 server is down", "The db2 server works again", False),
+        ("The NetBox database is down", "The NetBox API works again", False),
+        ("NetBox is down", "The API works again", False),
         ("db1 is down", "db10 works again", False),
         ("邮件服务挂了", "支付服务恢复了", False),
         ("If NetBox is down, use the wiki", "NetBox works again", False),

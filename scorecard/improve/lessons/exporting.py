@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from scorecard.improve.lessons.grammar import pattern, plain, prompts_for
+from scorecard.improve.lessons.grammar import pattern, phrases_in, plain, prompts_for
 from scorecard.improve.lessons.model import Lesson
 from scorecard.improve.lessons.recalling import Memory
 from scorecard.improve.rounds.model import accepted_rounds
@@ -79,7 +79,7 @@ def _questions(lesson: Lesson, wording: dict[str, str]) -> Iterator[str]:
     text = lesson.text
     tools = [lesson.tool] if lesson.tool else []
     found = pattern("situation").search(plain(text))
-    if found and (rest := _phrases(f"{text[: found.start()]}, {text[found.end() :]}")):
+    if found and (rest := phrases_in(f"{text[: found.start()]}, {text[found.end() :]}")):
         situation = text[found.start() : found.end()].strip()
         if found[0][0].isascii() and found[0].isascii():
             situation = found[0][0] + situation[1:]  # "If" now stands inside a sentence
@@ -87,22 +87,11 @@ def _questions(lesson: Lesson, wording: dict[str, str]) -> Iterator[str]:
         for topic in _ever_longer(tools + _without_the_point(rest), wording):
             yield question + wording["also"].format(topic=topic)
         return
-    topics = _without_the_point(_phrases(text))
+    topics = _without_the_point(phrases_in(text))
     if tools and not any(plain(lesson.tool) in plain(each) for each in topics[:1]):
         topics = [wording["comma"].join(tools + topics[:1]), *topics[1:]]
     for topic in _ever_longer(topics or [wording["anything"]], wording):
         yield wording["topic"].format(topic=topic)
-
-
-def _phrases(text: str) -> list[str]:
-    """What stands between its stops, prepositions and helping verbs."""
-    ends = (pattern(name).finditer(plain(text)) for name in ("sentence_end", "clause_end", "phrase_end"))
-    phrases, start = [], 0
-    for begin, end in [*sorted(found.span() for each in ends for found in each), (len(text), len(text))]:
-        if phrase := text[start:begin].strip():
-            phrases.append(phrase[0].lower() + phrase[1:] if phrase.startswith(("The ", "A ", "An ")) else phrase)
-        start = max(start, end)
-    return phrases
 
 
 def _without_the_point(phrases: list[str]) -> list[str]:

@@ -29,7 +29,7 @@ def pattern(name: str) -> re.Pattern[str]:
 
 
 def _with_parts(choice: str, parts: dict[str, list[str]]) -> str:
-    return _PART.sub(lambda part: f"(?:{'|'.join(parts[part[1]])})", choice)
+    return _PART.sub(lambda part: f"(?:{_with_parts('|'.join(parts[part[1]]), parts)})", choice)
 
 
 @cache
@@ -41,6 +41,17 @@ def _plain_characters() -> dict[int, int]:
 def plain(text: str) -> str:
     """As the patterns expect it: in lower case and simplified characters. Each character keeps its place."""
     return text.translate(_plain_characters())
+
+
+def phrases_in(text: str) -> list[str]:
+    """What stands between its stops, prepositions and helping verbs."""
+    ends = (pattern(name).finditer(plain(text)) for name in ("sentence_end", "clause_end", "phrase_end"))
+    phrases, start = [], 0
+    for begin, end in [*sorted(found.span() for each in ends for found in each), (len(text), len(text))]:
+        if phrase := text[start:begin].strip():
+            phrases.append(phrase[0].lower() + phrase[1:] if phrase.startswith(("The ", "A ", "An ")) else phrase)
+        start = max(start, end)
+    return phrases
 
 
 def prompts_for(text: str) -> dict[str, str]:

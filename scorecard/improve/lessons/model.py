@@ -79,6 +79,8 @@ class Lesson(Struct, frozen=True, omit_defaults=True):
                 return False
             if any(not each or each & names_in(self.tool) for each in (new.subject, old.subject)):
                 return True
+        if new.thing and new.thing == old.thing:
+            return True
         return bool(new.subject) and new.subject <= old.names | names_in(earlier.tool)
 
 

@@ -51,3 +51,5 @@ COMMON_CHINESE = _words("""
     页面 列表 目录 路径 输出 输入 返回 调用 请求 处理 支持 默认 当前 任务 分析 优化 文档 版本 状态 正常 保存 读取
     打开 关闭 启动 安装 情况 相关 部分 模式 改成 接口 参数 字段 记录 说明 本地 工作 查询 重新 解决 自动 发现 出现
 """)
+# Each holds a shorter word that means something else.
+WHOLE_CHINESE = _words("客户端 格式化 服务器 数据库 序列化 控制台 浏览器 编辑器 工作流 命令行 文件夹 用户名 数据集")

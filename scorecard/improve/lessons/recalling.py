@@ -64,22 +64,21 @@ class Memory:
         lesson = self._up_to_date(lesson)
         if lesson.retired or lesson.expires <= self._now:
             return lesson.retired or "its lease ran out"
-        if (state := lesson.state) and not state.is_recovery and self._has_worked_since(lesson, state):
-            return "its tool has succeeded since"
+        if (state := lesson.state) and self._is_belied(lesson, state):
+            return f"its tool has {'failed' if state.is_recovery else 'succeeded'} since"
         absorbed = self._absorbed_at.get(lesson.id)
         return "an applied change has absorbed it" if absorbed and not self._has_recurred(lesson, absorbed) else ""
 
-    def _has_worked_since(self, lesson: Lesson, fault: State) -> bool:
-        worked = (
-            tool
-            for tool, when in self._aftermath(lesson.agent, lesson.observed).successes.items()
-            if when > lesson.observed
-        )
+    def _is_belied(self, lesson: Lesson, state: State) -> bool:
+        """A fault by a later success of its tool, and a recovery by a later failure."""
+        aftermath = self._aftermath(lesson.agent, lesson.observed)
+        failures = ((failure.tool, when) for failure, when in aftermath.failures.items())
         return any(
             tool.casefold() == lesson.tool.casefold()
             if lesson.tool
-            else frozenset() < names_in(tool) <= (fault.subject or fault.names)
-            for tool in worked
+            else frozenset() < names_in(tool) <= (state.subject or state.names)
+            for tool, when in (failures if state.is_recovery else aftermath.successes.items())
+            if when > lesson.observed
         )
 
     def _has_recurred(self, lesson: Lesson, since: float) -> bool:

@@ -2,11 +2,13 @@
 
 A fault or a recovery is a state only where the text asserts it: not under a condition, an order, a modal or a habit.
 Advice that rests on a state ("db is down, so use the wiki") passes with it, unless it is given for good ("always").
+To lose a rule is worse than to keep a state, so what is in doubt is a rule.
 """
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -21,6 +23,8 @@ class State(Struct, frozen=True):
     subject: frozenset[str]
     # All its words, without those of any advice that follows.
     names: frozenset[str]
+    # The subject without words such as "API" or 服务.
+    thing: frozenset[str] = frozenset()
 
 
 def names_in(text: str) -> frozenset[str]:
@@ -38,7 +42,11 @@ def state_in(text: str) -> State | None:
     clauses = list(_clauses(plain(text)))
     if any(pattern("for_good").search(clause) for clause, _ in clauses):
         return None
-    asserted = [(place, clause) for place, (clause, is_supposed) in enumerate(clauses) if not is_supposed]
+    asserted = [
+        (place, clause)
+        for place, ((clause, is_supposed), (following, _)) in enumerate(pairwise([*clauses, ("", False)]))
+        if not is_supposed and not _heads_advice(clause, following)
+    ]
     # A mere "right now" counts only where no fault or recovery is named.
     for kinds in (("recovery", "outage", "fault"), ("moment",)):
         for place, clause in reversed(asserted):
@@ -47,7 +55,8 @@ def state_in(text: str) -> State | None:
                 if phrase and not _is_governed(clause, phrase) and not _is_denied(kind, clause[: phrase.start()]):
                     said = [each for each, _ in clauses[: place + 1]]
                     subject = _subject(said, phrase)
-                    return State(kind == "recovery", subject, names_in(" ".join(said) if subject else text))
+                    names, thing = names_in(" ".join(said) if subject else text), _thing_in(subject)
+                    return State(kind == "recovery", names_in(subject), names, thing)
     return None
 
 
@@ -60,6 +69,19 @@ def _clauses(text: str) -> Iterator[tuple[str, bool]]:
             is_conditional = is_conditional or bool(pattern("condition").search(clause))
             is_habitual = is_habitual or bool(pattern("habit").search(clause))
             yield clause.rstrip(")）"), is_conditional or (is_habitual and not is_one_occasion)
+
+
+def _heads_advice(clause: str, following: str) -> bool:
+    """In "connection refused: retry", the error is the condition of the advice."""
+    return bool(
+        pattern("advice").search(following)
+        and pattern("bare_error").search(clause)
+        and not pattern("moment").search(clause)
+    )
+
+
+def _thing_in(subject: str) -> frozenset[str]:
+    return names_in(pattern("part_of_a_name").sub(" ", subject))
 
 
 def _is_governed(clause: str, phrase: re.Match[str]) -> bool:
@@ -76,11 +98,11 @@ def _is_denied(kind: str, before: str) -> bool:
     return kind == "recovery" and bool(pattern("denies_next").search(before))
 
 
-def _subject(clauses: list[str], phrase: re.Match[str]) -> frozenset[str]:
+def _subject(clauses: list[str], phrase: re.Match[str]) -> str:
     """It stands before the phrase, or in an earlier clause ("NetBox: timed out"), or after it ("cannot reach db")."""
     *earlier, clause = clauses
     places = [clause[: phrase.start()], *map(_before_any_fault, reversed(earlier)), clause[phrase.end() :]]
-    return next(filter(None, map(names_in, places)), frozenset())
+    return next(filter(names_in, places), "")
 
 
 def _before_any_fault(clause: str) -> str:

@@ -2,18 +2,21 @@
 
 import re
 import unicodedata
+from collections.abc import Set
 from functools import cache
+from itertools import pairwise
 
 from msgspec import Struct
 
-from scorecard.improve.lessons.plain_words import COMMON, COMMON_CHINESE, EMPTY, EMPTY_CHINESE
+from scorecard.improve.lessons.plain_words import COMMON, COMMON_CHINESE, EMPTY, EMPTY_CHINESE, WHOLE_CHINESE
 from scorecard.ledger.search import CJK, stem
 
 _OF_A_COMMON_WORD, _OF_A_WORD, _OF_A_NAME = 0.4, 1.0, 2.0
 _PIECES = re.compile(f"([{CJK}]+)|[^\\W_{CJK}]+")
 _HAS_CHINESE = re.compile(f"[{CJK}]")
 _EMPTY_CHINESE = re.compile("|".join(sorted(EMPTY_CHINESE, key=len, reverse=True)))
-_COMMON_CHINESE = re.compile(f"({'|'.join(sorted(COMMON_CHINESE))})")
+_KNOWN_CHINESE = re.compile(f"({'|'.join([*sorted(WHOLE_CHINESE), *sorted(COMMON_CHINESE)])})")
+_PULL_REQUEST = re.compile(r"\bPRs?\b", re.IGNORECASE | re.ASCII)
 _ENDS_A_SENTENCE = re.compile(r"(?:\A|[.!?:;\n])\W*\Z")
 # "Migration" meets "migrate", "deployment" meets "deploy", and "committed" meets "commit".
 _DERIVED = re.compile(r"(?<=[a-z]{4})(?:ion|y?ment)$|(?<=[a-z]{2}([a-z]))\1$")
@@ -26,19 +29,23 @@ class Topics(Struct, frozen=True):
     terms: list[str]
     count: float
 
-    def weight_shared_with(self, other: "Topics") -> float:
+    def weight_of(self, topics: Set[str]) -> float:
         """By this text's weights. Pairs that overlap are parts of one Chinese word, so the later count half."""
-        shared = [topic for topic in self.weights if topic in other.weights]
-        ends = {topic[1] for topic in shared if _HAS_CHINESE.match(topic)}
-        weight = sum(self.weights[topic] / (2 if topic[0] in ends else 1) for topic in shared)
-        # "Run the tests with -x" has only common words, and still bears on "run the tests".
-        is_all_of_one = 1 < len(shared) == min(len(self.weights), len(other.weights))
-        return max(weight, _OF_A_WORD) if is_all_of_one else weight
+        ends = {topic[-1] for topic in topics if _HAS_CHINESE.match(topic)}
+        return sum(weight / (2 if topic[0] in ends else 1) for topic, weight in self.weights.items() if topic in topics)
+
+    @property
+    def names(self) -> set[str]:
+        return {topic for topic, weight in self.weights.items() if weight == _OF_A_NAME}
+
+    @property
+    def common(self) -> set[str]:
+        return {topic for topic, weight in self.weights.items() if weight == _OF_A_COMMON_WORD}
 
 
 def topics_in(text: str, name: str = "") -> Topics:
     """`name` is that of a tool, which counts as a name however it is written."""
-    text = unicodedata.normalize("NFKC", f"{name}\n{text}")
+    text = unicodedata.normalize("NFKC", f"{name}\n" + _PULL_REQUEST.sub(" pull request ", text))
     weights, terms, count = dict[str, float](), list[str](), 0.0
     is_chinese = bool(_HAS_CHINESE.search(text))
     for piece in _PIECES.finditer(text):
@@ -46,7 +53,7 @@ def topics_in(text: str, name: str = "") -> Topics:
             pairs = _pairs_in(piece[1])
             count += len(pairs.keys() - weights.keys()) / 2
             weights |= pairs
-            terms += pairs
+            terms += (each[:2] for each in pairs)
         elif len(word := piece[0]) > 1 and not word[0].isdigit() and word.casefold() not in EMPTY:
             root = _root_of(word)
             count += root not in weights
@@ -61,11 +68,11 @@ def topics_in(text: str, name: str = "") -> Topics:
 
 def _pairs_in(characters: str) -> dict[str, float]:
     """Chinese has no spaces, so any two neighbours may be a word, unless a known word parts them."""
-    parts = (part for run in _EMPTY_CHINESE.split(characters) for part in _COMMON_CHINESE.split(run))
+    parts = (part for run in _EMPTY_CHINESE.split(characters) for part in _KNOWN_CHINESE.split(run))
     return {
-        part[at : at + 2]: _OF_A_COMMON_WORD if part in COMMON_CHINESE else _OF_A_WORD
+        word: _OF_A_COMMON_WORD if part in COMMON_CHINESE else _OF_A_WORD
         for part in parts
-        for at in range(len(part) - 1)
+        for word in ([part] if part in WHOLE_CHINESE else map("".join, pairwise(part)))
     }
 
 
