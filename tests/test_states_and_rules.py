@@ -92,6 +92,9 @@ Every NetBox call is failing
 NetBox timed out when I called it
 NetBox is down, use the wiki
 Log server is down
+Switch sw1 is down
+Alert manager is down
+订单服务 502 了
 The report service is down
 """
 RECOVERIES = """\
@@ -221,6 +224,13 @@ We aren't using Jenkins
 We currently use pnpm
 Prices are excluding tax
 Write decisions down
+Interns can't access production
+The app works offline
+A full scan is very slow
+大表查询很慢
+连接超时设 5 秒
+优先处理线上故障
+网络断了也不要重复下单
 The search returns 500 rows
 """
 

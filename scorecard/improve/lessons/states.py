@@ -87,7 +87,8 @@ def _thing_in(subject: str) -> frozenset[str]:
 def _is_governed(clause: str, phrase: re.Match[str]) -> bool:
     before, after = clause[: phrase.start()], clause[phrase.end() :]
     return bool(
-        pattern("governs_next").search(before)
+        pattern("no_report").search(clause)
+        or pattern("governs_next").search(before)
         or pattern("governs_last").search(after)
         or pattern("condition_ends").search(after)
     )
