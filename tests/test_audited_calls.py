@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import time
 
@@ -160,3 +161,49 @@ def test_a_tool_that_only_reads_drifts_too(fleet):
     broken = [Uses("mcp__netbox__list", {}, "HTTP 410", has_failed=True)] * 5
     fleet.talk(Uses("mcp__netbox__list", {}, "3 devices"), *broken)
     assert [(each.kind, each.subject) for each in fleet.audit().signals] == [("drift", "mcp__netbox__list")]
+
+
+@pytest.mark.parametrize(
+    "late",
+    [
+        Runs("netbox list", "Command timed out after 2m 0s", 143),
+        Runs(
+            "netbox list", "Command did not complete within its 120s timeout and was moved to the background (ID: b1)."
+        ),
+    ],
+    ids=["stopped", "background"],
+)
+def test_a_call_that_times_out_is_a_failure(fleet, late):
+    fleet.talk(WORKS, *[late] * 5, DONE)
+    assert [(each.kind, each.subject) for each in fleet.audit().signals] == [("drift", "netbox")]
+    assert [each.error for each in stored(fleet)[1:]] == ["timed out"] * 5
+
+
+def test_the_seconds_that_a_client_states_come_first(fleet):
+    path = fleet.talk(WORKS, client="codex")
+    path.write_text(re.sub(r"Wall time: [\d.]+", "Wall time: 900.5", path.read_text()))
+    fleet.audit()
+    assert [each.seconds for each in stored(fleet)] == [900.5]
+
+
+def test_a_script_that_the_card_runs_may_say_no_but_not_crash(fleet):
+    (fleet.box / "cards").mkdir(exist_ok=True)
+    row = {"id": "A", "criterion": "Paid", "command": "sh paid.sh", "target": ">= 1", "current": "", "met": ""}
+    (fleet.box / "cards/a.yaml").write_text(json.dumps({"criteria": [row]}))
+    fleet.talk(*(Runs("sh paid.sh", each, 1) for each in ("two are unpaid", "Error: no key")), Runs("./b.sh", "no", 1))
+    fleet.audit()
+    assert [each.error for each in stored(fleet)] == ["Error: no key", "no"]
+
+
+def test_where_a_format_records_no_status_the_output_decides(fleet):
+    outputs = ("3 devices", "Error: no token", "one has an error")
+    messages = [{"role": "user", "content": "Work."}]
+    for id, output in enumerate(outputs):
+        call = {"id": str(id), "type": "function", "function": {"name": "bash", "arguments": '{"command": "netbox"}'}}
+        messages += [
+            {"role": "assistant", "tool_calls": [call]},
+            {"role": "tool", "tool_call_id": str(id), "content": output},
+        ]
+    write_lines(fleet.box / "logs/one.jsonl", messages)
+    fleet.audit()
+    assert [each.error for each in stored(fleet)] == [None, "Error: no token"]

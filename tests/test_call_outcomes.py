@@ -63,6 +63,12 @@ def test_the_tool_is_the_program_that_was_meant(text, tool):
         ("grep -r needle .", "", 1),
         ("ls x", "ls: cannot access 'x': No such file or directory", 2),
         ("command -v netbox", "", 1),
+        ("zgrep x a.gz", "", 1),
+        ("locate x", "", 1),
+        ("netbox search foo", "No results found", 1),
+        ("netbox verify", "sw1 has no address", 1),
+        ("scorecard verify", "BROKEN  A  could not be measured", 1),
+        ("netbox list", "3 devices", None),
     ],
 )
 def test_faults_found_and_empty_searches_are_no_failures(text, output, status):
@@ -83,6 +89,13 @@ def test_faults_found_and_empty_searches_are_no_failures(text, output, status):
         ("./check.py", traceback("check.py"), 1, ("check.py", "KeyError: 'name'")),
         ("git add . && git push", "fatal: no remote", 128, ("git", "fatal: no remote")),
         ("grep '(' -E a", "grep: Unmatched (", 2, ("grep", "grep: Unmatched (")),
+        ("netbox verify", traceback("/srv/nb.py"), 1, ("netbox", "KeyError: 'name'")),
+        ("python f.py && python g.py", traceback("/srv/g.py"), 1, ("g.py", "KeyError: 'name'")),
+        ("pack && send", "send: lost connection", 1, ("send", "send: lost connection")),
+        ("pack && timeout 60 backup run", "", 124, ("backup", "timed out")),
+        ("netbox list", "stderr:", 2, ("netbox", "exit status 2")),
+        ("netbox list", "000 0.12s", 7, ("netbox", "exit status 7")),
+        ("netbox list", "Error:\nstderr:\nno token", 2, ("netbox", "Error: stderr: no token")),
     ],
 )
 def test_a_tool_that_is_missing_or_crashes_has_failed(text, output, status, expected):
@@ -92,14 +105,32 @@ def test_a_tool_that_is_missing_or_crashes_has_failed(text, output, status, expe
 @pytest.mark.parametrize(
     "step",
     [
-        Command("netbox list", output="3 devices"),
+        Command("netbox list"),
+        Command("netbox list", output="3 devices, one with an error"),
+        Command("netbox --help", output="usage: netbox", status=0),
+        Command("netbox list --help", output="usage: netbox list", status=2),
+        Command("python nb.py --version | head -1", output="4.1", status=0),
+        Command("codespell", output="a.py:1: teh ==> the", status=65),
+        Command("pip-audit", output="Found 2 known vulnerabilities in 1 package", status=1),
+        Command("gitleaks detect", output="leaks found: 2", status=1),
+        Command("sha256sum -c sums", output="a: FAILED", status=1),
+        Command("python rows.py", output="RESULT: ROWS = 3", status=1),
+        Command("git commit -m x", output="=== 2 failed, 1 passed ===\nerror: hook", status=1),
+        Command("pidof web", output="", status=1),
+        Command("timeout 5 npm run dev", output="", status=124),
+        Command("timeout 5 ./app", output="Listening on :80", status=124),
+        Command("tail -f a.log", state="stopped", has_timed_out=True),
+        Command("sleep 200 && netbox list", state="stopped", has_timed_out=True),
+        Command("netbox list && deploy", state="stopped", has_timed_out=True),
+        Command("netbox list | grep -i error", output="error: port 3 is down", status=0),
+        Command("netbox list | jq .x", output="jq: error: null", status=5),
+        Call("Write", output="<tool_use_error>Error: No such tool available: Write</tool_use_error>", has_failed=True),
         Command("netbox list", state="running"),
         Command("netbox list", state="stopped"),
         Command("netbox list", state="refused"),
         Command("netbox list", output="^C", status=130),
         Command("netbox list && deploy", output="error: no", status=1),
         Command("cd x && netbox list", output="bash: cd: x: No such file or directory", status=1),
-        Command("netbox list | head", output="error: no", status=0),
         Command("netbox list | grep x", output="", status=1),
         Command("netbox list >/dev/null; echo done", output="done", status=0),
         Command("kubectl logs web | tail", output=traceback("/app/a.py"), status=0),
@@ -118,6 +149,48 @@ def test_what_is_not_known_is_neither_success_nor_failure(step):
     assert told(step) is None
 
 
+@pytest.mark.parametrize(
+    ("text", "error", "status"),
+    [
+        ("psql", "psql: error: server at 10.0.0.1, port 5432 failed: Connection refused", 2),
+        ("netbox list", "HTTP 500 error", 1),
+        ("netbox list", "FAILED to connect", 1),
+        ("docker build .", "Cannot connect to the daemon at docker.sock", 1),
+        ("netbox verify", "KeyError: 'name'", 2),
+        ("netbox list | grep sw", "KeyError: 'name'", 1),
+        ("netbox list 2>&1 | head", "错误：令牌过期", 0),
+        ("netbox list 2>&1 | head", "连接被拒绝", 0),
+        ("netbox list", "Error: no token", None),
+        ("md5sum a", "md5sum: a: Is a directory", 1),
+        ("curl x", "curl: (7) ECONNREFUSED 127.0.0.1:8080", 7),
+        ("netbox list", "MCP error -32000: closed", 1),
+        ("netbox list", "sqlite3.OperationalError: locked in python3.12", 1),
+    ],
+    ids=lambda value: ascii(value)[:24],
+)
+def test_a_broken_tool_has_failed_and_its_error_keeps_codes_and_names(text, error, status):
+    assert told(Command(text, output=error, status=status)) == (text.split()[0], error)
+
+
+@pytest.mark.parametrize(
+    ("output", "has_failed", "error"),
+    [
+        ("column name does not exist", True, "column name does not exist"),
+        ("no such file: key.pem", True, "no such file: key.pem"),
+        (
+            "<tool_use_error>No such tool available: mcp__db__list</tool_use_error>",
+            True,
+            "No such tool available: mcp__db__list",
+        ),
+        ("No results found", True, None),
+        ("Error: closed", None, "Error: closed"),
+        ("3 rows", None, None),
+    ],
+)
+def test_a_servers_tool_that_reads(output, has_failed, error):
+    assert told(Call("mcp__db__list", "", "reads", output, has_failed)) == ("mcp__db__list", error)
+
+
 def test_other_tools_keep_their_names_and_editors_share_one():
     assert told(Call("mcp__nb__sync", output="### Error\nHTTP 410", has_failed=True)) == (
         "mcp__nb__sync",
@@ -125,6 +198,11 @@ def test_other_tools_keep_their_names_and_editors_share_one():
     )
     assert told(Edit("a.py")) == ("edit", None)
     assert told(Call("Write", output="EACCES: denied", has_failed=True)) == ("edit", "EACCES: denied")
+
+
+def test_a_timeout_has_its_seconds():
+    outcome = used_by(Command("backup run", state="stopped", seconds=120, has_timed_out=True)).outcome
+    assert (outcome.error, outcome.seconds) == ("timed out", 120)
 
 
 def test_seconds_belong_only_to_a_program_that_ran_alone():
@@ -150,6 +228,9 @@ def test_seconds_belong_only_to_a_program_that_ran_alone():
         ("gave up after 450 ms", "gave up after 31.5 ms", True),
         ("请求12345超时", "请求9超时", True),
         ("GET https://nb/api/1 failed", "GET https://nb/api/2?x=y failed", True),
+        ("read 10.0.0.1:53412 reset on try 2", "read 10.0.0.1:41007 reset on try 3", True),
+        ("job-7 at a1b2c3 took 12ms", "job-12 at ffe912 took 1.5ms", True),
+        ("curl: (6)", "curl: (7)", False),
         ("HTTP 404", "HTTP 500", False),
         ("exit status 1", "exit status 2", False),
         ("KeyError: 'name'", "KeyError: 'site'", False),

@@ -21,6 +21,7 @@ BEGINS_COMPACTED = "it begins with a summary of earlier work"
 
 _LONGEST_PASSAGE = 20_000
 _LONGEST_SUBJECT = 2_000
+_LONGEST_COMPLAINT = 500
 # The files whose text is evidence: logs, and the manifest that says what a project's scripts run.
 _EVIDENCE = re.compile(
     r"\.(?:log|out|output)$|(?:^|/)(?:(?:logs?|terminals|tool-results|te?mp)/[^/]+\.txt|package\.json)$", re.I
@@ -28,7 +29,7 @@ _EVIDENCE = re.compile(
 _LINE_NUMBER = re.compile(r"^ *\d+(?:→|\t|\| ?|[:.] )", re.M)
 _REMINDER = "<system-reminder>"
 # For the formats that have no field for it.
-_FAILED_EDIT = re.compile(
+_FAILED = re.compile(
     r"\s*(?:error\b|failed\b|apply_patch verification failed|no replacement was|invalid |could not |cannot "
     r"|permission denied|(?:file|string to replace) (?:not found|has not been read|does not exist))",
     re.I,
@@ -149,7 +150,7 @@ class Actor:
                 return
         command = Command(
             text, use.id, None, result.status, result.state, False, use.folder, shell, self._seconds(use, result),
-            **self._place(),
+            result.has_timed_out, **self._place(),
         )  # fmt: skip
         command = with_output(command, None if result.state == "refused" else result.text, result.is_cut)
         yield self.background.watch(command, result)
@@ -157,7 +158,7 @@ class Actor:
 
     def _edits(self, use: Use, result: Result, changes: list[Change], folder: str) -> Iterator[Step]:
         text = result.text or ""
-        if result.has_failed or result.status or (result.has_failed is None and _FAILED_EDIT.match(text)):
+        if result.has_failed or result.status or (result.has_failed is None and _FAILED.match(text)):
             result.has_failed = True
         if result.has_failed or result.state != "ended" or not changes:
             yield from self._call(use, result)
@@ -172,9 +173,12 @@ class Actor:
 
     def _call(self, use: Use, result: Result) -> Iterator[Step]:
         subject, output = tools.subject_in(use.arguments)[:_LONGEST_SUBJECT], result.text
+        is_evidence = _EVIDENCE.search(subject.replace("\\", "/"))
+        if use.role == "reads" and result.has_failed is None and output and not is_evidence:
+            # What was read is not kept, so only here can it tell.
+            result.has_failed = len(output) <= _LONGEST_COMPLAINT and bool(_FAILED.match(output))
         has_read = use.role == "reads" and not result.has_failed
         if has_read:
-            is_evidence = _EVIDENCE.search(subject.replace("\\", "/"))
             output = _text_of_file(output) if output and is_evidence else None
         nature: Any = {"reads": "reads", "stops": "reads", "delegates": "delegates"}.get(use.role, "unknown")
         seconds = self._seconds(use, result)

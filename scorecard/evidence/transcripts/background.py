@@ -59,6 +59,8 @@ class Background:
         if task not in self:
             return
         known = command = self._commands[self._tasks[task]]
+        # A poll's seconds are only its own.
+        seconds = result.seconds if is_whole and result.seconds is not None else known.seconds
         if result.text is not None:
             is_whole = is_whole or result.text.startswith(known.output or "")
             output = result.text if is_whole else _continued(known.output or "", result.text)
@@ -69,7 +71,8 @@ class Background:
         elif known.state == "ended" and known.status is None and result.state == "ended":
             command = replace(command, status=result.status)
         elif known.state == "running" and result.state in ("ended", "stopped"):
-            command = replace(command, state=result.state, status=result.status)
+            command = replace(command, state=result.state, status=result.status, seconds=seconds)
+            command = replace(command, has_timed_out=result.has_timed_out)
             file = next((file for file, id in self._files.items() if id == known.id), result.file)
             command = self._with_file(command, file) or command
         yield from self._changed(known, command)

@@ -44,6 +44,8 @@ class Command(_Step, frozen=True):
     folder: str = ""
     shell: Literal["sh", "pwsh"] = "sh"
     seconds: float | None = None
+    # Whether the client stopped it, or moved it to the background, because its time was up.
+    has_timed_out: bool = False
 
 
 class Edit(_Step, frozen=True):

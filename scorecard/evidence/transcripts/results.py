@@ -6,7 +6,16 @@ from typing import Literal
 
 from msgspec import Struct
 
-from scorecard.evidence.transcripts.values import Fields, fields, fields_in_text, first_string, integer, name, tagged
+from scorecard.evidence.transcripts.values import (
+    Fields,
+    fields,
+    fields_in_text,
+    first_string,
+    integer,
+    name,
+    seconds_in,
+    tagged,
+)
 
 State = Literal["ended", "running", "stopped", "refused"]
 
@@ -21,6 +30,7 @@ class Result(Struct):
     task: str = ""
     file: str = ""
     seconds: float | None = None
+    has_timed_out: bool = False
     is_new_file: bool = False
     # Whether the steps of the subagent that gave it are at hand.
     is_followed: bool = False
@@ -49,6 +59,7 @@ _INTERRUPTION = re.compile(
     r"\[Request interrupted by user|\[Operation Cancelled\]|(?:Wall time: [\d.]+ seconds\n)?aborted(?: by user|$)"
     r"|Command was (?:automatically )?cancelled|[Cc]ommand timed out|Tool execution aborted|Interrupted by user"
 )
+_TIME_IS_UP = re.compile(r"^Command (?:timed out|was automatically cancelled|did not complete within)", re.M | re.I)
 
 
 def read_result(text: str, *framings: Framing, has_failed: bool | None = None) -> Result:
@@ -70,6 +81,7 @@ def halted(text: str, result: Result) -> bool:
         result.state, result.has_failed = "refused", True
     elif _INTERRUPTION.match(text):
         result.state, result.has_failed = "stopped", True
+        result.has_timed_out = bool(_TIME_IS_UP.match(text))
     return result.state != "ended"
 
 
@@ -87,6 +99,7 @@ def claude_failure(text: str, result: Result) -> bool:
     result.is_cut = bool(_CLAUDE_CUT.search(text))
     if _CLAUDE_STOP.search(result.text[:200]) or (result.status > 128 and _CLAUDE_STOP.search(result.text[-200:])):
         result.state, result.status = "stopped", None
+        result.has_timed_out = bool(_TIME_IS_UP.search(f"{result.text[:200]}\n{result.text[-200:]}"))
     return True
 
 
@@ -108,6 +121,7 @@ def claude_background(text: str, result: Result) -> bool:
         return False
     file = _CLAUDE_OUTPUT_FILE.search(text)
     result.text, result.state, result.task, result.file = None, "running", started[1], file[1] if file else ""
+    result.has_timed_out = bool(_TIME_IS_UP.match(text))
     return True
 
 
@@ -138,6 +152,8 @@ def codex_header(text: str, result: Result) -> bool:
     if not (header := _CODEX_HEADER.match(text)):
         return False
     result.text, result.is_cut = text[header.end() :], "Total output lines" in header[1]
+    if wall_time := re.search(r"Wall time:? (\d{1,8}(?:\.\d+)?) seconds", header[1]):
+        result.seconds = float(wall_time[1])
     if status := _CODEX_STATUS.search(header[1]):
         result.status = int(status[1])
     elif session := re.search(r"session ID (\w+)", header[1]):
@@ -154,7 +170,7 @@ def json_object(text: str, result: Result) -> bool:
     if not streams or (status is None and "session_id" not in found):
         return False
     result.text = "\n".join(each for each in streams if each and isinstance(each, str))
-    result.status, result.is_cut = status, "output_head" in found
+    result.status, result.is_cut, result.seconds = status, "output_head" in found, seconds_in(found)
     if status is None and (session := name(found.get("session_id"))):
         result.state, result.task = "running", session
     _note_timeout(result)
@@ -170,7 +186,7 @@ def status_in(found: Fields) -> int | None:
 
 def _note_timeout(result: Result) -> None:
     if result.status == 124 and (result.text or "").startswith("command timed out"):
-        result.state, result.status = "stopped", None
+        result.state, result.status, result.has_timed_out = "stopped", None, True
 
 
 _GEMINI_START = re.compile(r"(?:Command: (?s:.*?)\nDirectory: .*\n)?(?:Output|Stdout): ")
@@ -241,6 +257,7 @@ def openhands_trailer(text: str, result: Result) -> bool:
         result.status = int(status[1])
     if re.search(r"has no new output|timed out", text[note.start() :]):
         result.state, result.status = "running", None
+        result.has_timed_out = "timed out" in text[note.start() :]
     return True
 
 

@@ -14,6 +14,8 @@ NOTHING = msgspec.Raw(b"null")
 _LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 # In seconds it is the year 5138, so a later time is in milliseconds.
 _LATEST = 1e11
+_KEYS_OF_SECONDS = ("duration_seconds", "wall_time_seconds")
+_LONGEST_CALL = 10**8
 
 
 def decoded(content: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T | None:
@@ -78,6 +80,14 @@ def name(value: object) -> str:
 
 def first_string(found: Fields, *keys: str) -> str | None:
     return next((found[key] for key in keys if isinstance(found.get(key), str)), None)
+
+
+def seconds_in(found: Fields) -> float | None:
+    """The duration that a client states among an object's fields or those of its `metadata`."""
+    if (whole := integer((duration := fields(found, "duration")).get("secs"))) is not None:
+        return max(whole + (integer(duration.get("nanos")) or 0) / 1e9, 0) if abs(whole) < _LONGEST_CALL else None
+    values = (each.get(key) for each in (found, fields(found, "metadata")) for key in _KEYS_OF_SECONDS)
+    return next((float(each) for each in values if isinstance(each, int | float) and 0 <= each < _LONGEST_CALL), None)
 
 
 def integer(value: object) -> int | None:

@@ -1,6 +1,7 @@
 """The programs that an agent meant by a command line, and what each is there for."""
 
 import re
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -20,10 +21,11 @@ from scorecard.text.shell.programs import (
 
 # `frames` only sets the scene or trims output. `improvises` runs code that the agent has just written.
 Role = Literal["frames", "searches", "handles", "improvises", "checks", "works"]
+Form = tuple[str, tuple[str, ...]]
 
 _SEARCHES = re.compile(
-    r"ls|ll|cat|bat|head|tail|[ef]?grep|rg|ag|find|fd|tree|wc|stat|file|du|which|where|whereis|type|pgrep|pkill|killall"
-    r"|lsof|ps|diff|cmp|comm|test|\[\[?|readlink|realpath|printenv|get-(?:content|childitem|item)|select-string|test-path"
+    r"ls|ll|cat|bat|head|tail|\w*grep|rg|ag|ack|[mp]?locate|find|fd|tree|wc|stat|file|du|which|where|whereis|type"
+    r"|pkill|killall|lsof|ps|diff|cmp|comm|test|\[\[?|readlink|realpath|printenv|get-(?:content|childitem|item)|select-string|test-path"
 )
 _CMDLET = re.compile(r"[A-Z][A-Za-z]+-[A-Z][A-Za-z]+")
 _FRAMES = BUILTINS | PRINTERS | {"sleep", "pushd", "popd", "set-location", "for", "case", "select", "tee"}
@@ -32,6 +34,11 @@ _A_NAME = re.compile(r"[\w.+\[][\w.+\[-]{0,59}")
 _INLINE = frozenset({"-c", "-e", "-p", "-", "--eval", "-Command"})
 _ASKS_A_QUESTION = re.compile(
     r"(?:--)?(?:checks?|lint|verify|validate|test|audit|outdated|diff|grep|exit-(?:code|status))"
+)
+_ASKS_ABOUT_ITSELF = re.compile(r"(?:.* )?--help(?: .*)?|(?:\S+ )?-h|help(?: .*)?|(?:--?)?version|-[vV]")
+_RUNS_UNTIL_STOPPED = re.compile(
+    r"(?i)(?<![a-z])(?:(?:run)?server?|dev|start|up|preview|watch|follow|listen|daemon|monitor|logs|tail|top|ping|wait"
+    r"|\w+corn|journalctl|port-forward)(?![a-z/])"
 )
 _MOST_VERBS = 2
 
@@ -42,6 +49,18 @@ class Program(Struct, frozen=True):
     role: Role
     arguments: tuple[str, ...]
     invocation: Invocation
+
+    @property
+    def asks_about_itself(self) -> bool:
+        """A program prints its help or its version however broken its work is."""
+        is_a_known_check = self.invocation.purpose.nature == "tool"
+        return not is_a_known_check and bool(_ASKS_ABOUT_ITSELF.fullmatch(" ".join(self.arguments)))
+
+    @property
+    def runs_until_stopped(self) -> bool:
+        """Whether its words make it a server or a watcher."""
+        words = (self.name, *(each for each in _verbs_and_options(list(self.arguments)) if " " not in each))
+        return any(map(_RUNS_UNTIL_STOPPED.search, words))
 
     @property
     def form(self) -> tuple[str, ...]:
@@ -58,6 +77,11 @@ def programs_of(command: Command) -> list[Program]:
         found.append(_program(each, is_piped))
         is_piped = each.call.then == "|"
     return found
+
+
+def runs_in(texts: Iterable[str]) -> frozenset[Form]:
+    """The programs that these command lines mean, each with its verbs and options."""
+    return frozenset((each.name, each.form) for text in texts for each in meant_among(programs_of(Command(text))))
 
 
 def meant_among(found: list[Program]) -> list[Program]:

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,11 +12,13 @@ from msgspec.structs import replace
 from scorecard.engine.run import Run
 from scorecard.evidence.transcripts.model import Call, Command, Edit, Gap, Prompt, Reply, Step, Transcript
 from scorecard.improve.calls.outcomes import Outcome, used_by
+from scorecard.improve.calls.programs import Form, runs_in
 from scorecard.improve.signals.kinds import LOOKS_BACK
 from scorecard.improve.signals.names import CALLED
 from scorecard.ledger.entries import Book
 from scorecard.ledger.events import known_ids
 from scorecard.ledger.records import Event, digest_of
+from scorecard.model.errors import InvalidFile
 from scorecard.text.masking.texts import excerpt
 
 # A scheduled agent may begin each night alike. It does not write this many characters twice by chance.
@@ -65,7 +68,10 @@ class _Trail:
 class Listener:
     """Notes a transcript's calls while its steps are walked, by whoever walks them."""
 
-    def __init__(self, agent: str, transcript: Transcript, modified: float, too_old: float) -> None:
+    def __init__(
+        self, agent: str, transcript: Transcript, modified: float, too_old: float, measuring: frozenset[Form]
+    ) -> None:
+        self._measuring = measuring
         self._agent, self._conversation, self._modified, self._too_old = agent, transcript.id, modified, too_old
         self.taken: list[_Taken] = []
         # When each tool was last called with no event to show it.
@@ -83,9 +89,15 @@ class Listener:
                 # One in the background comes again and again, and its seconds are those of its launch.
                 if step.id in settled:
                     continue
-                if step.state != "ended" or step.status is None:
+                if step.state != "ended" or (step.status is None and step.output is None):
+                    # A timeout is an event once. If the command goes on and ends after all, that is another.
+                    if step.has_timed_out and (step.id not in launched or step.state == "stopped"):
+                        self._see(step)
+                    else:
+                        self._note_names(replace(step, has_timed_out=False))
+                    if step.has_timed_out and step.state == "stopped":
+                        settled.add(step.id)
                     launched[step.id] = step.seconds
-                    self._note_names(step)
                     continue
                 settled.add(step.id)
                 step = replace(step, seconds=None) if launched.pop(step.id, None) == step.seconds else step
@@ -98,7 +110,7 @@ class Listener:
     def _see(self, step: Step) -> None:
         if isinstance(step, Gap):
             return
-        if isinstance(step, Call) and step.has_failed is None:
+        if isinstance(step, Call) and step.has_failed is None and not step.output:
             self._note_names(step)
             return
         if step.subagent not in self._trails:
@@ -118,7 +130,7 @@ class Listener:
     def _note_names(self, step: Command | Edit | Call) -> Outcome | None:
         if (time := self._time(step)) < self._too_old:
             return None
-        used = used_by(step)
+        used = used_by(step, self._measuring)
         for name in set(used.names).difference(used.outcome.tools if used.outcome else ()):
             self.called[name] = max(time, self.called.get(name, time))
         return used.outcome
@@ -170,7 +182,16 @@ class AgentsCalls:
         return {key for key, status in recent.items() if key not in read or read[key].record != _version(status)}
 
     def listen_to(self, transcript: Transcript, status: os.stat_result) -> Listener:
-        return Listener(self._agent, transcript, min(status.st_mtime, self._run.started), self._too_old)
+        return Listener(
+            self._agent, transcript, min(status.st_mtime, self._run.started), self._too_old, self._measuring
+        )
+
+    @cached_property
+    def _measuring(self) -> frozenset[Form]:
+        try:
+            return runs_in(each.command for each in self._run.workspace.card_of(self._agent).criteria.values())
+        except InvalidFile:
+            return frozenset()  # the audit reports that elsewhere
 
     def take(self, key: str, status: os.stat_result, listener: Listener | None) -> None:
         """Once the file has been walked. There is no listener for one that has no calls of its own."""

@@ -43,6 +43,7 @@ def _shell_result(use: Use, text: str, details: Fields) -> Result:
     result = read_result(text, results.claude_background, has_failed=False)
     if task := name(details.get("backgroundTaskId")):
         result.state, result.task, result.text = "running", task, string(details.get("stdout")) or None
+        result.has_timed_out |= bool(details.get("timedOutAfterMs"))
     elif details.get("interrupted"):
         result.state = "stopped"
     elif result.state == "ended":

@@ -8,13 +8,23 @@ from scorecard.evidence.transcripts.model import Gap, Step
 from scorecard.evidence.transcripts.patches import Change, changes_of
 from scorecard.evidence.transcripts.results import Result, read_result
 from scorecard.evidence.transcripts.source import Source
-from scorecard.evidence.transcripts.values import Fields, fields, first_string, integer, name, objects, string, text_of
+from scorecard.evidence.transcripts.values import (
+    Fields,
+    fields,
+    first_string,
+    integer,
+    name,
+    objects,
+    seconds_in,
+    string,
+    text_of,
+)
 
 
 def result_of_item(item: Fields) -> Result:
     output = first_string(item, "aggregated_output", "formatted_output", "stdout")
     result = Result() if output is None else read_result(output)
-    status = integer(item.get("exit_code"))
+    status, result.seconds = integer(item.get("exit_code")), seconds_in(item)
     if item.get("status") == "declined":
         result.state = "refused"
     elif item.get("status") == "in_progress":
@@ -22,7 +32,7 @@ def result_of_item(item: Fields) -> Result:
     elif status == -1 or (
         status == 124 and "command timed out" in string(item.get("formatted_output")) + (output or "")
     ):
-        result.state = "stopped"
+        result.state, result.has_timed_out = "stopped", status == 124
     else:
         result.status = status
     return result
