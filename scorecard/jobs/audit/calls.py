@@ -83,6 +83,7 @@ class Listener:
 
     def _passing(self, steps: Iterable[Step]) -> Iterator[Step]:
         settled, launched, last_edit = set[str](), dict[str, float | None](), None
+        timed_out = set[str]()
         for step in steps:
             yield step
             if isinstance(step, Command):
@@ -91,12 +92,11 @@ class Listener:
                     continue
                 if step.state != "ended" or (step.status is None and step.output is None):
                     # A timeout is an event once. If the command goes on and ends after all, that is another.
-                    if step.has_timed_out and (step.id not in launched or step.state == "stopped"):
+                    if step.has_timed_out and step.id not in timed_out:
+                        timed_out.add(step.id)
                         self._see(step)
                     else:
                         self._note_names(replace(step, has_timed_out=False))
-                    if step.has_timed_out and step.state == "stopped":
-                        settled.add(step.id)
                     launched[step.id] = step.seconds
                     continue
                 settled.add(step.id)
