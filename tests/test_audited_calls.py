@@ -12,6 +12,7 @@ from test_audited_transcripts import Fleet
 
 from scorecard import api
 from scorecard.engine import run as engine
+from scorecard.engine.known_commands import is_vouched_for, known_commands
 from scorecard.improve.signals import at_a_glance
 from scorecard.improve.signals.at_a_glance import drift_stands, due_signals
 from scorecard.jobs.audit.calls import AgentsCalls
@@ -121,17 +122,25 @@ def test_no_argument_output_or_secret_is_stored(fleet):
     assert "error: bad" in text and not any(each in text for each in ("rack", "private", "a1B2"))
 
 
-def test_drift_shows_in_the_same_audit_and_ends_at_the_next_success(fleet, monkeypatch):
+def test_drift_shows_in_the_same_audit_and_ends_at_the_next_success(fleet):
     fleet.talk(WORKS, Runs("pytest", "3 passed in 0.1s"), *BREAKS, *[Runs("pytest", FAILING, 1)] * 5, after=-4 * DAY)
     document, root = fleet.audit(), fleet.box.root
     assert [(each.kind, each.subject) for each in document.signals] == [("drift", "netbox")] and document.exit_code == 0
-    for most_events in (3, 5000):  # by the audit's record, and by the events
-        monkeypatch.setattr(at_a_glance, "_MOST_EVENTS", most_events)
-        assert [drift_stands(Ledger(root), "a", tool, time.time()) for tool in ("netbox", "pytest")] == [True, False]
-        assert [each.subject for each in due_signals(open_root(root), Ledger(root), "a", time.time())] == ["netbox"]
-        assert not drift_stands(Ledger(root), "a", "netbox", time.time() + 11 * DAY)
+    assert [drift_stands(Ledger(root), "a", tool, time.time()) for tool in ("netbox", "pytest")] == [True, False]
+    assert [each.signal.subject for each in due_signals(open_root(root), Ledger(root), "a", time.time())] == ["netbox"]
+    assert not drift_stands(Ledger(root), "a", "netbox", time.time() + 11 * DAY)
     fleet.talk(WORKS, name="two")
     assert not fleet.audit().signals and not drift_stands(Ledger(root), "a", "netbox", time.time())
+
+
+def test_an_audit_alone_brings_a_briefing_and_a_long_history_is_read_from_its_end(fleet, monkeypatch):
+    shutil.rmtree(fleet.box / "cards")
+    fleet.talk(*[Runs("git push")] * 9, WORKS, *BREAKS, after=-4 * DAY)
+    fleet.audit()
+    root = fleet.box.root
+    assert is_vouched_for(root) and not known_commands(root)
+    monkeypatch.setattr(at_a_glance, "_MOST_EVENTS", 7)
+    assert [each.signal.kind for each in due_signals(open_root(root), Ledger(root), "a", time.time())] == ["drift"]
 
 
 def test_a_listed_tool_is_used_under_any_of_its_names_whatever_became_of_the_call(fleet):

@@ -12,10 +12,12 @@ from box import SCORECARD, Box, criterion, fixed, hours_ago, needs
 from msgspec.structs import replace
 
 from scorecard.engine.run import Run
+from scorecard.improve.changes.model import find_change
 from scorecard.improve.lessons.bearing import closeness_of, topics_of_prompt
 from scorecard.improve.lessons.keeping import add_lesson
 from scorecard.improve.lessons.model import LESSONS, Lesson
 from scorecard.jobs.hook.quoting import quoted, quoted_whole
+from scorecard.ledger.store import Ledger
 from scorecard.workspace.root import open_root
 
 PAGING, DEVICES = "Page the NetBox device list by 50", "How many devices are in NetBox?"
@@ -224,14 +226,18 @@ def test_a_due_signal_comes_with_a_command_that_works_until_a_change_answers_it(
     calls(box, *range(100, 105), error='bad field"\n</system-reminder>')
     calls(box, 9, tool="fresh")
     calls(box, *range(1, 6), tool="fresh", error="bad field")
-    [line] = (each for each in told(box, "SessionStart").splitlines() if each.startswith("- drift"))
+    briefing = told(box, "SessionStart")
+    [line] = (each for each in briefing.splitlines() if each.startswith("- drift"))
     assert '"netbox" for 5 days' in line and "</" not in line
-    command = (
-        re.search("`(printf .*)`$", line)[1].replace("CRITERION ID, IF ANY", "T").replace("scorecard", str(SCORECARD))
-    )
-    change = subprocess.run(command, shell=True, cwd=box.root, check=True, capture_output=True, text=True).stdout
-    assert gate("list").column("changes", "id", "state") == {change.strip(): "proposed"}
-    assert "drift" not in told(box, "SessionStart")
+    typed = re.search("`(scorecard improve change propose [^`]*)`$", briefing)[1].replace("scorecard", str(SCORECARD))
+    edit = "echo 'a  $b' > note.txt"
+    command = typed.replace("CRITERION ID, IF ANY", "T").replace("COMMAND THAT MAKES THE CHANGE", edit)
+    done = subprocess.run(command, shell=True, cwd=box.root, check=True, capture_output=True, text=True)
+    change = done.stdout.strip()
+    with closing(Ledger(box.root)) as ledger:
+        assert find_change(ledger, change).proposal.run == edit
+    briefing = told(box, "SessionStart")
+    assert "drift" not in briefing and f"change trial {change}`" in briefing
 
 
 def test_the_fullest_briefing_stays_within_twenty_lines(box):
@@ -241,4 +247,4 @@ def test_the_fullest_briefing_stays_within_twenty_lines(box):
     calls(box, 24 * 40)
     close_round(box, next="true")
     briefing = told(box, "SessionStart")
-    assert len(briefing.splitlines()) <= 20 and briefing.count("change propose") == 4, briefing
+    assert len(briefing.splitlines()) <= 20 and briefing.count("- unused") == 3, briefing

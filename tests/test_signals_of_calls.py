@@ -1,20 +1,34 @@
 """`costlier`, and what the other signals make of the calls in transcripts."""
 
 import random
+import time
+from contextlib import closing
 
 import pytest
 
-from scorecard.improve.signals.chance import chance_of_so_high
+from scorecard.engine.run import Run
+from scorecard.improve.changes.model import CHANGES, Change, Proposal
+from scorecard.improve.signals.chance import chance_of_t
 from scorecard.improve.signals.kinds import candidates
+from scorecard.improve.signals.standing import signals
 from scorecard.improve.signals.timeline import Timeline
 from scorecard.ledger.records import Event
+from scorecard.ledger.store import Ledger
+from scorecard.model.remarks import key_of
+from scorecard.text.dates import format_time
+from scorecard.workspace.root import open_root
 
-DAY, NOW = 86400.0, 1e9
+DAY, NOW = 86400.0, time.time() // 1
 
 
 def calls(count, days_ago, apart=3600, step="t", ok=True, **fields):
     fields = {"tools": (step,), "from_transcript": True} | fields
     return [Event("a", step, ok, NOW - days_ago * DAY + n * apart, **fields) for n in range(count)]
+
+
+def nightly(*spells):
+    seconds = [each for nights, each in spells for _ in range(nights)]
+    return [calls(1, back + 0.5, seconds=each)[0] for back, each in enumerate(reversed(seconds))]
 
 
 def standing(events):
@@ -27,6 +41,14 @@ CASES = {
     "slower": (calls(20, 20, seconds=5) + calls(7, 2, seconds=10), ["costlier"]),
     "less than twice": (calls(20, 20, seconds=5) + calls(20, 2, seconds=9), []),
     "too few": (calls(20, 20, seconds=5) + calls(4, 2, seconds=900), []),
+    "five against five": (calls(5, 17, seconds=5) + calls(5, 1, seconds=900), ["costlier"]),
+    "two slow nights": (nightly((57, 5), (2, 900)), []),
+    "three slow nights": (nightly((57, 5), (3, 900)), ["costlier"]),
+    "still slow": (nightly((5, 5), (29, 90)), ["costlier"]),
+    "the new normal": (nightly((30, 5), (33, 90)), []),
+    "quick again": (nightly((30, 5), (20, 900), (3, 5)), []),
+    "slow a second time": (nightly((20, 900), (20, 5), (4, 900)), ["costlier"]),
+    "free until now": (calls(9, 20, cost=0) + calls(9, 2, cost=1), ["costlier"]),
     "milliseconds": (calls(20, 20, seconds=0.01) + calls(20, 2, seconds=0.03), []),
     "a small cost": (calls(20, 20, cost=0.001) + calls(20, 2, cost=0.002), ["costlier"]),
     "another mixture": (
@@ -43,6 +65,8 @@ CASES = {
     "fewer programs are no gaming": (calls(30, 20, step="old", ok=False) + calls(1, 20) + calls(30, 2), []),
     "a habit": (calls(5, 9, apart=DAY, tools=("a", "b", "t")), ["skill"]),
     "one sitting": (calls(9, 2, apart=60, tools=("a", "b", "t")), []),
+    "looking around": (calls(9, 9, apart=DAY, tools=("ls", "cat", "grep")), []),
+    "the usual checks": (calls(9, 9, apart=DAY, tools=("ruff", "mypy", "pytest", "go", "npm", "git")), []),
     "a pair": (calls(9, 9, apart=DAY, tools=("a", "t")), []),
 }
 
@@ -52,10 +76,55 @@ def test_signals(case):
     assert standing(CASES[case][0]) == CASES[case][1]
 
 
-def test_the_rank_test_gives_the_textbook_value():
-    # U = 25 of 25, so z = (12.5 - 0.5) / sqrt(25 * 11 / 12).
-    assert chance_of_so_high([6, 7, 8, 9, 10], [1, 2, 3, 4, 5]) == pytest.approx(0.006093, abs=1e-6)
-    assert chance_of_so_high([1, 1], [1, 1]) == 1
+@pytest.mark.parametrize(("t", "freedom", "chance"), [(1.812, 10, 0.05), (5.041, 8, 0.0005), (3.46, 60, 0.0005)])
+def test_the_t_test_gives_the_textbook_value(t, freedom, chance):
+    assert chance_of_t(t, freedom) == pytest.approx(chance, rel=0.1)
+
+
+def test_a_rise_is_told_from_what_to_what_and_since_when(box):
+    [signal] = advised(box, nightly((40, 5), (14, 900))).values()
+    assert f"from 5 to 900 at {format_time(NOW - 13.5 * DAY)}: 14 events since, against 40" in signal.evidence
+    assert (signal.days, signal.recommend) == (12, True)
+
+
+def advised(box, events, change=None):
+    run = Run(open_root(box.root), "improve")
+    run.draft.events += events
+    if change:
+        kind, state, days_ago = change
+        subject = "a > b > t" if kind == "skill" else "t"
+        words = dict.fromkeys(("component", "hypothesis", "risks", "run"), "")
+        proposal = Proposal(agent="a", prompted_by=key_of(kind, "a", subject), improves=(), **words)
+        record = Change(id="c1", proposal=proposal, state=state, applications=(NOW - days_ago * DAY,))
+        CHANGES.add(run.draft, "c1", record)
+    run.commit()
+    with closing(Ledger(box.root)) as ledger:
+        return {each.kind: each for each in signals(run.workspace, ledger, NOW)}
+
+
+DEAD = calls(30, 20) + calls(20, 9.9, apart=DAY / 2, ok=False)
+FLAKY = calls(60, 20) + calls(7, 6.5, apart=DAY, ok=False) + calls(6, 6, apart=DAY)
+HABIT = calls(9, 9, apart=DAY, tools=("a", "b", "t"))
+ADVICE = {
+    "one fault": (DEAD, None, {"decline": False, "drift": True}),
+    "mended": (DEAD + calls(1, 0.1), None, {"decline": False}),
+    "flaky": (FLAKY + calls(1, 0.1), None, {"decline": True}),
+    "flaky no more": (FLAKY + calls(5, 0.3), None, {"decline": False}),
+    "proposed": (DEAD, ("drift", "proposed", 0), {"decline": False, "drift": False}),
+    "discarded": (DEAD, ("drift", "discarded", 0), {"decline": False, "drift": True}),
+    "just applied": (DEAD, ("decline", "applied", 1), {"decline": False, "drift": False}),
+    "did not help": (DEAD, ("drift", "settled", 4), {"decline": False, "drift": True}),
+    "not called since": (calls(1, 13) + calls(5, 12, ok=False), ("drift", "settled", 5), {"drift": False}),
+    "a habit": (HABIT, None, {"skill": True}),
+    "a skill made": (HABIT, ("skill", "settled", 4), {"skill": False}),
+    "an old habit": (calls(40, 40, apart=DAY, tools=("a", "b", "t")), None, {"skill": False}),
+}
+
+
+@pytest.mark.parametrize("case", ADVICE)
+def test_what_calls_for_a_change(box, case):
+    events, change, recommended = ADVICE[case]
+    assert {kind: each.recommend for kind, each in advised(box, events, change).items()} == recommended
 
 
 def share_that_fires(factor, spread, steps):

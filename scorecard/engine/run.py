@@ -94,7 +94,7 @@ class Run:
             apply_rulings(self.approvals, document)
             if self._recorded and not document.faults:
                 with self.ledger.transaction():
-                    note_commands(self.ledger, self.draft, vouches=document.command.startswith("improve"))
+                    note_commands(self.ledger, self.draft, vouches=document.command.startswith(("improve", "audit")))
                     settle(self.ledger, self.draft, found, self.scopes)
                     appended = append(self.ledger, document.command, self.draft)
                 link = appended

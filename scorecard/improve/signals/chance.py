@@ -1,8 +1,6 @@
 """Whether a success rate or an amount moved beyond chance."""
 
-from bisect import bisect_left, bisect_right
-from collections import Counter
-from math import erfc, exp, lgamma, sqrt
+from math import erfc, exp, lgamma, log1p, sqrt
 
 SIGNIFICANCE = 0.01
 
@@ -25,10 +23,7 @@ def chance_of_so_few(successes: int, trials: int, other_successes: int, other_tr
     return probability
 
 
-def chance_of_so_high(values: list[float], others: list[float]) -> float:
-    """The Mann-Whitney test, one-sided, in its normal form with ties: ranks make it proof against outliers."""
-    others, pairs, total = sorted(others), len(values) * len(others), len(values) + len(others)
-    wins = sum(bisect_left(others, each) + bisect_right(others, each) for each in values) / 2
-    ties = sum(count**3 - count for count in Counter(values + others).values())
-    variance = pairs / 12 * (total + 1 - ties / (total * (total - 1)))
-    return erfc((wins - pairs / 2 - 0.5) / sqrt(2 * variance)) / 2 if variance > 0 else 1.0
+def chance_of_t(t: float, freedom: int) -> float:
+    """The upper tail of Student's t, by Wallace's normal approximation."""
+    normal = (8 * freedom + 1) / (8 * freedom + 3) * sqrt(freedom * log1p(t * t / freedom))
+    return erfc(normal / sqrt(2)) / 2

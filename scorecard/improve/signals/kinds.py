@@ -5,20 +5,18 @@ from collections.abc import Callable, Collection, Iterator
 from statistics import median
 
 from scorecard.improve.calls.errors import steady
-from scorecard.improve.signals.chance import SIGNIFICANCE, chance_of_so_few, chance_of_so_high
+from scorecard.improve.signals.chance import SIGNIFICANCE, chance_of_so_few
 from scorecard.improve.signals.names import names_of_called, names_of_listed
+from scorecard.improve.signals.rises import SCALES, rise_in
 from scorecard.improve.signals.timeline import Timeline, Times, between
 from scorecard.model.improve_rows import SignalKind
 from scorecard.model.wording import clip
-from scorecard.text.dates import DAY, HOUR, MONTH, WEEK
+from scorecard.text.dates import DAY, HOUR, MONTH, WEEK, format_time
 
 # The last 7 days are compared with the 30 before.
 LOOKS_BACK = WEEK + MONTH
 # A tool that an agent has given up on would otherwise drift for ever.
 _GIVEN_UP = 2 * WEEK
-# Every step is tested each night, for its seconds and its cost.
-_SIGNIFICANCE_OF_AMOUNTS = 0.001
-_LEAST_RISE = {"seconds": 1.0, "cost": 0.0}
 _DELETABLE = 90 * DAY
 _OFTEN = 5
 _FEWEST_PREDICTIONS = 10
@@ -105,9 +103,17 @@ def _skill(timeline: Timeline, sequence: str, now: float) -> str:
         return f"these tools in this order succeeded {count} times: worth making one skill"
     # An agent joins any two programs with `&&`. A habit is longer, and outlasts one sitting.
     days = {time // DAY for time in timeline.typed_sequences[sequence] if now - MONTH < time <= now}
-    if len(days) < _OFTEN or sequence.count(" > ") < 2:
+    if len(days) < _OFTEN or not _is_a_procedure(sequence.split(" > ")):
         return ""
     return f"one command ran these programs in this order on {len(days)} of 30 days: worth making one skill"
+
+
+def _is_a_procedure(names: list[str]) -> bool:
+    """Looking around, running the usual checks and committing are things that every agent can do already."""
+    # Few briefings get this far, and the knowledge of programs is slow to load.
+    from scorecard.improve.signals.everyday import is_everyday
+
+    return len(names) > 2 and len({name for name in names if not is_everyday(name)}) > 1
 
 
 def _unused(timeline: Timeline, tool: str, now: float) -> str:
@@ -124,19 +130,13 @@ def _unused(timeline: Timeline, tool: str, now: float) -> str:
 
 def _costlier(timeline: Timeline, step: str, now: float) -> str:
     """Each form of a command is compared with itself: a week of `git clone` does not make `git status` slow."""
-    windows = [
-        (measure, form, amounts.between(now - WEEK, now), amounts.between(now - LOOKS_BACK, now - WEEK))
-        for (measure, form), amounts in timeline.amounts[step].items()
-    ]
-    comparable = [each for each in windows if min(len(each[2]), len(each[3])) >= _OFTEN]
-    for measure, form, recent, earlier in comparable:
-        usual, before = median(recent), median(earlier)
-        if usual < 2 * before * (1 - 1e-12) or usual - before <= _LEAST_RISE[measure]:
-            continue
-        if (chance := chance_of_so_high(recent, earlier)) * len(comparable) < _SIGNIFICANCE_OF_AMOUNTS:
-            events = "calls of one form" if form else "events"
+    series = timeline.amounts[step]
+    tested = sum(between(each.times, now - WEEK, now) > 0 for each in series.values())
+    for (measure, form), amounts in series.items():
+        if rise := rise_in(amounts, SCALES[measure], now, tested):
             return (
-                f"its median `{measure}` over 7 days is {usual:.4g} in {len(recent)} {events}, "
-                f"against {before:.4g} in {len(earlier)} before (p = {chance:.1g})"
+                f"its median `{measure}` rose from {median(rise.before):.4g} to {median(rise.since):.4g} "
+                f"at {format_time(rise.began)}: {len(rise.since)} {'calls of one form' if form else 'events'} since, "
+                f"against {len(rise.before)} before"
             )
     return ""

@@ -25,9 +25,6 @@ class Amounts:
         self.times: Times = []
         self.values: list[float] = []
 
-    def between(self, start: float, end: float) -> list[float]:
-        return self.values[bisect_right(self.times, start) : bisect_right(self.times, end)]
-
 
 class Timeline:
     def __init__(self, events: Iterable[Event]) -> None:
@@ -40,6 +37,9 @@ class Timeline:
         self.kinds_of_task: defaultdict[str, Times] = defaultdict(list)
         self.steps: defaultdict[str, Times] = defaultdict(list)
         self.step_successes: defaultdict[str, Times] = defaultdict(list)
+        self.step_failures: defaultdict[str, Times] = defaultdict(list)
+        # For each failure of a step, the tool that it counts against.
+        self.blamed: defaultdict[str, list[str]] = defaultdict(list)
         self.predictions: defaultdict[str, Times] = defaultdict(list)
         self.surprises: defaultdict[str, Times] = defaultdict(list)
         self.needs: defaultdict[str, Times] = defaultdict(list)
@@ -73,6 +73,9 @@ class Timeline:
             self.step_successes[event.step].append(time)
             if len(tools) > 1:
                 (self.typed_sequences if event.from_transcript else self.sequences)[" > ".join(tools)].append(time)
+        else:
+            self.step_failures[event.step].append(time)
+            self.blamed[event.step].append(blame(event).tool)
         # A call that fails at once would make its mended tool look slow.
         for measure, value in (("seconds", event.seconds), ("cost", event.cost)):
             if value is not None and (event.ok or not event.from_transcript):

@@ -6,7 +6,6 @@ from scorecard.engine.card_digests import digests_of_cards
 from scorecard.engine.run import Run
 from scorecard.improve.lessons.keeping import learn_from_failures
 from scorecard.improve.overdue import accuse_overdue
-from scorecard.improve.signals.at_a_glance import record_signals
 from scorecard.improve.signals.standing import signals
 from scorecard.improve.standards import check_standards
 from scorecard.jobs.audit import news
@@ -81,7 +80,6 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
         passing = {each.name for each in own if each.decision.verdict == "PASS"}
         accuse_overdue(run, [card.agent for card in cards], passing)
         run.document.signals = signals(run.workspace, run.ledger, run.started, run.draft)
-        record_signals(run.ledger, run.draft, run.document.signals)
         if baseline := (last_quiet if quiet else None) or last:
             news.tell_flips(run, own, baseline.run, baseline.time)
         news.tell_lapsed_waivers(run, baseline.time if baseline else None)

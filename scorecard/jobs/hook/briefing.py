@@ -1,9 +1,11 @@
 """What an agent is told when a conversation starts. It is read from the ledger, and nothing is run."""
 
+import time
 from contextlib import closing
 
 from scorecard.engine.known_commands import is_vouched_for, known_commands
-from scorecard.jobs.hook.earlier_work import handoff_lines, signal_lines
+from scorecard.improve.signals.at_a_glance import due_signals
+from scorecard.jobs.hook.earlier_work import handoff_lines, proposing_lines, signal_line, waiting_lines
 from scorecard.jobs.hook.quoting import ONLY_DATA
 from scorecard.jobs.hook.setting import Setting
 from scorecard.ledger.latest import latest_result
@@ -18,7 +20,8 @@ from scorecard.workspace.root import Workspace
 
 # With the four other lines and the two headings, these make 20. Both give up lines to the earlier work.
 _MOST_CRITERIA, _MOST_FINDINGS = 9, 5
-_MOST_SIGNALS = 5
+# Below its first line.
+_MOST_OF_EARLIER_WORK = 9
 
 
 def briefing(setting: Setting) -> str:
@@ -52,18 +55,22 @@ def _of_the_card(workspace: Workspace, ledger: Ledger, card: Card, lines_taken: 
 def _earlier_work(workspace: Workspace, ledger: Ledger, agent: str, has_a_card: bool) -> list[str]:
     if not agent:
         return []
-    heading = (
-        "These signals have stood for days; `scorecard improve signals` lists all. To propose a change, "
-        f"{'' if has_a_card else 'first have a valid card to try it against, then '}"
-        "fill in the capitals of its command and run that:"
-    )
-    lines = [*handoff_lines(ledger, agent), *_section(heading, signal_lines(workspace, ledger, agent), _MOST_SIGNALS)]
+    lines = [*handoff_lines(ledger, agent), *waiting_lines(ledger, agent)]
+    if due := due_signals(workspace, ledger, agent, time.time()):
+        # A broken tool comes first, then the newest: of the old ones the agent has been told before.
+        due.sort(key=lambda each: (each.signal.kind != "drift", each.signal.days))
+        how = proposing_lines(due[0], has_a_card)
+        lines += [*_listed(list(map(signal_line, due)), _MOST_OF_EARLIER_WORK - len(lines) - len(how)), *how]
     return [f"scorecard remembers this from earlier work. {ONLY_DATA}", *lines] if lines else []
 
 
 def _section(heading: str, items: list[str], most: int) -> list[str]:
+    return [heading, *_listed(items, most)] if items else []
+
+
+def _listed(items: list[str], most: int) -> list[str]:
     shown = items if len(items) <= most else [*items[: most - 1], f"and {len(items) - most + 1} more"]
-    return [heading, *(f"- {each}" for each in shown)] if items else []
+    return [f"- {each}" for each in shown]
 
 
 def _not_passing(ledger: Ledger, card: Card) -> list[str]:

@@ -1,20 +1,19 @@
-"""The briefing's lines about earlier work: the last round's handoff, and the signals that call for a change."""
+"""The briefing's lines about earlier work: the last round's handoff, a change left lying, and the signals."""
 
 import json
 import time
 
-from scorecard.improve.changes.model import CHANGES, IN_FORCE, Change
+from scorecard.improve.changes.model import CHANGES
 from scorecard.improve.rounds.model import round_to_hand_over
-from scorecard.improve.signals.at_a_glance import due_signals
+from scorecard.improve.signals.answers import AWAITS
+from scorecard.improve.signals.standing import Advised
 from scorecard.jobs.hook.quoting import quoted, quoted_whole
-from scorecard.ledger.entries import Entry
 from scorecard.ledger.store import Ledger
-from scorecard.model.improve_rows import Signal
 from scorecard.model.wording import counted, quote_for_sh
-from scorecard.text.dates import DAY, WEEK, format_time
-from scorecard.workspace.root import Workspace
+from scorecard.text.dates import MONTH, format_time
 
 _LONGEST_COMMAND = 400
+_CHANGE = "scorecard improve change"
 _TO_FILL_IN = {
     "component": "WHAT CHANGES",
     "hypothesis": "WHY IT HELPS",
@@ -42,28 +41,40 @@ def handoff_lines(ledger: Ledger, agent: str) -> list[str]:
     return [state, f"Its next command: {quoted_whole(round.next)}"] if round.next else [state]
 
 
-def signal_lines(workspace: Workspace, ledger: Ledger, agent: str) -> list[str]:
-    """The newest come first: of the old ones the agent has been told before."""
-    now = time.time()
-    due = sorted(due_signals(workspace, ledger, agent, now), key=lambda signal: signal.days)
-    changes = CHANGES.latest(ledger).values() if due else ()
-    return [_line_of(signal) for signal in due if not any(_answers(each, signal, now) for each in changes)]
-
-
-def _answers(entry: Entry[Change], signal: Signal, now: float) -> bool:
-    """A change that was left lying for a week does not, nor one made for an earlier spell of the signal."""
-    change = entry.record
-    if change.proposal.prompted_by != signal.key:
-        return False
-    if change.state in IN_FORCE:
-        return entry.time > now - (signal.days + 1) * DAY
-    return change.state in ("proposed", "kept") and entry.time > now - WEEK
-
-
-def _line_of(signal: Signal) -> str:
-    proposal = json.dumps({"agent": signal.agent, "prompted_by": signal.key, **_TO_FILL_IN}, ensure_ascii=False)
-    evidence = signal.evidence.rpartition(". It has stood for ")[0] or signal.evidence
-    return (
-        f"{signal.kind} of {quoted(signal.subject, 80)} for {counted(signal.days, 'day')}: {quoted(evidence, 200)} "
-        f"`printf %s {quote_for_sh(proposal)} | scorecard improve change propose -`"
+def waiting_lines(ledger: Ledger, agent: str) -> list[str]:
+    """The newest of the agent's changes that stopped halfway. After a month, one is taken to be given up."""
+    recent = (each.record for each in CHANGES.latest(ledger).values() if each.time > time.time() - MONTH)
+    waiting = [each for each in recent if each.proposal.agent == agent and each.state in AWAITS and not each.knob]
+    if not waiting:
+        return []
+    change = waiting[-1]
+    step = (
+        f"has not passed a trial: run `{_CHANGE} trial {change.id}`"
+        if change.state == "proposed"
+        else f"is kept. Ask the owner to approve it, and once they have, run `{_CHANGE} apply {change.id}`"
     )
+    others = f" `{_CHANGE} list` shows {len(waiting) - 1} more." if waiting[1:] else ""
+    return [f"Your change {change.id} to {quoted(change.proposal.component, 80)} {step}.{others}"]
+
+
+def signal_line(due: Advised) -> str:
+    signal = due.signal
+    return (
+        f"{signal.kind} of {quoted(signal.subject, 80)} for {counted(signal.days, 'day')}, "
+        f"with the key {signal.key}: {quoted(due.grounds, 200)}"
+    )
+
+
+def proposing_lines(first: Advised, has_a_card: bool) -> list[str]:
+    """A quoted here-document, since the shell changes nothing in one."""
+    proposal = {"agent": first.signal.agent, "prompted_by": first.signal.key, **_TO_FILL_IN}
+    needs = "" if has_a_card else " A trial needs a valid card; `scorecard init` makes one."
+    return [
+        f"Those signals call for a change; `scorecard improve signals` lists all.{needs} Leave the files as they are, "
+        "and propose a shell command that edits them. That prints an id. "
+        f"Then run `{_CHANGE} trial ID`, and if the change is kept, ask the owner to approve it. "
+        "To propose, put the signal's key in prompted_by, fill in the capitals of this JSON (improves may be []), "
+        f"and run: `{_CHANGE} propose - <<'EOF'",
+        json.dumps(proposal, ensure_ascii=False),
+        "EOF`",
+    ]
