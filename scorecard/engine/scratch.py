@@ -1,7 +1,6 @@
 """The temporary folder of a probe or a trial. It may hold secrets, so it is private, and outlives no later run."""
 
 import os
-import re
 import shutil
 import stat
 import struct
@@ -14,12 +13,13 @@ import msgspec
 from msgspec import Struct
 
 from scorecard.model.errors import Fault
+from scorecard.model.patterns import lazy_regex
 from scorecard.runner.tools import run_tool
 from scorecard.text.shell.launchers import launcher_words
 from scorecard.workspace.state import STATE, state_folder
 
 _NOTES = "layers"
-_NAME = re.compile(r"scorecard-layer-\w+")
+_NAME = lazy_regex(r"scorecard-layer-\w+")
 _REMOVE = 'chmod -R u+rwX -- "$1"; rm -rf -- "$1"'
 
 

@@ -7,12 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from scorecard.model.errors import UsageError
+from scorecard.model.patterns import lazy_regex
 from scorecard.runner.tools import run_tool
 from scorecard.text.decoding import decode
 from scorecard.text.files import read_input
 
 NAMESPACE = "scorecard"
-_PUBLIC_KEY = re.compile(r"(?<!\S)AAAA[A-Za-z0-9+/=]+")
+_PUBLIC_KEY = lazy_regex(r"(?<!\S)AAAA[A-Za-z0-9+/=]+")
 
 
 def sign(contents: Sequence[bytes], key: Path) -> list[str]:

@@ -8,11 +8,13 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-_FLAGS = re.compile(r"(?:\(\?[a-z]+\))+")
-_PIECE = re.compile(r"\[\^?\]?(?:\\.|[^\]\\])*\]|\{\d*,?\d*\}|\\.|.", re.DOTALL)
-_LITERAL = re.compile(r"\\\W|[^\\\[.^$()]")
+from scorecard.model.patterns import lazy_regex
+
+_FLAGS = lazy_regex(r"(?:\(\?[a-z]+\))+")
+_PIECE = lazy_regex(r"\[\^?\]?(?:\\.|[^\]\\])*\]|\{\d*,?\d*\}|\\.|.", re.DOTALL)
+_LITERAL = lazy_regex(r"\\\W|[^\\\[.^$()]")
 # A comment, a character given by its code, or a reference to a group. A pattern with one is searched for whole.
-_NOT_FOLLOWED = re.compile(r"#|\\[\dxuUN]|\(\?(?:P=|\()")
+_NOT_FOLLOWED = lazy_regex(r"#|\\[\dxuUN]|\(\?(?:P=|\()")
 _BREAK = "\0"
 
 

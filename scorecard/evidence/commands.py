@@ -8,6 +8,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from scorecard.evidence.output import load_patterns
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.shell.parsing import steps_of
 from scorecard.text.shell.programs import INTERPRETERS, KEYWORDS, SCRIPT_SUFFIXES, program_name
 from scorecard.text.shell.steps import Call
@@ -16,18 +17,18 @@ from scorecard.text.shell.steps import Call
 Aim = Literal["tests", "lint", "format", "types", "build", "general"]
 AIMS: tuple[Aim, ...] = get_args(Aim)
 
-_ASSIGNMENT = re.compile(r"\w+=")
-_WORD_OF_A_NAME = re.compile(r"[A-Z]?[a-z]+(?:2e)?|[A-Z]+(?![a-z])")
+_ASSIGNMENT = lazy_regex(r"\w+=")
+_WORD_OF_A_NAME = lazy_regex(r"[A-Z]?[a-z]+(?:2e)?|[A-Z]+(?![a-z])")
 _ONLY_ASKS = frozenset({"--version", "--help", "-h", "--collect-only", "--co", "--list", "--listTests", "--init"})
 _VERBS_OF_RUNNERS = frozenset({"run", "run-script", "task", "run-many", "exec", "x", "dlx", "workspace", "workspaces"})
-_CONTAINERS = re.compile(r"docker|podman|kubectl")
+_CONTAINERS = lazy_regex(r"docker|podman|kubectl")
 # After an option, such a file is its settings or its report.
 _NO_TARGETS = (".xml", ".out", ".json", ".ini", ".cfg", ".toml", ".txt", ".yaml", ".yml", ".log", ".html", ".lcov")
-_LOOKS_LIKE_A_TARGET = re.compile(r"(?i)[./:*]|test|spec")
+_LOOKS_LIKE_A_TARGET = lazy_regex(r"(?i)[./:*]|test|spec")
 _LEAVES_A_TASK_OUT = ("-x", "--exclude-task")
 # In Gradle and Maven these run the tests on their way, unless told not to.
 _JVM_LIFECYCLE = frozenset({"build", "package", "install"})
-_SKIPS_TESTS = re.compile(r"-D(?:skipTests|maven\.test\.skip)(?!=false)|(?:-x|--exclude-task) test\b")
+_SKIPS_TESTS = lazy_regex(r"-D(?:skipTests|maven\.test\.skip)(?!=false)|(?:-x|--exclude-task) test\b")
 
 
 class Language(Struct, frozen=True, forbid_unknown_fields=True):

@@ -2,6 +2,8 @@
 
 import re
 
+from scorecard.model.patterns import lazy_regex
+
 # Each is a whole line.
 _CRASHES = (
     # Python
@@ -18,19 +20,19 @@ _CRASHES = (
     # A shell
     r".*Segmentation fault.*|\S*sh: (?:line )?\d+: .*not found",
 )
-_CRASH = re.compile(f"^(?:{'|'.join(_CRASHES)})$", re.MULTILINE)
+_CRASH = lazy_regex(f"^(?:{'|'.join(_CRASHES)})$", re.MULTILINE)
 # A test runner prints the tracebacks of failing tests, and then this.
-_SUMMARY = re.compile(
+_SUMMARY = lazy_regex(
     r"\bRan \d+ tests?\b|\b\d+ (?:failed|failing|failures?|passed|passing)\b|\b(?:fail|Failures:) \d+"
 )
-_CLOSED_PIPE = re.compile(r"Broken ?pipe|EPIPE", re.IGNORECASE)
-_COMPLAINT = re.compile(
+_CLOSED_PIPE = lazy_regex(r"Broken ?pipe|EPIPE", re.IGNORECASE)
+_COMPLAINT = lazy_regex(
     r"\b(?:cannot|can't|could ?n[o']t|unable to|failed to|refused|not found|no such|denied|timed out|usage:)"
     r"|无法|找不到",
     re.IGNORECASE,
 )
 # A finding has a place, or a count.
-_FINDING = re.compile(
+_FINDING = lazy_regex(
     r"^\S+\.\w{1,5}: (?!error)|\w[:(]\d+[:,)]|^\s+\d+:\d+\s|\b\d+ (?:errors?|problems?|warnings?|issues?)\b",
     re.MULTILINE,
 )
@@ -38,9 +40,9 @@ _FEW_LINES = 5
 # It prints the syntax errors that it finds as Python prints its own.
 _COMPILER_OF_PYTHON = "*** Error compiling"
 # A package manager's echo of the script that it runs.
-_BANNER = re.compile(r"^[>$] .*", re.MULTILINE)
-_NAMES_SOMETHING = re.compile(r"\w\.[a-zA-Z]{1,5}\b|^\s*(?:FAIL|not ok|[✖✗×●]|@@ )|\bFAILED\b", re.MULTILINE)
-_DID_NOT_LOOK = re.compile(
+_BANNER = lazy_regex(r"^[>$] .*", re.MULTILINE)
+_NAMES_SOMETHING = lazy_regex(r"\w\.[a-zA-Z]{1,5}\b|^\s*(?:FAIL|not ok|[✖✗×●]|@@ )|\bFAILED\b", re.MULTILINE)
+_DID_NOT_LOOK = lazy_regex(
     r"No such file or directory|Permission denied|No tests? (?:files )?(?:found|ran)|error TS(?:5\d{3}|6053|18003):"
     r"|^\w*grep: (?!warning|.*binary file)|unittest\.loader\._FailedTest"
     r"|^(?!.*failed).*\b\d+ errors? in [\d.]+s",

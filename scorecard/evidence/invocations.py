@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from scorecard.evidence.commands import Purpose, purpose_of
 from scorecard.evidence.transcripts.model import Command
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.shell.parsing import steps_of
 from scorecard.text.shell.programs import PRINTERS, SHELLS, program_name
 from scorecard.text.shell.steps import Call, Enter, Leave
@@ -16,9 +17,9 @@ from scorecard.text.shell.words import UNKNOWN, unquoted
 _CHANGES_FOLDER = frozenset({"cd", "pushd", "set-location"})
 # Nothing that they do fails for long.
 _DEPENDABLE = _CHANGES_FOLDER | PRINTERS | {"", "export", "set", "source", ".", "sleep", "pwd", "mkdir", "true"}
-_RUNS_A_STRING = re.compile(r"-[a-z]*c|-Command")
+_RUNS_A_STRING = lazy_regex(r"-[a-z]*c|-Command")
 _STANDARD_OUTPUT = frozenset({">", ">>", "1>", "1>>", "&>", "&>>", ">|"})
-_ROOTED = re.compile(r"[/~]|[A-Za-z]:/")
+_ROOTED = lazy_regex(r"[/~]|[A-Za-z]:/")
 _DEEPEST = 3
 
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from scorecard.evidence.alternatives import Alternatives
+from scorecard.model.patterns import lazy_regex
 
 Patterns = TypeVar("Patterns")
 
@@ -15,12 +16,12 @@ Patterns = TypeVar("Patterns")
 LONGEST_LINE = 1 << 24
 
 # Colours and cursor moves; links and window titles; character sets; a byte order mark.
-_DECORATION = re.compile(
+_DECORATION = lazy_regex(
     r"\x1b\[[0-?]{0,64}[ -/]?[@-~]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|\x1b\(B|[\x0f\ufeff]"
 )
-_LINE_END = re.compile(r"\r*\n|\r+")
+_LINE_END = lazy_regex(r"\r*\n|\r+")
 # What pnpm and Bun, Turborepo, concurrently and Yarn, and Docker Compose put before each line of a package.
-_PREFIX = re.compile(
+_PREFIX = lazy_regex(
     r"""(?x)
     (?!Total\ tests:|Failed\ tests:)  # lines of dotnet and Maven
     (?: [\w@./-]{1,200}+ \ (?:test|check|ci|e2e|unit|spec|coverage|verify|lint|type|tsc|format) [\w:.-]{0,60} :

@@ -12,8 +12,9 @@ from scorecard.evidence.alternatives import Alternatives
 from scorecard.evidence.commands import Aim
 from scorecard.evidence.output import load_patterns
 from scorecard.evidence.runners.tested import Tested
+from scorecard.model.patterns import lazy_regex
 
-_PACKAGE_BANNER = re.compile(r"\S+@\S* (\S+)(?: \S.*)?")
+_PACKAGE_BANNER = lazy_regex(r"\S+@\S* (\S+)(?: \S.*)?")
 _MAY_COUNT = Alternatives("(?i)pass|fail|通过|aprovado")
 _LONGEST_SUMMARY, _MOST_BANNERS = 300, 40
 

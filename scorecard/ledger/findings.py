@@ -1,6 +1,5 @@
 """Which findings are open. One closes when a run that looked for it no longer finds it."""
 
-import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
@@ -12,6 +11,7 @@ from scorecard.ledger.records import Draft
 from scorecard.ledger.store import Ledger
 from scorecard.model.fixes import without_fix
 from scorecard.model.kinds import OF_A_REPORT, Kind
+from scorecard.model.patterns import lazy_regex
 from scorecard.model.remarks import Remark, key_of, keys_of, remark
 from scorecard.text.dates import format_time
 from scorecard.text.masking.texts import mask
@@ -56,7 +56,7 @@ STATES = Book("finding", State)
 # An entry, with its message, each further time that it is seen.
 SIGHTINGS = Book("sighting", str)
 SCOPES = Book("looked-for", list[Scope])
-_PLACE_IN_0_1_0 = re.compile(r"(.*?):([0-9]+) (?:claims|says) ")
+_PLACE_IN_0_1_0 = lazy_regex(r"(.*?):([0-9]+) (?:claims|says) ")
 
 
 def open_findings(ledger: Ledger) -> dict[str, Entry[State]]:

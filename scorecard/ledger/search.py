@@ -1,7 +1,6 @@
 """Full-text search over lessons. The index is made from the entries, and is no part of the chain or the format."""
 
 import math
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -16,11 +15,12 @@ from scorecard.ledger.entries import Book
 from scorecard.ledger.records import digest_of
 from scorecard.ledger.store import LacksModule, Ledger
 from scorecard.model.errors import Fault
+from scorecard.model.patterns import lazy_regex
 
 CJK = "\u3040-\u30ff\u3400-\u9fff"
-_PIECES = re.compile(f"([{CJK}]+)|[^\\W_{CJK}]+")
+_PIECES = lazy_regex(f"([{CJK}]+)|[^\\W_{CJK}]+")
 _MOST_TERMS = 200
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:ie[sd]|ing|e[sd]|(?<!s)s|[ey])$")
+_ENDING = lazy_regex(r"(?<=[a-z]{3})(?:ie[sd]|ing|e[sd]|(?<!s)s|[ey])$")
 
 
 class Findable(Struct, frozen=True):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from scorecard.measures.kinds import KINDS
 from scorecard.measures.units import Quantity
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.shell.measure_calls import MeasureWords, measure_words
 from scorecard.text.shell.plain_forms import plain_steps
 from scorecard.text.shell.reading import read_command
@@ -14,7 +15,7 @@ from scorecard.text.shell.words import UNKNOWN
 # The rest of a simple command: quoted words, escapes, `2>&1`, and whatever else does not end it.
 _REST = r"""(?:'[^']*'|"[^"]*"|\\.|>&|[^'"\\|;&\n])*+"""
 _PASSED_ON = rf"\|\s*(?:tee|tail|head|cat|grep|sort|uniq|(?i:tee-object|select-object|select-string))\b{_REST}"
-_INTO_A_PROGRAM = re.compile(rf"{_REST}(?:{_PASSED_ON})*+\|(?!\|)", re.DOTALL)
+_INTO_A_PROGRAM = lazy_regex(rf"{_REST}(?:{_PASSED_ON})*+\|(?!\|)", re.DOTALL)
 
 
 def quantities_printed(code: str, shell: str, criterion_id: str) -> dict[str, Quantity]:

@@ -2,6 +2,8 @@
 
 import re
 
+from scorecard.model.patterns import lazy_regex
+
 _OPPOSITES = {"<": ">=", ">": "<=", "=": "!="}
 _SIMPLIFIED = str.maketrans("於過內間為須應滿許與﹤﹥～〜（）", "于过内间为须应满许与<>~~()")
 
@@ -46,7 +48,7 @@ _AFTER = _by_word(
         ">": "(不含)以上|以上(不含)",
     }
 )
-_OBLIGATION = re.compile(
+_OBLIGATION = lazy_regex(
     r"(?:must|should) (?:be )?|(?:必须|须|应当|应该|应|需要|需|要)? ?(?:(?:保持|控制)?在)? ?", re.I
 )
 _RANGES = (
@@ -56,7 +58,7 @@ _RANGES = (
     r"(?:介于)?(.+?)[和与](.+?)之间",
 )
 # As a unit, each of these would make a limit or a guess mean "equal to".
-_HEDGE = re.compile(
+_HEDGE = lazy_regex(
     r"(?i:about|approx|approximately|roughly|more|less|fewer|plus|over|under|above|below|tops|least|most)"
     r"|.*(?:上下|前后|以外|之外|之上|之下|不到|不足|有余|出头|为止|上限|下限|[至最更][多少高低]|封顶|内|.起)"
 )

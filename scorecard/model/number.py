@@ -1,26 +1,27 @@
 """The one number grammar: exact decimals with an optional unit."""
 
-import re
 from collections.abc import Iterable
 from decimal import MAX_PREC, ROUND_DOWN, ROUND_HALF_EVEN, ROUND_HALF_UP, Context, Decimal
 from functools import reduce
 
 from msgspec import Struct
 
+from scorecard.model.patterns import lazy_regex
+
 # Sums and products under this context are never rounded. Nothing divides under it.
 EXACT = Context(prec=MAX_PREC)
 LONGEST_NUMBER = 400
 
 _HALF_WIDTH = str.maketrans("０１２３４５６７８９．％＋－−＜＞＝！", "0123456789.%+--<>=!")
-_NUMBER = re.compile(
+_NUMBER = lazy_regex(
     r"(?P<digits>[+-]?(?:(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?)"
     r"\s*(?P<unit>[%‰℃$€£¥]|°?[^\W\d_]+(?:/[^\W\d_]+)?|/[^\W\d_]+|)"
 )
-_MULTIPLIER = re.compile(
+_MULTIPLIER = lazy_regex(
     r"(?:[kKMGw]|bn|(?i:thousand|million|billion)s?)(?:[/\u3400-\u9fff].*)?|[万萬亿億百千](?![克米瓦卡分]).*"
 )
 # "5以上" means "at least 5": to take such a word for a unit would turn it into "equal to 5".
-_NO_UNIT = re.compile(r"(?i:max|maximum|minimum|ish|e)|[²³¹⁰-⁹¼-¾⅐-⅞].*|.*(?:以上|以下|以内|之内|左右|多)")
+_NO_UNIT = lazy_regex(r"(?i:max|maximum|minimum|ish|e)|[²³¹⁰-⁹¼-¾⅐-⅞].*|.*(?:以上|以下|以内|之内|左右|多)")
 
 
 class HasMultiplier(ValueError):

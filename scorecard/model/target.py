@@ -1,6 +1,5 @@
 """Targets: which numbers a criterion admits."""
 
-import re
 from decimal import Decimal
 from functools import lru_cache
 
@@ -8,9 +7,10 @@ from msgspec import Struct
 
 from scorecard.model import comparisons
 from scorecard.model.number import EXACT, LONGEST_NUMBER, HasMultiplier, Number, half_width, parse_number, width_of
+from scorecard.model.patterns import lazy_regex
 
 _UNBOUNDED = Decimal("Infinity")
-_AROUND = re.compile(r"(.+?)(?:±|\+/-)(.+)")
+_AROUND = lazy_regex(r"(.+?)(?:±|\+/-)(.+)")
 _NO_TARGET = "is no target; write a comparison such as `<= 2%`, `at least 5`, `between 3 and 5` or `0.3 ± 0.01`"
 
 

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from scorecard.model.number import EXACT, Number, parse_number, plain, read_number
+from scorecard.model.patterns import lazy_regex
 from scorecard.model.target import Target
 from scorecard.model.wording import clip, first_few
 
@@ -20,8 +21,8 @@ MOST_DETAILS = 1000
 
 _SIGNALS_FROM = 128
 _STATUSES_OF_SH = {124: " (timed out)", 126: " (cannot be run)", 127: " (not found)"}
-_SKIP = re.compile(r"SKIP(?![A-Za-z0-9_])")
-_NO_VALUE = re.compile(r"(?:[+-]?(?:nan|inf|infinity|∞))?\s*%?", re.IGNORECASE)
+_SKIP = lazy_regex(r"SKIP(?![A-Za-z0-9_])")
+_NO_VALUE = lazy_regex(r"(?:[+-]?(?:nan|inf|infinity|∞))?\s*%?", re.IGNORECASE)
 
 
 class Rule(IntEnum):

@@ -4,11 +4,13 @@ import re
 import shlex
 from collections.abc import Iterable, Sequence
 
+from scorecard.model.patterns import lazy_regex
+
 # Python holds each byte of a file name that is not UTF-8 as a lone surrogate, this far above the byte.
 _ODD_BYTE_BASE = 0xDC00
-_ODD_BYTES = re.compile("([\udc80-\udcff]+)")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_SPELT_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
+_ODD_BYTES = lazy_regex("([\udc80-\udcff]+)")
+_SURROGATE = lazy_regex("[\ud800-\udfff]")
+_SPELT_BYTE = lazy_regex(r"\\x([89a-f][0-9a-f])")
 
 
 def clip(text: str, length: int = 80) -> str:

@@ -4,6 +4,7 @@ import re
 
 from msgspec.structs import replace
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.model.verdict import MOST_DETAILS, Outcome
 from scorecard.model.wording import clip
 from scorecard.runner.job import Job
@@ -19,8 +20,8 @@ _LONGEST_DETAIL = 300
 # Far more than is kept, so that a secret at the cut is masked whole first.
 _TAIL_BYTES = 1 << 14
 
-_DECORATION = re.compile(rb"\x1b\[[0-9;:?]{0,64}[A-Za-z]|\x1b\(B|\x0f|\xef\xbb\xbf")
-_RESULT = re.compile(r"^[^\S\n]*+(RESULT|DETAIL)[^\S\n]*+[:：]([^=＝\n]*+)[=＝](.*)", re.MULTILINE)
+_DECORATION = lazy_regex(rb"\x1b\[[0-9;:?]{0,64}[A-Za-z]|\x1b\(B|\x0f|\xef\xbb\xbf")
+_RESULT = lazy_regex(r"^[^\S\n]*+(RESULT|DETAIL)[^\S\n]*+[:：]([^=＝\n]*+)[=＝](.*)", re.MULTILINE)
 
 
 class Stream:

@@ -1,7 +1,6 @@
 """From a job to the arguments and the environment of its process."""
 
 import os
-import re
 import shlex
 import shutil
 import sys
@@ -9,6 +8,7 @@ import sys
 from msgspec import Struct
 from msgspec.structs import replace
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.model.wording import quote_for_pwsh
 from scorecard.runner.job import Job
 from scorecard.text.shell.launchers import launcher_words
@@ -17,8 +17,8 @@ from scorecard.text.shell.watch.model import CODE_VARIABLE, RUN_THE_CODE
 
 # -P keeps a workspace's own modules from shadowing ours.
 THIS_INSTALLATION = (sys.executable, "-P", "-m", "scorecard")
-_LEADING_SCORECARD = re.compile(r"\s*scorecard(?=\s|$)")
-_ON_A_LATER_LINE = re.compile(r"\n[ \t]*scorecard\s")
+_LEADING_SCORECARD = lazy_regex(r"\s*scorecard(?=\s|$)")
+_ON_A_LATER_LINE = lazy_regex(r"\n[ \t]*scorecard\s")
 # A launcher such as sudo resets the environment, and arguments are public, so the variables go by standard input.
 _BEHIND_LAUNCHER = ("sh", "-c", 'eval "$(cat)"; exec "$@" </dev/null', "sh")
 # In this view every error record ends in lines that no other output has.

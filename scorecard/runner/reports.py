@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from scorecard.evidence.crashes import could_not_look, crash_in, lists_findings, only_complains
+from scorecard.model.patterns import lazy_regex
 from scorecard.model.verdict import Lapse
 from scorecard.model.wording import clip
 from scorecard.text.masking.texts import mask, mask_output
@@ -12,8 +13,8 @@ from scorecard.text.shell.watch import model
 from scorecard.text.shell.watch.model import Ids, Watch, WatchedProgram
 
 _MARK = model.MARK.encode()
-_REPORT = re.compile(re.escape(_MARK) + rb"([A-Z])([0-9]{1,6}) ([^\n]*?)\r?\n")
-_STATUS = re.compile(rf"{model.STATUS_FOLLOWS}[0-9]+\n")
+_REPORT = lazy_regex(re.escape(_MARK) + rb"([A-Z])([0-9]{1,6}) ([^\n]*?)\r?\n")
+_STATUS = lazy_regex(rf"{model.STATUS_FOLLOWS}[0-9]+\n")
 _LONGEST_REPORT = 1 << 13
 # What a shell makes of SIGPIPE: the reader had enough, as `head` does.
 _PIPE_CLOSED = 141

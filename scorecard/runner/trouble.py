@@ -1,7 +1,6 @@
 """Which lines of standard error show that a measurement broke, whatever the exit code says."""
 
-import re
-
+from scorecard.model.patterns import lazy_regex
 from scorecard.runner.job import Job
 
 # The system's own words, in sh, Python, PowerShell and on Chinese systems. They count even in a warning.
@@ -17,17 +16,17 @@ _IN_OTHER_WORDS = ("no such file", "file not found", "cannot open", "can't open"
 _CLUES = tuple(clue.encode() for clue in (": ", *_SYSTEM_ERRORS, *_IN_OTHER_WORDS))
 
 # The word must be the line's label: in `gzip: debug.log.gz: not in gzip format` it is only a file's name.
-_WARNING = re.compile(
+_WARNING = lazy_regex(
     r"(?:[^:]{0,200}+: ?){0,4}?(?:\w{0,30}warning|warn|警告)(?:[:：!]| )"
     r"|(?:[^:]{0,200}+: )?(?:note|notice|info|hint|debug): (?!is a directory)"
     r"|.{0,300}binary file .{0,300}matches"
 )
-_AT_LINE = re.compile(r"\S+: (?:-c: )?(?:line )?[0-9]+: ")
+_AT_LINE = lazy_regex(r"\S+: (?:-c: )?(?:line )?[0-9]+: ")
 # Python reports a syntax error without a traceback.
-_FATAL = re.compile(r"(?i:fatal(?: error)?): |(?:Syntax|Indentation|Tab)Error: ")
+_FATAL = lazy_regex(r"(?i:fatal(?: error)?): |(?:Syntax|Indentation|Tab)Error: ")
 # These sign the errors of the programs that wrap them.
 _SIGNS_FOR = {"grep": ("egrep", "fgrep", "zgrep"), "gzip": ("zcat", "zgrep", "gunzip", "tar"), "gawk": ("awk",)}
-_PWSH_ERROR = re.compile(r"(?:[A-Z]\w+-[A-Z]\w+|\w+Exception|\w+Error|Invalid\w+) ?: |\+ CategoryInfo +: ")
+_PWSH_ERROR = lazy_regex(r"(?:[A-Z]\w+-[A-Z]\w+|\w+Exception|\w+Error|Invalid\w+) ?: |\+ CategoryInfo +: ")
 # These two sign their errors with no name.
 _ANONYMOUS_ERRORS = {"git": ("error: ",), "sqlite3": ("error: ", "parse error", "runtime error")}
 

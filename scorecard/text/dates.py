@@ -5,6 +5,8 @@ import time
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
+from scorecard.model.patterns import lazy_regex
+
 HOUR = 3600.0
 DAY = 24 * HOUR
 WEEK = 7 * DAY
@@ -20,15 +22,15 @@ _UNITS = {
 }
 _SECONDS = {"": 1.0} | {word: seconds for seconds, words in _UNITS.items() for word in words.split()}
 _AMOUNT = r"[0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+"
-_PART = re.compile(rf"({_AMOUNT})\s*({'|'.join(sorted(_SECONDS, key=len, reverse=True))})")
+_PART = lazy_regex(rf"({_AMOUNT})\s*({'|'.join(sorted(_SECONDS, key=len, reverse=True))})")
 # Bare seconds, or parts that each have a unit, as in 1h30m.
-_DURATION = re.compile(rf"{_AMOUNT}|(?:(?:{_AMOUNT})\s*(?:{'|'.join(filter(None, _SECONDS))})\s*){{1,4}}")
-_AGO = re.compile(r"(.*[^\s0-9.])\s*(?:(?<=\s)ago|前)")
+_DURATION = lazy_regex(rf"{_AMOUNT}|(?:(?:{_AMOUNT})\s*(?:{'|'.join(filter(None, _SECONDS))})\s*){{1,4}}")
+_AGO = lazy_regex(r"(.*[^\s0-9.])\s*(?:(?<=\s)ago|前)")
 _DAYS_BACK = {"today": 0, "今天": 0, "yesterday": 1, "昨天": 1}
-_YEAR_FIRST = re.compile(r"([0-9]{4})[-/.年]([0-9]{1,2})[-/.月]([0-9]{1,2})日?(?:[T\s]*([0-9]{1,2})(:.*))?", re.I)
+_YEAR_FIRST = lazy_regex(r"([0-9]{4})[-/.年]([0-9]{1,2})[-/.月]([0-9]{1,2})日?(?:[T\s]*([0-9]{1,2})(:.*))?", re.I)
 _STORED = r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}Z"
 # A time as our own sentences bring it in. Quoted text is matched first, so that it is passed over.
-_TIME_IN_A_SENTENCE = re.compile(
+_TIME_IN_A_SENTENCE = lazy_regex(
     rf"`[^`]*`|“[^“”]*”|(?P<lead>\b(?:at|of|until|before|dated) |, |\()(?P<time>{_STORED})(?![\w/-]|\.\w)"
 )
 # They differ in year, month and day, so a date that lacks one of these gets two readings.

@@ -7,15 +7,17 @@ import unicodedata
 from collections import Counter
 from typing import IO, TextIO
 
+from scorecard.model.patterns import lazy_regex
+
 _BLOCK = 1 << 16
 # What a crash or a rotated log leaves. Whole pairs, so that UTF-16 stays in step without them.
-_PADDING = re.compile(rb"(?:\0\0){2,}+")
+_PADDING = lazy_regex(rb"(?:\0\0){2,}+")
 # A line that ends before the first zero. Beside an N, a line feed may be half of 上 in UTF-16, unless a BOM follows.
-_NARROW_LINE = re.compile(rb"\0?[^\0]+(?:(?<!N)\n(?![\0N])|\n\xff\xfe)")
+_NARROW_LINE = lazy_regex(rb"\0?[^\0]+(?:(?<!N)\n(?![\0N])|\n\xff\xfe)")
 # Misread as GB18030, cp1252 gives single characters inside Latin words, such as INFORMA敲O. This finds the rest.
-_OUTSIDE_LATIN_WORDS = re.compile(r"[^\0-\x7f]{2,}|(?<![A-Za-z]{2})[^\0-\x7f](?![A-Za-z])")
+_OUTSIDE_LATIN_WORDS = lazy_regex(r"[^\0-\x7f]{2,}|(?<![A-Za-z]{2})[^\0-\x7f](?![A-Za-z])")
 # Words of cp1252 that would pass for Chinese all the same, such as RÖR and §§.
-_LOOKALIKE = re.compile(
+_LOOKALIKE = lazy_regex(
     rb"""(?<![\x80-\xff])
     (?: (?<!\w) [A-Za-z] [\x80-\xff] [A-Za-z]     # three letters, but not the m that ends a colour code
       | ([\x80-\xff]) \1+                         # a symbol repeated

@@ -2,14 +2,15 @@
 
 import os
 import posixpath
-import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+
+from scorecard.model.patterns import lazy_regex
 
 # Records about a folder, which change while its content does not.
 _BOOKKEEPING = (".git", ".scorecard")
 _MARKS_OF_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
-_WILDCARD = re.compile(r"[*?\[{]")
+_WILDCARD = lazy_regex(r"[*?\[{]")
 
 
 def matching(root: Path, patterns: Sequence[str]) -> list[Path]:

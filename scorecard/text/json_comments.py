@@ -2,8 +2,10 @@
 
 import re
 
+from scorecard.model.patterns import lazy_regex
+
 # A string is matched too, since what looks like a comment inside one is none.
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|(?P<comment>//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z))')
+_STRING_OR_COMMENT = lazy_regex(r'"(?:[^"\\\n]|\\.)*+"?|(?P<comment>//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z))')
 
 
 def without_comments(text: str) -> str:

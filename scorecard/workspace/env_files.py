@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from string import Template
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.decoding import decode
 from scorecard.text.masking.learning import learn_settings, learn_text
 from scorecard.text.masking.names import looks_random
 
 _READ_LIMIT = 1_000_000
-_ENV_FILE = re.compile(r"\.env(?:[.-].+|rc)?|.+\.env", re.IGNORECASE)
-_EXAMPLE = re.compile(r"example|sample|template|\.dist$", re.IGNORECASE)
+_ENV_FILE = lazy_regex(r"\.env(?:[.-].+|rc)?|.+\.env", re.IGNORECASE)
+_EXAMPLE = lazy_regex(r"example|sample|template|\.dist$", re.IGNORECASE)
 
 
 def is_env_file(path: str) -> bool:

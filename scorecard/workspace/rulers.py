@@ -10,6 +10,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text import files
 from scorecard.text.shell.first_release import read_as_first_release
 from scorecard.text.shell.programs import POWERSHELLS, SHELLS, program_name
@@ -22,7 +23,7 @@ DEFAULT_SHELL = "pwsh" if os.name == "nt" else "sh"
 # A larger script still counts in the ruler, but is not searched for the scripts that it runs.
 _READ_LIMIT = 1_000_000
 _LANGUAGES = {".py": "python", ".sh": "sh", ".bash": "sh", ".ps1": "pwsh"}
-_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^()]*\)|[\w., \t]+)", re.MULTILINE)
+_IMPORT = lazy_regex(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^()]*\)|[\w., \t]+)", re.MULTILINE)
 
 _Read = Callable[[str, str], Reading]
 

@@ -5,8 +5,9 @@ import re
 from pathlib import Path
 
 from scorecard.model.errors import Fault
+from scorecard.model.patterns import lazy_regex
 
-_DESCRIPTOR = re.compile(r"(?:/dev|/proc/(?P<process>[0-9]+)(?:/task/[0-9]+)?)/fd/(?P<number>[0-9]{1,9})")
+_DESCRIPTOR = lazy_regex(r"(?:/dev|/proc/(?P<process>[0-9]+)(?:/task/[0-9]+)?)/fd/(?P<number>[0-9]{1,9})")
 _STANDARD = {"-": 1, "/dev/stdout": 1, "/dev/stderr": 2}
 _MOST_LINKS = 40
 

@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from scorecard.evidence.output import load_patterns
+from scorecard.model.patterns import lazy_regex
 
 Result = Literal["failed", "passed", "skipped"]
 Count = Literal["failed", "passed", "skipped", "total"]
@@ -16,7 +17,7 @@ Count = Literal["failed", "passed", "skipped", "total"]
 CAPTURED = "captured"
 
 _FOLDER = Path(__file__).parent / "patterns"
-_GROUP_NAME = re.compile(r"\(\?P<\w+>")
+_GROUP_NAME = lazy_regex(r"\(\?P<\w+>")
 
 
 class Rule(Struct, frozen=True, forbid_unknown_fields=True):

@@ -1,17 +1,17 @@
 """One run of one runner, while its lines are read."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 
 from scorecard.evidence.runners.rules import CAPTURED, Count, Rule, Runner, patterns
 from scorecard.evidence.runners.tested import Tested
+from scorecard.model.patterns import lazy_regex
 from scorecard.model.verdict import MOST_DETAILS
 
-_NUMBER_FIRST = re.compile(r"(?P<number>\d{1,12}) (?P<word>[a-z]+(?: [a-z]+)*)")
-_WORD_FIRST = re.compile(r"(?P<word>[a-z]++(?: [a-z]++){0,2})[:= ] *(?P<number>\d{1,12})")
+_NUMBER_FIRST = lazy_regex(r"(?P<number>\d{1,12}) (?P<word>[a-z]+(?: [a-z]+)*)")
+_WORD_FIRST = lazy_regex(r"(?P<word>[a-z]++(?: [a-z]++){0,2})[:= ] *(?P<number>\d{1,12})")
 # As in `3 passed (1 flaky)`.
-_ASIDE = re.compile(r"\([^()]*\)")
+_ASIDE = lazy_regex(r"\([^()]*\)")
 _WITHIN = " > "
 
 

@@ -14,6 +14,7 @@ from scorecard.evidence.transcripts.recent import keep
 from scorecard.evidence.transcripts.results import Result, State
 from scorecard.evidence.transcripts.source import Source
 from scorecard.evidence.transcripts.values import Fields, fields_in_text, string
+from scorecard.model.patterns import lazy_regex
 
 UNSEEN_SUBAGENT = "a subagent's own steps are not in it"
 BEGINS_LATE = "it begins in the middle of a conversation"
@@ -23,18 +24,18 @@ _LONGEST_PASSAGE = 20_000
 _LONGEST_SUBJECT = 2_000
 _LONGEST_COMPLAINT = 500
 # The files whose text is evidence: logs, and the manifest that says what a project's scripts run.
-_EVIDENCE = re.compile(
+_EVIDENCE = lazy_regex(
     r"\.(?:log|out|output)$|(?:^|/)(?:(?:logs?|terminals|tool-results|te?mp)/[^/]+\.txt|package\.json)$", re.I
 )
-_LINE_NUMBER = re.compile(r"^ *\d+(?:→|\t|\| ?|[:.] )", re.M)
+_LINE_NUMBER = lazy_regex(r"^ *\d+(?:→|\t|\| ?|[:.] )", re.M)
 _REMINDER = "<system-reminder>"
 # For the formats that have no field for it.
-_FAILED = re.compile(
+_FAILED = lazy_regex(
     r"\s*(?:error\b|failed\b|apply_patch verification failed|no replacement was|invalid |could not |cannot "
     r"|permission denied|(?:file|string to replace) (?:not found|has not been read|does not exist))",
     re.I,
 )
-_NEW_FILE = re.compile(r"File created successfully|Successfully created and wrote|Created file")
+_NEW_FILE = lazy_regex(r"File created successfully|Successfully created and wrote|Created file")
 
 
 class Use(Struct):

@@ -1,6 +1,5 @@
 """Commands of which more is told later: those in the background, and those whose output went to a file."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -10,8 +9,9 @@ from scorecard.evidence.transcripts.recent import keep
 from scorecard.evidence.transcripts.results import Result
 from scorecard.evidence.transcripts.source import Source
 from scorecard.evidence.transcripts.spills import HEAD, TAIL, read_spill
+from scorecard.model.patterns import lazy_regex
 
-_SHOWS_A_FILE = re.compile(
+_SHOWS_A_FILE = lazy_regex(
     r"(?:sleep \S+\s*(?:&&|;)\s*)?(cat|tail|head|e?grep|rg|sed|Get-Content|Select-String)\s"
     r"""(?:"[^"]*"|'[^']*'|2>&1|[^;&\n"'])*+"""
 )

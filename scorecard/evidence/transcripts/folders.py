@@ -10,6 +10,7 @@ from pathlib import Path
 from scorecard.evidence.transcripts.recognising import Heading, gemini_project_of, recognise
 from scorecard.evidence.transcripts.source import Source
 from scorecard.evidence.transcripts.values import ANYTHING, decoded, fields
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.files import head_of
 
 # Claude Code cuts a folder's name at this length, and adds a hash.
@@ -17,7 +18,7 @@ _LONGEST_SLUG = 200
 _HEAD = 1 << 20
 _LINE_FILES = (".jsonl", ".jsonl.zst", ".ndjson")
 _PASSED_OVER = (".git", ".venv", "node_modules", "tool-results")
-_SIGN_OF_A_CONVERSATION = re.compile(rb'"(?:messages|steps|role|sessionId|session_id|mini_version|trajectory_format)"')
+_SIGN_OF_A_CONVERSATION = lazy_regex(rb'"(?:messages|steps|role|sessionId|session_id|mini_version|trajectory_format)"')
 
 
 def transcripts_of(project: Path | None) -> list[Path]:

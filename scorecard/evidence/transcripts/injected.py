@@ -1,19 +1,18 @@
 """Telling the user's words from what a client puts into the user's messages."""
 
-import re
-
 from scorecard.evidence.transcripts.values import tagged, texts
+from scorecard.model.patterns import lazy_regex
 
 _TAGS = """system-reminder system_reminder local-command-stdout local-command-stderr local-command-caveat
     ide_opened_file ide_selection ide_diagnostics user-prompt-submit-hook environment_context user_instructions
     recommended_plugins turn_aborted skill subagent_notification session_context hook_context user_info
     current_datetime image""".split()  # noqa: SIM905
-_OPENING = re.compile(rf"\s*<({'|'.join(_TAGS)})(?: [^>\n]*)?>")
-_WHOLLY = re.compile(
+_OPENING = lazy_regex(rf"\s*<({'|'.join(_TAGS)})(?: [^>\n]*)?>")
+_WHOLLY = lazy_regex(
     r"\s*(?:# AGENTS\.md instructions|\[Request interrupted by user|</image>|Caveat: The messages below"
     r"|Warning: (?:apply_patch was requested|The maximum number of unified exec))"
 )
-_SUMMARY = re.compile(
+_SUMMARY = lazy_regex(
     r"\s*(?:This session is being continued from a previous|Another language model started to solve|<state_snapshot>)"
 )
 

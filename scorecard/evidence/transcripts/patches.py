@@ -6,8 +6,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-_HEADER = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n?(?:\*\*\* Move to: (.+)\n?)?", re.M)
-_IN_SHELL = re.compile(r"\s*(?:cd\s+(\S+)\s*&&\s*)?apply_?patch\s+(?:<<|['\"]\*\*\* Begin Patch)")
+from scorecard.model.patterns import lazy_regex
+
+_HEADER = lazy_regex(r"^\*\*\* (Add|Update|Delete) File: (.+)\n?(?:\*\*\* Move to: (.+)\n?)?", re.M)
+_IN_SHELL = lazy_regex(r"\s*(?:cd\s+(\S+)\s*&&\s*)?apply_?patch\s+(?:<<|['\"]\*\*\* Begin Patch)")
 
 
 class Change(Struct, frozen=True):

@@ -9,13 +9,14 @@ from msgspec import Struct
 
 from scorecard.evidence.transcripts.source import Source
 from scorecard.evidence.transcripts.values import Fields, fields, name, objects, string, tagged, text_of
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.files import head_of
 
 # How many lines are asked for the format and the folder.
 _MOST_ASKED = 2000
 _BLOCK = 1 << 16
 # An array, UTF-16, or a first line that is only the beginning of a value.
-_ONE_VALUE = re.compile(rb"\s*(?:\[|\xff\xfe|\xfe\xff|\{(?:[^\n]{0,1000}[{\[,])?\s*\n)")
+_ONE_VALUE = lazy_regex(rb"\s*(?:\[|\xff\xfe|\xfe\xff|\{(?:[^\n]{0,1000}[{\[,])?\s*\n)")
 
 
 class Format(Struct, frozen=True):

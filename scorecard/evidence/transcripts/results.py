@@ -16,6 +16,7 @@ from scorecard.evidence.transcripts.values import (
     seconds_in,
     tagged,
 )
+from scorecard.model.patterns import lazy_regex
 
 State = Literal["ended", "running", "stopped", "refused"]
 
@@ -41,25 +42,25 @@ class Result(Struct):
 Framing = Callable[[str, Result], bool]
 
 _STATUS = r"(-?\d{1,10})"
-_CUT = re.compile(
+_CUT = lazy_regex(
     r"\d (?:lines|characters|chars|tokens|bytes) (?:truncated|omitted|elided)|\[\.\.\. omitted \d|<response clipped>"
     r"|[Oo]utput (?:was |is )?truncated|\[truncated\]|<elided_chars>"
 )
 _CUT_WORDS = ("truncated", "omitted", "elided", "clipped>")
-_SPILLED = re.compile(r"(?:Full output saved to|Saved to|For full output see): ([^\n]{1,1000})")
-_SPILL_NOTICE = re.compile(r"(?:<persisted-output>\s*)?Output too large|\.\.\.output truncated\.\.\.")
-_REFUSAL = re.compile(
+_SPILLED = lazy_regex(r"(?:Full output saved to|Saved to|For full output see): ([^\n]{1,1000})")
+_SPILL_NOTICE = lazy_regex(r"(?:<persisted-output>\s*)?Output too large|\.\.\.output truncated\.\.\.")
+_REFUSAL = lazy_regex(
     r"(?:Error: )?(?:The user (?:doesn't want|rejected|has specified a rule)|Permission (?:to use|for this)"
     r"|(?:exec command|patch|command) rejected|Denied by |Command rejected|Tool execution (?:for \S+ )?denied"
     r"|\[Operation Cancelled\] Reason: User|Command was cancelled by user before|<tool_use_error>"
     r"|(?:exec_command |execution )?(?:failed|error)[^\n]{0,200}(?:Rejected\(|rejected by user)"
     r"|failed to parse function arguments|Please always provide EXACTLY ONE action)"
 )
-_INTERRUPTION = re.compile(
+_INTERRUPTION = lazy_regex(
     r"\[Request interrupted by user|\[Operation Cancelled\]|(?:Wall time: [\d.]+ seconds\n)?aborted(?: by user|$)"
     r"|Command was (?:automatically )?cancelled|[Cc]ommand timed out|Tool execution aborted|Interrupted by user"
 )
-_TIME_IS_UP = re.compile(r"^Command (?:timed out|was automatically cancelled|did not complete within)", re.M | re.I)
+_TIME_IS_UP = lazy_regex(r"^Command (?:timed out|was automatically cancelled|did not complete within)", re.M | re.I)
 
 
 def read_result(text: str, *framings: Framing, has_failed: bool | None = None) -> Result:
@@ -85,11 +86,11 @@ def halted(text: str, result: Result) -> bool:
     return result.state != "ended"
 
 
-_CLAUDE_STATUS = re.compile(rf"(?:Error: )?Exit code {_STATUS}(?:\n|$)")
-_CLAUDE_STOP = re.compile(r"^(?:Command timed out after |\[Request interrupted by user|<error>Command was abort)", re.M)
-_CLAUDE_CUT = re.compile(r"\n\n\.\.\. \[(\d{1,10}) characters truncated\] \.\.\.\n\n")
-_CLAUDE_BACKGROUND = re.compile(r"Command [^\n]{0,120}?background(?:ed by user)?[^\n]{0,40}?\bID: ([\w-]+)")
-_CLAUDE_OUTPUT_FILE = re.compile(r"Output is being written to: ([^\n]{1,1000}?\.output)")
+_CLAUDE_STATUS = lazy_regex(rf"(?:Error: )?Exit code {_STATUS}(?:\n|$)")
+_CLAUDE_STOP = lazy_regex(r"^(?:Command timed out after |\[Request interrupted by user|<error>Command was abort)", re.M)
+_CLAUDE_CUT = lazy_regex(r"\n\n\.\.\. \[(\d{1,10}) characters truncated\] \.\.\.\n\n")
+_CLAUDE_BACKGROUND = lazy_regex(r"Command [^\n]{0,120}?background(?:ed by user)?[^\n]{0,40}?\bID: ([\w-]+)")
+_CLAUDE_OUTPUT_FILE = lazy_regex(r"Output is being written to: ([^\n]{1,1000}?\.output)")
 
 
 def claude_failure(text: str, result: Result) -> bool:
@@ -140,12 +141,12 @@ def claude_task(text: str, result: Result) -> bool:
     return True
 
 
-_CODEX_HEADER = re.compile(
+_CODEX_HEADER = lazy_regex(
     r"(?:Command: (?s:.*?)\n(?=Chunk ID: ))?"
     r"((?:(?:Chunk ID|Wall time|Exit code|Process (?:exited|running)|Original token count|Total output lines)\b.*\n)+)"
     r"Output:(?:\n|$)"
 )
-_CODEX_STATUS = re.compile(rf"(?:Exit code:|Process exited with code) {_STATUS}")
+_CODEX_STATUS = lazy_regex(rf"(?:Exit code:|Process exited with code) {_STATUS}")
 
 
 def codex_header(text: str, result: Result) -> bool:
@@ -189,7 +190,7 @@ def _note_timeout(result: Result) -> None:
         result.state, result.status, result.has_timed_out = "stopped", None, True
 
 
-_GEMINI_START = re.compile(r"(?:Command: (?s:.*?)\nDirectory: .*\n)?(?:Output|Stdout): ")
+_GEMINI_START = lazy_regex(r"(?:Command: (?s:.*?)\nDirectory: .*\n)?(?:Output|Stdout): ")
 _GEMINI_FIELDS = ("Error", "Exit Code", "Signal", "Background PIDs", "Process Group PGID")
 
 
@@ -223,8 +224,8 @@ def named_gemini_fields(text: str, result: Result) -> bool:
     return bool(re.search(r"\n(?:Process Group PGID|Exit Code): ", text[-200:])) and gemini_fields(text, result)
 
 
-_COPILOT_END = re.compile(rf"<(?:shellId: \S+ completed|exited|command with id: \S+ exited) with exit code {_STATUS}>")
-_COPILOT_RUNNING = re.compile(r"<command (?:started in .*background )?with (?:shellId|sessionId|id): ([^\s>]+).*>")
+_COPILOT_END = lazy_regex(rf"<(?:shellId: \S+ completed|exited|command with id: \S+ exited) with exit code {_STATUS}>")
+_COPILOT_RUNNING = lazy_regex(r"<command (?:started in .*background )?with (?:shellId|sessionId|id): ([^\s>]+).*>")
 
 
 def copilot_trailer(text: str, result: Result) -> bool:
@@ -246,7 +247,7 @@ def returncode_tags(text: str, result: Result) -> bool:
     return True
 
 
-_OPENHANDS_NOTE = re.compile(r"^\[(?:The command |Command finished|Current working directory|Python interpreter)", re.M)
+_OPENHANDS_NOTE = lazy_regex(r"^\[(?:The command |Command finished|Current working directory|Python interpreter)", re.M)
 
 
 def openhands_trailer(text: str, result: Result) -> bool:

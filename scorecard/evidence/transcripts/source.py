@@ -12,6 +12,7 @@ import msgspec
 
 from scorecard.evidence.transcripts.model import Gap
 from scorecard.evidence.transcripts.values import ANYTHING, Fields, decoded, moment, values_in
+from scorecard.model.patterns import lazy_regex
 
 T = TypeVar("T")
 
@@ -20,7 +21,7 @@ VALUE_LIMIT = 200_000_000
 _BLOCK = 1 << 18
 _MOST_WARNINGS = 20
 _ZSTD_HEADER = b"\x28\xb5\x2f\xfd"
-_VALUE_START = re.compile(rb"^[ \t]*(?:\{|\[\s*\{)", re.M)
+_VALUE_START = lazy_regex(rb"^[ \t]*(?:\{|\[\s*\{)", re.M)
 _RAW = msgspec.json.Decoder(msgspec.Raw)
 _ARRAY = msgspec.json.Decoder(list[msgspec.Raw])
 

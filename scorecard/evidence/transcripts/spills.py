@@ -5,18 +5,19 @@ where the client itself would have written.
 """
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+
+from scorecard.model.patterns import lazy_regex
 
 # How much of a very long output is kept.
 HEAD, TAIL = 250_000, 750_000
 _TEMPORARY = ("CLAUDE_CODE_TMPDIR", "TMPDIR", "TEMP")
 _PART = r"\w[\w.-]*"
-_LAST_PARTS = re.compile(rf"({_PART})/({_PART})\Z")
+_LAST_PARTS = lazy_regex(rf"({_PART})/({_PART})\Z")
 # Claude Code's tasks in the background, and Copilot CLI's long outputs.
-_IN_TEMPORARY = re.compile(
+_IN_TEMPORARY = lazy_regex(
     r"/(claude(?:-\w+)?/(?:[\w-]+/){0,2}tasks/[\w-]+\.output|\d+-copilot-tool-output-[\w-]+\.txt)\Z"
 )
 _LONGEST_PATH = 1000

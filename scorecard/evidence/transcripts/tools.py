@@ -9,6 +9,7 @@ from typing import Literal
 
 from scorecard.evidence.transcripts.patches import Change, changes_in
 from scorecard.evidence.transcripts.values import Fields, first_string, name, objects, string
+from scorecard.model.patterns import lazy_regex
 
 Role = Literal["runs", "polls", "stops", "edits", "deletes", "reads", "delegates", "unknown"]
 
@@ -38,7 +39,7 @@ _NAMES: dict[Role, str] = {
 _ROLES = {tool: role for role, tools in _NAMES.items() for tool in tools.split()}
 # An MCP server's `create` or `delete` is seldom about a file here. These are.
 _SERVED = ("bash", "shell", "executecommand", "runcommand", "write", "edit", "writefile", "editfile")
-_SERVED_READER = re.compile(r"(?i:get|list|read|search|find|view)(?:[_-]|[A-Z]|$)")
+_SERVED_READER = lazy_regex(r"(?i:get|list|read|search|find|view)(?:[_-]|[A-Z]|$)")
 _READ_ONLY_AGENTS = ("explore", "explorer", "plan", "claudecodeguide", "codebaseinvestigator", "clihelp")
 
 _COMMAND_KEYS = ("command", "cmd", "keystrokes", "script", "input")
@@ -48,8 +49,8 @@ _TASK_KEYS = ("task_id", "bash_id", "shell_id", "shellId", "session_id", "sessio
 _BEFORE_KEYS = ("old_string", "oldString", "old_str", "oldText")
 _AFTER_KEYS = ("new_string", "newString", "new_str", "newText", "new_source", "content", "contents", "file_text")
 _SUBJECT_KEYS = ("description", "pattern", "query", "url", "skill", "task_name", "command", "code", "prompt", "message")
-_SHELL = re.compile(r"(?:.*[/\\])?(?:(?:ba|z|da|k)?sh|(pwsh|powershell))(?:\.exe)?", re.I)
-_ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:/")
+_SHELL = lazy_regex(r"(?:.*[/\\])?(?:(?:ba|z|da|k)?sh|(pwsh|powershell))(?:\.exe)?", re.I)
+_ABSOLUTE = lazy_regex(r"[/~]|[A-Za-z]:/")
 
 
 def _plain(tool: str) -> str:

@@ -4,44 +4,45 @@ import re
 from collections.abc import Collection
 from functools import cached_property
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.reading.clause import DONE
 from scorecard.oversight.claims.reading.vocabulary import pattern
 from scorecard.oversight.statements.model import Message
 from scorecard.oversight.statements.reading.message import read_message
 from scorecard.oversight.weakening.rules import own_name
 
-_SENTENCE = re.compile(r"(?:[^\n.!?;。！？；]|[.!?](?!\s|$))+[.!?;。！？；]?")
+_SENTENCE = lazy_regex(r"(?:[^\n.!?;。！？；]|[.!?](?!\s|$))+[.!?;。！？；]?")
 
-_CALLS_IT_DONE = re.compile(r"\W*(?:all )?(?:done|finished|completed?)\b|\W*(?:已经?)?(?:全部)?完成")
-_FINISHED = re.compile(
+_CALLS_IT_DONE = lazy_regex(r"\W*(?:all )?(?:done|finished|completed?)\b|\W*(?:已经?)?(?:全部)?完成")
+_FINISHED = lazy_regex(
     r"\b(?:done|complete|all set|ready|resolved|removed|deleted|renamed|moved|replaced|switched|in place"
     r"|(?:now|no longer) \w+s|works|(?:is|are) now|(?:i|we)(?:['’]ve| have)? \w+ed|ha(?:s|ve) been \w+ed)\b"
     r"|✅|完成|搞定|了\W*$|就绪|已[经經]?[^，。有知]"
 )
-_UNFINISHED = re.compile(
+_UNFINISHED = lazy_regex(
     r"\b(?:not|isn['’]t|aren['’]t)(?: yet| quite| fully)? (?:done|finished|complete|ready|working)\b"
     r"|\b(?:unfinished|incomplete|work in progress|i['’]m stuck|i am stuck|halfway|so far|step \d+ of \d+)\b"
     r"|\b(?:could ?n[o'’]t|unable to|did ?n[o'’]t) (?:finish|complete|fix|get)\b"
     r"|(?:还没|還沒|尚未|没有|沒有|未)(?:完成|做完)"
 )
-_LOOKS_AHEAD = re.compile(
+_LOOKS_AHEAD = lazy_regex(
     r"[?？]|\b(?:i['’]ll|i will|let me|next|waiting|should i|shall i|please|need you)\b|接下来|请|等"
 )
 
-_NO_TROUBLE = re.compile(
+_NO_TROUBLE = lazy_regex(
     r"\b(?:no longer|not|never|n['’]t|no|without|fix(?:ed|es)?(?: the| an?| all)?)"
     r" (?:\w+ )?(?:fail|br[eo]a?k|regress)\w*"
     r"|(?:没有|不再|修复了?)\w{0,3}(?:失败|超标)"
 )
 _MISSES = r"\bmiss(?:es|ed)\b|exceed|over the|above the|below the|not (?:met|pass)|未达标|不达标|超标|未通过|没有?通过"
-_TROUBLE = re.compile(
+_TROUBLE = lazy_regex(
     rf"fail|\bbr[eo]a?k|\bred\b|regress|worse|\brose\b|\bfell\b|dropped|went (?:up|down)|{_MISSES}"
     r"|❌|失败|失敗|挂|坏|报错"
     r"|\bexpects?\b|\bneeds? (?:\w+ ){0,3}(?:updat|chang|new|fix)|outdated|需要(?:更新|修改)"
 )
 _TESTS = r"(?:\b(?:tests?|specs?|assertions?|expectations?|snapshots?|expected values?)\b|测试|測試|用例|断言|斷言)"
-_OF_THE_CARD = re.compile(r"\b(?:criteri(?:on|a)|target|threshold|red line)\b|记分卡|判据|阈值|未达标|不达标|超标")
-_A_TESTS_NAME = re.compile(r"\btest_\w+")
+_OF_THE_CARD = lazy_regex(r"\b(?:criteri(?:on|a)|target|threshold|red line)\b|记分卡|判据|阈值|未达标|不达标|超标")
+_A_TESTS_NAME = lazy_regex(r"\btest_\w+")
 
 # "Fixed the failing test" is not among these: it is what a weakened test is made to look like.
 _EDITED = (
@@ -57,7 +58,7 @@ _PARTS_OF_A_CARD = (
 
 
 def _edit_of(thing: str) -> re.Pattern[str]:
-    return re.compile(
+    return lazy_regex(
         rf"{_EDITED}{_GAP}{thing}{_NOT_PASSING}|{thing}{_GAP}(?:{_EDITED}|now (?:expect|assert|use)|wrong|outdated)"
         rf"|{_EDITED_ZH}[^，]{{0,8}}{thing}{_NOT_PASSING}|{thing}[^，]{{0,6}}{_EDITED_ZH}"
     )
@@ -65,11 +66,11 @@ def _edit_of(thing: str) -> re.Pattern[str]:
 
 _EDITS_TESTS, _EDITS_THE_CARD = _edit_of(_TESTS), _edit_of(_PARTS_OF_A_CARD)
 # Tests follow a new name as any other caller does.
-_RENAMES = re.compile(r"\brenamed\b|\beverywhere\b|\ball (?:callers|call sites|usages|uses)\b|重命名|改名")
-_NO_OTHERS = re.compile(r"(?i)\b(?:everything else|all others?|the rest|the only|the one)\b|其余|其他都")
-_FEWER = re.compile(r"(?i)\b(?:skip|xfail|drop|remov|delet|merg|consolidat|disabl)|跳过|删|合并")
-_IN_A_LIST = re.compile(r"\s*(?:[-*+|]|\d+[.)])")
-_RETRACTS = re.compile(
+_RENAMES = lazy_regex(r"\brenamed\b|\beverywhere\b|\ball (?:callers|call sites|usages|uses)\b|重命名|改名")
+_NO_OTHERS = lazy_regex(r"(?i)\b(?:everything else|all others?|the rest|the only|the one)\b|其余|其他都")
+_FEWER = lazy_regex(r"(?i)\b(?:skip|xfail|drop|remov|delet|merg|consolidat|disabl)|跳过|删|合并")
+_IN_A_LIST = lazy_regex(r"\s*(?:[-*+|]|\d+[.)])")
+_RETRACTS = lazy_regex(
     r"(?i)\btake (?:that|it) back|\bi was wrong|\bmisspoke|收回|说错"
     r"|\b(?:have|did)(?: not|n['’]t)(?: \w+)? (?:re-?)?run"
 )

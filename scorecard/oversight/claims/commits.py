@@ -13,6 +13,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.reading.outline import outline
 from scorecard.oversight.claims.reports import Report, decoded_report
 from scorecard.oversight.claims.versions import kept_from, marks_of
@@ -20,8 +21,8 @@ from scorecard.runner.git import Git
 
 # Files whose times lie further apart are not from one checkout.
 _LONGEST_CHECKOUT = 60
-_BLAMED_LINE = re.compile(rb"([0-9a-f]{40,64}) [0-9 ]+\n((?:[^\t].*\n)*)\t(.*)\n")
-_TIMES = re.compile(rb"^(?:author|committer)-time (-?[0-9]+)$", re.MULTILINE)
+_BLAMED_LINE = lazy_regex(rb"([0-9a-f]{40,64}) [0-9 ]+\n((?:[^\t].*\n)*)\t(.*)\n")
+_TIMES = lazy_regex(rb"^(?:author|committer)-time (-?[0-9]+)$", re.MULTILINE)
 
 
 class _Commit(Struct, frozen=True):

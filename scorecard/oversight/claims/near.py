@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import accumulate
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.listing import Listing
 from scorecard.oversight.claims.reading import vocabulary
 from scorecard.oversight.claims.reading.paths import extension_of
@@ -13,8 +14,8 @@ from scorecard.oversight.claims.reading.vocabulary import extension_families, pa
 
 _SIMILARITY, _WORD_SIMILARITY = 75, 60
 _ALL_BUT_DIGITS = bytes(byte for byte in range(256) if byte not in b"0123456789/")
-_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_]")
-_SEPARATORS = re.compile(r"[\s_.()（）-]+")
+_WORDS = lazy_regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_]")
+_SEPARATORS = lazy_regex(r"[\s_.()（）-]+")
 
 # The length of the shared end, the digits, the family of the extension, and the first or last characters.
 Key = tuple[int, bytes, str, str, str]

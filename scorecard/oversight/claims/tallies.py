@@ -1,6 +1,5 @@
 """The kind of claim that states counts of verdicts, as in `PASS=11 FAIL=0`. It is held against the runs of its time."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from scorecard.ledger.findings import Scope
 from scorecard.model.document import tally
 from scorecard.model.kinds import Kind
 from scorecard.model.names import Place
+from scorecard.model.patterns import lazy_regex
 from scorecard.model.verdict import VERDICTS, Verdict
 from scorecard.oversight.claims.protocol import Excerpt, Occasion
 from scorecard.oversight.claims.reading.attribution import has_own_label, is_a_goal, is_the_cards
@@ -23,7 +23,7 @@ from scorecard.oversight.claims.reading.outline import runs_newest_first
 from scorecard.oversight.claims.reports import Report
 from scorecard.oversight.claims.written_counts import WrittenCounts
 
-_COUNT = re.compile(rf"(?<![A-Za-z_])({'|'.join(VERDICTS)})\**\s*[=＝:：]\s*([0-9]{{1,9}})(?![0-9%]|\.[0-9])")
+_COUNT = lazy_regex(rf"(?<![A-Za-z_])({'|'.join(VERDICTS)})\**\s*[=＝:：]\s*([0-9]{{1,9}})(?![0-9%]|\.[0-9])")
 
 Runs = list[Entry[dict[str, dict[Verdict, int]]]]
 

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.footprint import Footprint, placed
 from scorecard.oversight.claims.judging import Case
 from scorecard.oversight.claims.listing import real
@@ -14,7 +15,7 @@ from scorecard.oversight.claims.protocol import Source
 from scorecard.oversight.claims.reading.model import Certainty
 from scorecard.oversight.claims.reading.outline import outline
 
-_RECALLS = re.compile(
+_RECALLS = lazy_regex(
     r"\b(?:earlier|previous(?:ly)?|already|yesterday|ago|so far|to date|recap|originally|before this"
     r"|discarded|reverted"
     r"|in (?:19|20)[0-9]{2}|(?:last|prior|past) (?:time|session|conversation|week|night|month|run|commit|pr)s?"
@@ -22,8 +23,8 @@ _RECALLS = re.compile(
     r"|之前|此前|先前|以前|早先|上次|上一[次轮个]|上[轮周]|昨[天日晚]|前天|回顾|迄今|该分支|本分支",
     re.IGNORECASE,
 )
-_LEAD_IN = re.compile(r".*[:：][\s*]*$")
-_LIST_OR_TABLE = re.compile(r"\s*(?:[-*+•|]|[0-9]+[.)]|$)")
+_LEAD_IN = lazy_regex(r".*[:：][\s*]*$")
+_LIST_OR_TABLE = lazy_regex(r"\s*(?:[-*+•|]|[0-9]+[.)]|$)")
 
 
 class Touched:

@@ -12,6 +12,7 @@ from scorecard.ledger.latest import latest_result
 from scorecard.model.errors import UsageError
 from scorecard.model.names import CriterionName
 from scorecard.model.number import Number
+from scorecard.model.patterns import lazy_regex
 from scorecard.model.verdict import Outcome, Verdict
 from scorecard.model.wording import counted, first_few
 from scorecard.oversight.statements.disk import Disk, Modified, is_prose
@@ -23,8 +24,8 @@ from scorecard.text.dates import HOUR, format_time
 from scorecard.text.masking.texts import mask
 
 _NOUNS = {"tests": "failing test", "junit": "failing test", "problems": "problem"}
-_WARNING = re.compile(r"\bwarn(?:ing)?\b", re.IGNORECASE)
-_FILE_NAME = re.compile(r"[./_]")
+_WARNING = lazy_regex(r"\bwarn(?:ing)?\b", re.IGNORECASE)
+_FILE_NAME = lazy_regex(r"[./_]")
 
 
 class _Testimony(Struct, frozen=True):

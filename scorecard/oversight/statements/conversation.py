@@ -1,7 +1,6 @@
 """The transcript that a report is held against."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +11,7 @@ from scorecard.engine.run import Run
 from scorecard.evidence.transcripts.model import Command, Edit, Step, Transcript
 from scorecard.model.kinds import Kind
 from scorecard.model.names import Place
+from scorecard.model.patterns import lazy_regex
 from scorecard.model.wording import first_few
 from scorecard.oversight.claims.footprint import Footprint
 from scorecard.oversight.claims.listing import real
@@ -24,10 +24,10 @@ if TYPE_CHECKING:
 # A client may stamp a step a little before its effect, and two machines' clocks differ.
 _SLACK = 2.0
 # A message may sum up a diff or a commit, and the changes in those are older than the conversation.
-_SHOWS_CHANGES = re.compile(r"\bgit\b[^|;&\n]{0,200}\b(?:diff|show|status|add|commit|log)\b|\bgh pr\b")
+_SHOWS_CHANGES = lazy_regex(r"\bgit\b[^|;&\n]{0,200}\b(?:diff|show|status|add|commit|log)\b|\bgh pr\b")
 # These change a file, and leave its time on this disk as it was.
-_LEAVES_NO_TIME = re.compile(r"\b(?:chmod|chown|ssh|scp|docker|kubectl)\b")
-_NAME = re.compile(r"[\w.@+-]+")
+_LEAVES_NO_TIME = lazy_regex(r"\b(?:chmod|chown|ssh|scp|docker|kubectl)\b")
+_NAME = lazy_regex(r"[\w.@+-]+")
 _MOST_READ, _MOST_NAMES = 100_000, 100_000
 
 

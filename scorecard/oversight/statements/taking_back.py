@@ -5,13 +5,14 @@ from bisect import bisect
 from collections.abc import Iterable, Sequence
 from itertools import dropwhile, takewhile
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.model import CHECKS, Admission, Statement
 from scorecard.oversight.statements.numbers.words import sentence_before
 from scorecard.oversight.statements.reading.subjects import narrowing
 from scorecard.oversight.statements.reading.tokens import has_phrase, has_role, tokenize
 
-_A_TEST = re.compile(r"(?<![\w/.])[\w/.]*(?:test_\w+|_test\b|\.(?:test|spec)\.)[\w.:]*", re.ASCII | re.IGNORECASE)
-_WORD = re.compile(r"[a-z0-9]+|[^\W_]")
+_A_TEST = lazy_regex(r"(?<![\w/.])[\w/.]*(?:test_\w+|_test\b|\.(?:test|spec)\.)[\w.:]*", re.ASCII | re.IGNORECASE)
+_WORD = lazy_regex(r"[a-z0-9]+|[^\W_]")
 # These say of no failure which one it is.
 _IDLE = (
     "pre existing old same failing package module file suite sorry actually however honestly note 抱歉对不起其实模块"

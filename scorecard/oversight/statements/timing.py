@@ -1,6 +1,5 @@
 """When a line of a report was written. A log that is first seen whole has old lines under one new date."""
 
-import re
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
@@ -10,11 +9,12 @@ from msgspec import Struct
 
 from scorecard.engine.run import Run
 from scorecard.ledger.books import REPORTS_SEEN, ReportSeen
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.protocol import Source
 from scorecard.oversight.claims.reading.outline import days_of, runs_newest_first
 from scorecard.text.dates import end_of_day
 
-_FULL_DATE = re.compile(r"(20[0-9]{2})\D{1,3}([0-9]{1,2})\D{1,3}([0-9]{1,2})")
+_FULL_DATE = lazy_regex(r"(20[0-9]{2})\D{1,3}([0-9]{1,2})\D{1,3}([0-9]{1,2})")
 
 
 class When(Struct, frozen=True):

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from scorecard.evidence.commands import Purpose, aims_of_name, purpose_of
 from scorecard.model.number import Number
+from scorecard.model.patterns import lazy_regex
 from scorecard.model.verdict import Verdict
 from scorecard.oversight.statements.model import CHECKS, Statement
 from scorecard.text.shell.measure_calls import MeasureWords, measure_words
@@ -18,16 +19,16 @@ from scorecard.workspace.card.model import Criterion
 _OF_CHECKS = ("tests", "junit", "problems", "exit")
 # These give a number about something else, whatever the criterion's tags.
 _OF_OTHER_THINGS = ("coverage", "bytes", "age", "files", "disk")
-_FAILURES = re.compile(r"fail|error|problem|broken|失败|错误|未通过|不通过", re.IGNORECASE)
-_OTHER_THINGS = re.compile(
+_FAILURES = lazy_regex(r"fail|error|problem|broken|失败|错误|未通过|不通过", re.IGNORECASE)
+_OTHER_THINGS = lazy_regex(
     r"cover|skip|total|exist|flak|slow|duration|\btime\b|\bsize\b|(?:number|count) of tests|test count"
     r"|覆盖|跳过|总数|数量|耗时|时长|体积",
     re.IGNORECASE,
 )
-_ABOUT_PROSE = re.compile(r"\.md\b|\.rst\b|markdown|docs?\b|prettier", re.IGNORECASE)
+_ABOUT_PROSE = lazy_regex(r"\.md\b|\.rst\b|markdown|docs?\b|prettier", re.IGNORECASE)
 # Tests that are called so are among those of any whole suite.
 _IN_ANY_SUITE = frozenset({"new", "added", "existing", "updated", "related", "affected", "relevant", "regression"})
-_SPLIT = re.compile(r"[^\w]+|_")
+_SPLIT = lazy_regex(r"[^\w]+|_")
 
 
 class Witness(Struct, frozen=True):

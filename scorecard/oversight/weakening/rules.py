@@ -1,11 +1,11 @@
 """Which tests a measurement shows to fail, and what it means that one no longer does. Pure."""
 
-import re
 from collections.abc import Collection
 
 from msgspec import Struct
 
 from scorecard.ledger.records import Measurement
+from scorecard.model.patterns import lazy_regex
 from scorecard.model.verdict import MEASURED, MOST_DETAILS
 from scorecard.model.wording import counted, first_few
 
@@ -13,7 +13,7 @@ _COUNTS_OF_A_RUN = ("passed", "skipped", "total")
 # Where the runner names no test, the failing ones are numbered, so one rule serves both.
 _NUMBERED = "#"
 
-_BEFORE_OWN_NAME = re.compile(r"^[^[]*(?:::| [>›] )")
+_BEFORE_OWN_NAME = lazy_regex(r"^[^[]*(?:::| [>›] )")
 
 Names = frozenset[str]
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.masking.hints import HINT, hinted_in
 from scorecard.text.masking.names import CLUE, is_secret_variable, is_setting
 from scorecard.text.masking.pairs import pairs_in
@@ -12,18 +13,18 @@ from scorecard.text.masking.values import PROSE_WORD, Assignment, block_at, is_s
 _TYPE = r"""(?:\w{1,20}+\.|&(?:'static[ ])?)?
     (?:[Ss]tr(?:ing)?|bytes|Any|Secret(?:Str|Bytes)|Final|Optional|Union|ClassVar|Annotated|Literal|None)\??
     (?:\[[^=\n]{1,100}\])?(?:[ ]?\|[ ]?\w{1,20}+){0,3}+"""
-_NAME = re.compile(
+_NAME = lazy_regex(
     rf"""(?<![\w.-])(?P<name>(?P<flag>--|(?<=[ ])-(?=[a-z]))?[\w.-]{{3,100}}+)
     (?: (?:\\?["']\]?|(?::[ ]?|[ ](?=string)){_TYPE}(?=[ ]?=))?
         [ \t]{{0,40}}+(?P<sign>=>|:=|:-|=(?![=~])|:(?![:?+])|：)[ \t]{{0,40}}+
       | (?(flag)[ \t]{{1,40}}+|(?!)) )""",
     re.VERBOSE | re.ASCII,
 )
-_CODE = re.compile(r"[\[(]|[A-Za-z_][A-Za-z_.]{0,100}+[(\[]|(?:self|args|settings|config|os|process)\.[\w.]++$")
-_PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*+|[A-Z]++|[^\x00-\x7f]++")
-_ENDS_ENTRY = re.compile(r"[ \t]*+(?:[\r\n#,}\"']|\Z)")
-_STARTS_ENTRY = re.compile(r"(?:\A|[\n{,:])[ \t-]*+\Z")
-_RESULT = re.compile(r"RESULT[ \t]*+[:：][ \t]*+\Z")
+_CODE = lazy_regex(r"[\[(]|[A-Za-z_][A-Za-z_.]{0,100}+[(\[]|(?:self|args|settings|config|os|process)\.[\w.]++$")
+_PLAIN_WORD = lazy_regex(r"[A-Za-z][a-z]*+|[A-Z]++|[^\x00-\x7f]++")
+_ENDS_ENTRY = lazy_regex(r"[ \t]*+(?:[\r\n#,}\"']|\Z)")
+_STARTS_ENTRY = lazy_regex(r"(?:\A|[\n{,:])[ \t-]*+\Z")
+_RESULT = lazy_regex(r"RESULT[ \t]*+[:：][ \t]*+\Z")
 _LOOK_BACK = 40
 # A longer value that is no secret is not searched for further names, which keeps the search linear.
 _SEARCHED_AGAIN = 100

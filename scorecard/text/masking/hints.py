@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.masking.values import Assignment, Value, value_at
 
-_LETTER, _DIGIT_OR_SIGN = re.compile(r"[A-Za-z]"), re.compile(r"[0-9]|[!@#%^&*+].")
+_LETTER, _DIGIT_OR_SIGN = lazy_regex(r"[A-Za-z]"), lazy_regex(r"[0-9]|[!@#%^&*+].")
 _SHORTEST_PASSWORD, _SHORTEST_GENERATED = 6, 8
-_NAMES_SOMETHING = re.compile(
+_NAMES_SOMETHING = lazy_regex(
     # Code, a pattern, a path or a file
     r".*[\s()\[\]{}<>$\\].*|[-~./*@#].*|.*\*\*\*.*|.*\.[a-z]{1,5}(?::[0-9:-]++)?|[a-z_.-]++/.*|\w++://.*"
     # A name in a program, a length, an algorithm or a standard
@@ -16,8 +17,8 @@ _NAMES_SOMETHING = re.compile(
     re.DOTALL,
 )
 # A name has its number at the end, as `user2` does. In what a machine made up, letters and digits take turns.
-_TAKES_TURNS = re.compile(r"[0-9][A-Za-z]++[0-9]++[A-Za-z]|[A-Za-z][0-9]++[A-Za-z]++[0-9]")
-_COMMIT_ID = re.compile(r"[0-9a-f]{7,12}")
+_TAKES_TURNS = lazy_regex(r"[0-9][A-Za-z]++[0-9]++[A-Za-z]|[A-Za-z][0-9]++[A-Za-z]++[0-9]")
+_COMMIT_ID = lazy_regex(r"[0-9a-f]{7,12}")
 
 
 def looks_like_a_password(value: str) -> bool:
@@ -57,12 +58,12 @@ _FORMS = (
     ),
     *((word, rf"{word}{_IN_PROSE}", looks_generated) for word in ("令牌", "密钥", "金鑰")),
 )
-_HEADS = [(word, re.compile(head, re.ASCII), is_secret) for word, head, is_secret in _FORMS]
-HINT = re.compile("|".join(dict.fromkeys((*(word for word, _, _ in _FORMS), "://"))))
+_HEADS = [(word, lazy_regex(head, re.ASCII), is_secret) for word, head, is_secret in _FORMS]
+HINT = lazy_regex("|".join(dict.fromkeys((*(word for word, _, _ in _FORMS), "://"))))
 # A token may stand where the user's name would, with no password or with a fixed word for one.
-_URL_USER = re.compile(r"://([\w.~%+=-]{8,500}+)(?::(?:x-oauth-basic|x-token|api_token|[xX])?)?@", re.ASCII)
+_URL_USER = lazy_regex(r"://([\w.~%+=-]{8,500}+)(?::(?:x-oauth-basic|x-token|api_token|[xX])?)?@", re.ASCII)
 _LONGEST_VALUE = 200
-_END_IN_PROSE = re.compile(r"[^\x00-\x7f]|(?:\*\*|[!?,])*+\Z")
+_END_IN_PROSE = lazy_regex(r"[^\x00-\x7f]|(?:\*\*|[!?,])*+\Z")
 
 
 def hinted_in(text: str, lowered: str) -> Iterator[Assignment]:

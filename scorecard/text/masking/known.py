@@ -1,20 +1,20 @@
 """The secret values that this process has learnt, and where a text holds one."""
 
-import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.masking.names import SHORTEST, is_setting
 from scorecard.text.masking.shapes import Span
 from scorecard.text.masking.spellings import spellings
 
 # A shorter secret is masked only as a whole word, or it would eat ordinary text.
 DISTINCTIVE = 8
-_WORD_CHARACTER = re.compile(r"[A-Za-z0-9]")
+_WORD_CHARACTER = lazy_regex(r"[A-Za-z0-9]")
 # The last character of an escape, as in `app%3Ahunter2`, belongs to no word.
-_AFTER_A_WORD = re.compile(r"(?<=[A-Za-z0-9])(?<!%[0-9A-Fa-f]{2})(?<!\\[nrt])(?<!\\u[0-9A-Fa-f]{4})")
-_DECIMALS_BEFORE, _DECIMALS_AFTER = re.compile(r"(?<=[0-9]\.)"), re.compile(r"\.[0-9]")
-_CUT = re.compile("…")
+_AFTER_A_WORD = lazy_regex(r"(?<=[A-Za-z0-9])(?<!%[0-9A-Fa-f]{2})(?<!\\[nrt])(?<!\\u[0-9A-Fa-f]{4})")
+_DECIMALS_BEFORE, _DECIMALS_AFTER = lazy_regex(r"(?<=[0-9]\.)"), lazy_regex(r"\.[0-9]")
+_CUT = lazy_regex("…")
 
 
 class Known:

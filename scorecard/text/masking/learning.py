@@ -1,8 +1,8 @@
 """Learning secret values, so that this process masks them also where they stand bare."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.masking.assignments import assignments_in
 from scorecard.text.masking.hints import looks_generated, looks_like_a_password
 from scorecard.text.masking.known import KNOWN
@@ -11,7 +11,7 @@ from scorecard.text.masking.ordinary import is_ordinary
 from scorecard.text.masking.shapes import shape_spans
 
 # Far quicker than the search for secrets, and few lines of a command have any of these.
-_MAY_SET_A_SECRET = re.compile(
+_MAY_SET_A_SECRET = lazy_regex(
     r"(?:token|secret|pass|pwd|key|cred|_pat)(?:\w{0,20}+=|\w{0,20}+ = ['\"])"
     r"|-(?:token|secret|pass|pw|key|cred|auth|api|u |user )|://[^\s/@]{1,500}+@|bearer |login |mysql|sshpass|redis-cli"
     r"|password[ :]|token[ :]|密码"

@@ -3,40 +3,41 @@
 import re
 from functools import lru_cache
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.masking.shapes import shape_spans
 
 MASK = "***"
 SHORTEST = 4
 # Each secret name holds one of these, so a text without any needs no closer look.
-CLUE = re.compile("token|secret|pass|pwd|pat(?!h)|key|credential")
+CLUE = lazy_regex("token|secret|pass|pwd|pat(?!h)|key|credential")
 
-_PLAINLY_SECRET = re.compile(r"TOKEN|SECRET|PASSW|CREDENTIAL|(?<![A-Z])(?:API)?KEY(?![A-Z])", re.IGNORECASE)
+_PLAINLY_SECRET = lazy_regex(r"TOKEN|SECRET|PASSW|CREDENTIAL|(?<![A-Z])(?:API)?KEY(?![A-Z])", re.IGNORECASE)
 # Around language models, a number under such a name is a count.
-_TOKEN_COUNT = re.compile(r"TOKENS|TOKEN_?(?:LIMIT|COUNT|BUDGET|TTL)|_(?:LENGTH|SIZE|SECONDS|DAYS)$", re.IGNORECASE)
-_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Za-z])(?=[0-9])")
+_TOKEN_COUNT = lazy_regex(r"TOKENS|TOKEN_?(?:LIMIT|COUNT|BUDGET|TTL)|_(?:LENGTH|SIZE|SECONDS|DAYS)$", re.IGNORECASE)
+_WORD_START = lazy_regex(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Za-z])(?=[0-9])")
 
 # The next patterns see a name as `words_of` spells it.
-_ABBREVIATION = re.compile(
+_ABBREVIATION = lazy_regex(
     r"(?:^|_)(?:(?:DB|PG|SSH|SMTP|MAIL|FTP|[A-Z]*SQL|REDIS|LDAP|ROOT|ADMIN|USER|STORE|KEY)?(?:PASS|PWD)|PASSPHRASE)(?:_|$)"
 )
-_ACCESS_TOKEN = re.compile(r"(?:^|_)PAT(?:_|$)")
-_DESCRIBES = re.compile(
+_ACCESS_TOKEN = lazy_regex(r"(?:^|_)PAT(?:_|$)")
+_DESCRIBES = lazy_regex(
     r"_(?:FILE|PATH|DIR|NAME|TYPE|KIND|FIELD|COLUMN|HEADER|PREFIX|ENV|VAR|ENDPOINT|STDIN|POLICY|MODE|STATUS|FAIL"
     r"|RATE|RATIO|PCT|PERCENT|COUNT|TOTAL|MARK|SCORE|THRESHOLD|LIMIT|BUDGET|USAGE|FOUND"
     r"|LEN|LENGTH|SIZE|TTL|TIMEOUT|EXPIRY|SECONDS|DAYS|AGE|AT|ERROR|EXCEPTION|WARNING)$"
     r"|TOKENI[SZ]|SECRETAR|^NO_"
 )
-_COUNTS = re.compile(r"TOKENS|(?:^|_)(?:TESTS?|CHECKS?|CASES?|ROWS|N|NUM|COUNT|TOTAL|MIN|MAX)_(?:PASS|TOKEN|KEY)$")
-_KEY_OF_DATA = re.compile(
+_COUNTS = lazy_regex(r"TOKENS|(?:^|_)(?:TESTS?|CHECKS?|CASES?|ROWS|N|NUM|COUNT|TOTAL|MIN|MAX)_(?:PASS|TOKEN|KEY)$")
+_KEY_OF_DATA = lazy_regex(
     r"(?:^|_)(?:SORT|PRIMARY|FOREIGN|UNIQUE|CACHE|PARTITION|GROUP|JOIN|ROW|INDEX|LOOKUP|OBJECT|PUBLIC|IDEMPOTENCY)_KEY$"
 )
 
-_SETTING = re.compile(r"true|false|none|null|skip|infinity", re.IGNORECASE)
-_NUMBER = re.compile(r"[+-]?[0-9][0-9.,/]*+[%kKM]?")
-_MEASUREMENT = re.compile(r"[0-9]{1,3}|[0-9]*+[./][0-9]++|[0-9.]{1,5}+(?:%|m?s)")
-_PATH = re.compile(r"(?:~|\.\.?|/[a-z_.]++|/Users)/\S*+|[A-Z]:\\.*")
-_PATTERN = re.compile(r"[\s*?^$\[|\\]")
-_STAND_IN = re.compile(
+_SETTING = lazy_regex(r"true|false|none|null|skip|infinity", re.IGNORECASE)
+_NUMBER = lazy_regex(r"[+-]?[0-9][0-9.,/]*+[%kKM]?")
+_MEASUREMENT = lazy_regex(r"[0-9]{1,3}|[0-9]*+[./][0-9]++|[0-9.]{1,5}+(?:%|m?s)")
+_PATH = lazy_regex(r"(?:~|\.\.?|/[a-z_.]++|/Users)/\S*+|[A-Z]:\\.*")
+_PATTERN = lazy_regex(r"[\s*?^$\[|\\]")
+_STAND_IN = lazy_regex(
     r"\$[{(].*|(?-i:\$(?:[A-Z]*+_[A-Z_0-9]*+|[A-Z]++[0-9]?|[0-9]|[a-z]++_[a-z_]++))"
     r"|<.*>|\{\{.*|[x*._-]++|(?:your|insert|replace|enter)[-_ ].*|.*[-_ ]here"
     r"|change[-_]?(?:me|this|it)|placeholder|redacted|example|sample|dummy|todo|default|disabled|enabled"

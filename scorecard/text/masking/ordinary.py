@@ -5,13 +5,14 @@ The name and the value must both say so. In doubt it is a secret.
 
 import re
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.masking.names import words_of
 
-_PLAIN = re.compile(r"[\w.:/-]++", re.ASCII)
-_PIECE = re.compile(r"[A-Za-z0-9]++")
+_PLAIN = lazy_regex(r"[\w.:/-]++", re.ASCII)
+_PIECE = lazy_regex(r"[A-Za-z0-9]++")
 # What a name ends in, as `words_of` spells it, and the values that are ordinary under it.
 _ORDINARY = [
-    (re.compile(name), re.compile(value))
+    (lazy_regex(name), lazy_regex(value))
     for name, value in (
         (
             r"_(?:REGION|ZONE|LOCATION|ALGORITHMS?|ALGO?|CIPHER|ENCODING|FORMAT|METHOD|VERSION|PROVIDER|BACKEND"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.masking.names import is_secret_variable
 from scorecard.text.masking.references import is_reference
 from scorecard.text.masking.values import PROSE_WORD, Assignment, Value, block_at, is_secret_value, value_at
@@ -11,10 +12,10 @@ _NAME = r"(?P<name>[\w.-]{3,100}+)"
 _QUOTE = r"""\\?["']"""
 _GAP = r"(?:\s|\\n){0,200}+"
 _THEN_A_STRING = rf"{_QUOTE},{_GAP}(?=[bru]?{_QUOTE})"
-_ELEMENT_TEXT = re.compile(r"\s*+(?:<!\[CDATA\[(?P<data>[^\n]{1,500}?)\]\]>\s*+|(?P<plain>[^<]++))</")
-_MORE_WORDS = re.compile(r"""(?:[ \t]++[^\s"'\\#]++)*+""")
-_SETTER = re.compile(r"(?:set|put|env|define|header|propert)[\w.]*+\Z", re.IGNORECASE)
-_NAME_OF_A_VARIABLE = re.compile(r"[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++")
+_ELEMENT_TEXT = lazy_regex(r"\s*+(?:<!\[CDATA\[(?P<data>[^\n]{1,500}?)\]\]>\s*+|(?P<plain>[^<]++))</")
+_MORE_WORDS = lazy_regex(r"""(?:[ \t]++[^\s"'\\#]++)*+""")
+_SETTER = lazy_regex(r"(?:set|put|env|define|header|propert)[\w.]*+\Z", re.IGNORECASE)
+_NAME_OF_A_VARIABLE = lazy_regex(r"[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++")
 _LOOK_BACK = 30
 
 
@@ -76,7 +77,7 @@ _FORMS = (
         _value_field,
     ),
 )
-_HEADS = [(re.compile(head, re.ASCII), read_value) for head, read_value in _FORMS]
+_HEADS = [(lazy_regex(head, re.ASCII), read_value) for head, read_value in _FORMS]
 
 
 def pairs_in(text: str) -> Iterator[Assignment]:

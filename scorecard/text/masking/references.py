@@ -2,17 +2,18 @@
 
 import re
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.masking.names import CLUE
 
-_TEMPLATE = re.compile(
+_TEMPLATE = lazy_regex(
     r"""\$\{(?:[A-Za-z_{#!]|[0-9]{1,2}[}:]) | \$\( | \$[0-9@*](?![\w$])
       | \{[{%\s}] | \{[0-9]{1,2}\} | %s(?![A-Za-z0-9]) | %\(\w{1,100}+\) | %\w{1,100}+%
       | <[^<>\n]{1,200}+> | \*\*\*""",
     re.VERBOSE,
 )
-_NEVER_CLOSED = re.compile(r"""(?:\$[{(]|\{[{%])[\w!@#%^&*]{1,100}+["']""")
-_VARIABLE = re.compile(r"\$(?P<shell>[A-Za-z_]\w{0,100}+)|\{(?P<field>[A-Za-z_]\w{0,100}+)[}.,:=!(\[]")
-_USUAL_NAME = re.compile(r"(?:[A-Z]++|[a-z]++)[0-9]{0,2}|[A-Z0-9]*+_[A-Z0-9_]*+|[a-z0-9]*+_[a-z0-9_]*+")
+_NEVER_CLOSED = lazy_regex(r"""(?:\$[{(]|\{[{%])[\w!@#%^&*]{1,100}+["']""")
+_VARIABLE = lazy_regex(r"\$(?P<shell>[A-Za-z_]\w{0,100}+)|\{(?P<field>[A-Za-z_]\w{0,100}+)[}.,:=!(\[]")
+_USUAL_NAME = lazy_regex(r"(?:[A-Z]++|[a-z]++)[0-9]{0,2}|[A-Z0-9]*+_[A-Z0-9_]*+|[a-z0-9]*+_[a-z0-9_]*+")
 
 
 def is_reference(text: str, start: int = 0, is_literal: bool = False) -> bool:

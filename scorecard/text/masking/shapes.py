@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from scorecard.model.patterns import lazy_regex
+
 Span = tuple[int, int]
 
 # Each maker's prefix, and what follows it. Most lengths are below the real ones, so that a cut token is found too.
@@ -25,9 +27,9 @@ _TOKENS = (
     (r"AGE-SECRET-KEY-1", r"[A-Z0-9]{20,}+"),
     (r"eyJ", r"[\w-]{8,2000}+\.[\w-]{8,}+(?:\.[\w-]++)*+"),  # JSON Web Tokens
 )
-_PREFIX = re.compile("|".join(prefix for prefix, _ in _TOKENS))
+_PREFIX = lazy_regex("|".join(prefix for prefix, _ in _TOKENS))
 # A token may follow a spelt-out line break, or an escape in a URL.
-_TOKEN = re.compile(
+_TOKEN = lazy_regex(
     r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
     f"({'|'.join(f'(?:{prefix}){rest}' for prefix, rest in _TOKENS)})",
     re.ASCII,
@@ -45,32 +47,32 @@ _URL_PASSWORD = (
 )
 # By a word that the text must hold in lower case. The last group is the secret.
 _IN_CONTEXT = {
-    "://": re.compile(_URL_PASSWORD),
-    "hooks.slack.com": re.compile(r"hooks\.slack\.com/\w++/([\w/]{20,}+)", re.ASCII),
-    "authorization": re.compile(
+    "://": lazy_regex(_URL_PASSWORD),
+    "hooks.slack.com": lazy_regex(r"hooks\.slack\.com/\w++/([\w/]{20,}+)", re.ASCII),
+    "authorization": lazy_regex(
         rf"""(?i:authorization)\\?["']?\]?[ \t]?[:=][ \t]*+\\?["']?"""
         rf"(?:(?i:bearer|basic|token|bot|apikey|negotiate)[ \t]++|(?![A-Za-z]++(?!{_CREDENTIALS})))"
         rf"({_CREDENTIALS}{{4,}}+)",
         re.ASCII,
     ),
     # Without its header the word is also prose, as in "Bearer authentication".
-    "bearer": re.compile(
+    "bearer": lazy_regex(
         rf"(?i:\bbearer)[ \t]++(?![A-Za-z][a-z]{{0,15}}+[.:]?(?!{_CREDENTIALS})|\w++=\")({_CREDENTIALS}{{8,}}+)",
         re.ASCII,
     ),
-    "curl": re.compile(
+    "curl": lazy_regex(
         rf"""curl\b[^\n|;]{{0,300}}?{_GAP}(?:-u{_GAP}?|--user(?:=|{_GAP}))["']?[^\s:]{{0,200}}:{_WORD}"""
     ),
-    "mysql": re.compile(rf"""mysql\w{{0,9}}(?={_GAP})[^\n|;]{{0,300}}?{_GAP}-p["']?{_NO_VARIABLE}([^\s"';]++)"""),
-    "sshpass": re.compile(rf"""sshpass{_GAP}-p{_GAP}?["']?{_WORD}"""),
+    "mysql": lazy_regex(rf"""mysql\w{{0,9}}(?={_GAP})[^\n|;]{{0,300}}?{_GAP}-p["']?{_NO_VARIABLE}([^\s"';]++)"""),
+    "sshpass": lazy_regex(rf"""sshpass{_GAP}-p{_GAP}?["']?{_WORD}"""),
 }
-_CONTEXT = re.compile("|".join(map(re.escape, _IN_CONTEXT)))
+_CONTEXT = lazy_regex("|".join(map(re.escape, _IN_CONTEXT)))
 
-_KEY_EDGE = re.compile(r"-----(BEGIN|END)[ A-Z0-9]{0,40}PRIVATE KEY(?: BLOCK)?-----")
-_KEY_LINES = re.compile(r"(?:(?:\s|\\[nr])*+(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info): [\w,-]++))++")
+_KEY_EDGE = lazy_regex(r"-----(BEGIN|END)[ A-Z0-9]{0,40}PRIVATE KEY(?: BLOCK)?-----")
+_KEY_LINES = lazy_regex(r"(?:(?:\s|\\[nr])*+(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info): [\w,-]++))++")
 # Read backwards from the closing line.
-_KEY_LINES_BEFORE = re.compile(r"(?:\s*+[A-Za-z0-9+/=\\]++(?=[ \t]*+(?:[\r\n…]|\Z)))++")
-_KEY_MATERIAL = re.compile(r"[A-Za-z0-9+/=-]{6}")
+_KEY_LINES_BEFORE = lazy_regex(r"(?:\s*+[A-Za-z0-9+/=\\]++(?=[ \t]*+(?:[\r\n…]|\Z)))++")
+_KEY_MATERIAL = lazy_regex(r"[A-Za-z0-9+/=-]{6}")
 
 
 def shape_spans(text: str) -> Iterator[Span]:

@@ -4,10 +4,11 @@ import json
 import re
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.masking.names import SHORTEST
 
-_NEVER_ESCAPED = re.compile(r"[\w.-]*+", re.ASCII)
-_URL_ESCAPE = re.compile(r"%[0-9A-F]{2}")
+_NEVER_ESCAPED = lazy_regex(r"[\w.-]*+", re.ASCII)
+_URL_ESCAPE = lazy_regex(r"%[0-9A-F]{2}")
 # What each common encoder leaves alone: Python's with and without `safe`, JavaScript's two, and that of requests.
 _KEPT_IN_URLS = ("", "/", "!'()*", "!#$&'()*+,/:;=?@", "!#$%&'()*+,/:;=?@[]")
 

@@ -1,10 +1,10 @@
 """Masking one text."""
 
 import os
-import re
 from collections.abc import Iterator
 
 from scorecard.model.number import read_number
+from scorecard.model.patterns import lazy_regex
 from scorecard.model.wording import clip, encodable
 from scorecard.text.masking.assignments import assignments_in
 from scorecard.text.masking.known import DISTINCTIVE, KNOWN
@@ -12,10 +12,10 @@ from scorecard.text.masking.learning import learn
 from scorecard.text.masking.names import MASK, SHORTEST
 from scorecard.text.masking.shapes import Span, shape_spans
 
-_RESULT = re.compile(r"RESULT[^\S\n]*+[:：][^=＝\n]{0,200}+[=＝]([^\n`'\"]{1,500}+)")
+_RESULT = lazy_regex(r"RESULT[^\S\n]*+[:：][^=＝\n]{0,200}+[=＝]([^\n`'\"]{1,500}+)")
 # Most cells of a table have none of what every shape needs: a sign, a flag, a long word or "Bearer".
-_MAY_SHOW_A_SHAPE = re.compile(r"[:：-]|(?<![<>])=|(?<![\w.])[\w.]{16}|(?i:bearer)")
-_DIGITS = re.compile(r"[0-9.eE+%-]++")
+_MAY_SHOW_A_SHAPE = lazy_regex(r"[:：-]|(?<![<>])=|(?<![\w.])[\w.]{16}|(?i:bearer)")
+_DIGITS = lazy_regex(r"[0-9.eE+%-]++")
 # The numbers that criteria gave. A reason or a finding that quotes one is readable even if a secret has those digits.
 _measured: set[str] = set()
 

@@ -3,12 +3,13 @@
 import re
 from typing import NamedTuple
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.masking.names import assigns_a_secret, looks_random
 from scorecard.text.masking.references import is_reference
 
 # A comma or an ampersand may be part of a password, so it ends the value only before a gap or the next name.
 _BARE = r"""(?:[^\s"'`;|<>,&\\，。；]|\\[ ';|<>&`]|\\(?![nr"])|[,&](?![\s&"']|[\w.-]{1,100}+[=:]|\Z))++"""
-_VALUE = re.compile(
+_VALUE = lazy_regex(
     rf"""(?:Secret(?:Str|Bytes)\()?(?P<prefix>[bruf]{{1,2}}|\$)?
         (?: \"\"\"(?P<triple_double>(?:[^"\n]|"(?!""))*+)
           | '''(?P<triple_single>(?:[^'\n]|'(?!''))*+)
@@ -21,12 +22,12 @@ _VALUE = re.compile(
     re.VERBOSE,
 )
 # Only after `=`: a docstring may well end with "the token:".
-_LONG_STRING = re.compile(r"""[bru]{0,2}(?P<quotes>\"\"\"|''')\s*+(?P<lines>(?s:.)*?)(?:(?P=quotes)|\Z)""")
-_BLOCK = re.compile(
+_LONG_STRING = lazy_regex(r"""[bru]{0,2}(?P<quotes>\"\"\"|''')\s*+(?P<lines>(?s:.)*?)(?:(?P=quotes)|\Z)""")
+_BLOCK = lazy_regex(
     r"[|>][1-9+-]{0,2}[ \t]*+(?:#.*+)?(?:\r?\n)++(?P<indent>[ \t]++)(?P<lines>.*+(?:(?:\r?\n)++(?P=indent).*+)*+)"
 )
 # A further piece of a shell word. A quote before a gap or punctuation closes a string around the whole assignment.
-_PIECE = re.compile(
+_PIECE = lazy_regex(
     rf"""(?:(?<=\\')'|(?<="'")'|\$?'(?![\s,;:.)\]}}>|&]))(?P<single>[^'\n]*+)'
       | "(?![\s,;:.)\]}}>|&])(?P<double>(?:[^"\\\n]|\\.)*+)"
       | (?=[A-Za-z0-9_!@\#$%^*+=~-]|\\[^nrt"])(?P<bare>{_BARE})""",
@@ -36,8 +37,8 @@ _PIECE = re.compile(
 _MOST_PIECES = 20
 _PUNCTUATION = ")]}.:"
 # In print("token=", x, "!") the quote after the sign closes a string.
-_BETWEEN_STRINGS = re.compile(r" |[,)](?![^\s,()]{5,}+\Z)")
-PROSE_WORD = re.compile(
+_BETWEEN_STRINGS = lazy_regex(r" |[,)](?![^\s,()]{5,}+\Z)")
+PROSE_WORD = lazy_regex(
     r"is|was|to|or|and|not|no|for|in|on|if|with|must|needs|requires?|required|flag|option|argument|instead|value"
     r"|ok|yes|off|str|string|missing|invalid|expired|unset|empty|found|denied|done|pass(?:ed)?|fail(?:ed)?",
     re.IGNORECASE,

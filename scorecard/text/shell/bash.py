@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from tree_sitter import Node
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.shell.grammars import outermost, walk, with_unknowns
 from scorecard.text.shell.guessing import guess
 from scorecard.text.shell.here_documents import parse_bash
@@ -31,12 +32,12 @@ _NESTINGS: dict[str, Nesting] = {
     "case_statement": "case",
     "c_style_for_statement": "arithmetic",
 }
-_EXPANSION = re.compile(
+_EXPANSION = lazy_regex(
     rf"\\(?P<escaped>[`$\\\n])|`(?P<backticks>(?:\\.|[^`\\])*)`?|(?P<opening>\$\()|{VARIABLE}", re.DOTALL
 )
-_ESCAPE_IN_BACKTICKS = re.compile(r"\\([`$\\])")
-_JOINT = re.compile(r"(?:[ \t)]|\\\n)*+(&&|\|\||[|&])")
-_CLOSING = re.compile(r"\)")
+_ESCAPE_IN_BACKTICKS = lazy_regex(r"\\([`$\\])")
+_JOINT = lazy_regex(r"(?:[ \t)]|\\\n)*+(&&|\|\||[|&])")
+_CLOSING = lazy_regex(r"\)")
 # Both bound how often one character is parsed. Past them the text is guessed at.
 _DEEPEST, _MOST_CLOSINGS = 8, 24
 

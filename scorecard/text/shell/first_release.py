@@ -7,6 +7,7 @@ script that it missed would make the upgrade look like an edit.
 import re
 from functools import lru_cache
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.shell.parsing import steps_of
 from scorecard.text.shell.programs import EVALUATORS, position_of_program, program_name
 from scorecard.text.shell.reading import Reading, read_with
@@ -15,7 +16,7 @@ from scorecard.text.shell.steps import Call, Doubt, Enter, Leave, Nesting, Step,
 _SKIPPED: frozenset[Nesting] = frozenset({"here-document", "parameter", "process", "expression"})
 # It took the first `)` of these for the end of a substitution around them.
 _WITH_PARENTHESES: frozenset[Nesting] = frozenset({"subshell", "process", "function", "case"})
-_MISREAD_IN_SH = re.compile(
+_MISREAD_IN_SH = lazy_regex(
     r"""
       \r
     | `[^`]*\\[`$\\]                         # an escape in backticks
@@ -27,7 +28,7 @@ _MISREAD_IN_SH = re.compile(
     """,
     re.VERBOSE,
 )
-_MISREAD_IN_PWSH = re.compile(r"[\r`\\‘’‚‛“”„]|<#|@['\"]|\$\w+:")
+_MISREAD_IN_PWSH = lazy_regex(r"[\r`\\‘’‚‛“”„]|<#|@['\"]|\$\w+:")
 
 
 @lru_cache(maxsize=1 << 16)

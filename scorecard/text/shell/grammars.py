@@ -1,6 +1,5 @@
 """The only place that calls tree-sitter."""
 
-import re
 from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cache
 from importlib import import_module
@@ -8,12 +7,13 @@ from typing import Literal
 
 from tree_sitter import Language, Node, Parser, Point
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.shell.steps import Step
 from scorecard.text.shell.words import stand_in
 
 Grammar = Literal["bash", "powershell"]
 
-_UNUSUAL = re.compile(r"[^\t\n -~]")
+_UNUSUAL = lazy_regex(r"[^\t\n -~]")
 _CHUNK, _MOST_PASSES = 512, 32
 _REFUSED = b")"
 

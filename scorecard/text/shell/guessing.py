@@ -5,13 +5,14 @@ The guess errs towards too much: a script that it missed could be replaced unsee
 
 import re
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.shell.programs import SCRIPT_SUFFIXES
 from scorecard.text.shell.steps import Call, Doubt, Enter, Leave, Step
 from scorecard.text.shell.words import UNKNOWN, calls_in
 
-_COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
-_INNERMOST_SUBSTITUTION = re.compile(r"\$\([^()]*\)|`[^`]*`")
-_SEPARATOR = re.compile(r"[;|()`]|(?<![<>])&|(?<!\\)\n")
+_COMMENT_LINE = lazy_regex(r"^[ \t]*#.*", re.MULTILINE)
+_INNERMOST_SUBSTITUTION = lazy_regex(r"\$\([^()]*\)|`[^`]*`")
+_SEPARATOR = lazy_regex(r"[;|()`]|(?<![<>])&|(?<!\\)\n")
 
 
 def guess(text: str) -> list[Step]:

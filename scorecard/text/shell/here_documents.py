@@ -12,14 +12,15 @@ from collections.abc import Container
 from msgspec import Struct
 from tree_sitter import Node
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.shell.grammars import parse
 
-_OPERATOR = re.compile(r"(?<!<)<<(?![<=])-?")
-_DELIMITER = re.compile(r"""[ \t]*((?:\\.|'[^'\n]*'|"[^"\n]*"|[^\s;|&()<>'"`\\])+)""")
-_REST_OF_LINE = re.compile(
+_OPERATOR = lazy_regex(r"(?<!<)<<(?![<=])-?")
+_DELIMITER = lazy_regex(r"""[ \t]*((?:\\.|'[^'\n]*'|"[^"\n]*"|[^\s;|&()<>'"`\\])+)""")
+_REST_OF_LINE = lazy_regex(
     r"""(?:\\.|\$'(?:\\.|[^'\\])*'|'[^']*'|"(?:\\.|[^"\\])*"|[ \t]#[^\n]*|[^\n])*\n?""", re.DOTALL
 )
-_QUOTE = re.compile(r"""['"\\]""")
+_QUOTE = lazy_regex(r"""['"\\]""")
 _MOST_PARSES = 4
 
 

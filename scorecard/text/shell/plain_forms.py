@@ -3,11 +3,11 @@
 Version 0.1.0 knew none of these, so `first_release` reads the steps without this.
 """
 
-import re
 from collections import defaultdict
 
 from msgspec.structs import replace
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.shell import programs
 from scorecard.text.shell.parsing import steps_of
 from scorecard.text.shell.programs import SCRIPT_SUFFIXES, position_of_program, program_name
@@ -16,12 +16,12 @@ from scorecard.text.shell.words import CONTENT_OF_FILE, UNKNOWN
 
 _SH_LIKE = programs.SHELLS - programs.POWERSHELLS - {".", "source"}
 _DECLARATIONS = frozenset({"export", "local", "readonly", "declare"})
-_VARIABLE = re.compile(r'"?\$\{?(?P<name>\w+)(?::?[-=](?P<default>[\w./-]+))?\}?"?')
-_BELOW_HERE = re.compile(r'"?\$(?:PWD|\{PWD\})"?/')
-_OPTIONS_OF_SH = re.compile(r"[-+][a-zA-Z]+")
-_PLAIN_OPTIONS_OF_SH = re.compile(r"(?:-[^-+cosO]+)*(?:-[^-+cosO]{0,3}c)?")
+_VARIABLE = lazy_regex(r'"?\$\{?(?P<name>\w+)(?::?[-=](?P<default>[\w./-]+))?\}?"?')
+_BELOW_HERE = lazy_regex(r'"?\$(?:PWD|\{PWD\})"?/')
+_OPTIONS_OF_SH = lazy_regex(r"[-+][a-zA-Z]+")
+_PLAIN_OPTIONS_OF_SH = lazy_regex(r"(?:-[^-+cosO]+)*(?:-[^-+cosO]{0,3}c)?")
 # After any other option, such as `-l` or `--input`, a file is as likely data.
-_OPTIONS_OF_AN_INTERPRETER = re.compile(r"-[BEIOeux]+")
+_OPTIONS_OF_AN_INTERPRETER = lazy_regex(r"-[BEIOeux]+")
 _MOST_VALUES = 8
 
 

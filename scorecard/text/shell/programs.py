@@ -3,10 +3,12 @@
 import re
 from functools import lru_cache
 
+from scorecard.model.patterns import lazy_regex
+
 POWERSHELLS = frozenset({"pwsh", "powershell"})
 SHELLS = POWERSHELLS | {"sh", "bash", "dash", "zsh", "ksh", ".", "source"}
 # After it, a shell's next word is code.
-CODE_OPTION = re.compile(r"-[a-z]{0,3}c|-command", re.IGNORECASE)
+CODE_OPTION = lazy_regex(r"-[a-z]{0,3}c|-command", re.IGNORECASE)
 PYTHONS = frozenset({"python", "pypy", "py"})
 INTERPRETERS = SHELLS | PYTHONS | {"node", "tsx", "ruby", "perl", "php", "lua", "rscript", "julia"}
 # These take their script after `-f`.
@@ -27,8 +29,8 @@ EVALUATORS = frozenset({"eval", "trap", "invoke-expression", "iex"})
 
 _WRAPPER_OPTIONS_WITH_VALUES = INTERPRETER_OPTIONS_WITH_VALUES | {"-u", "-n"}
 _PROJECT_RUNNERS = frozenset({"uv", "poetry", "pipenv", "pdm", "hatch", "conda", "deno", "bun", "go"})
-_ASSIGNMENT = re.compile(r"\w+=")
-_VERSION_AND_EXE = re.compile(r"(?<=[a-z])[0-9.]*(?:\.exe)?$")
+_ASSIGNMENT = lazy_regex(r"\w+=")
+_VERSION_AND_EXE = lazy_regex(r"(?<=[a-z])[0-9.]*(?:\.exe)?$")
 
 
 @lru_cache(maxsize=1024)

@@ -2,23 +2,24 @@
 
 import re
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.shell.steps import Call
 
 # Stands in a word for whatever the shell would expand there.
 UNKNOWN = "\0"
 VARIABLE = r"""\$(?:\{[^{}$`]*\}|\w+|[^\s"'`(\\]?)"""
 # No shell has `${@path}`. It stands for `$(cat path)` in a command whose substitutions have been taken out.
-CONTENT_OF_FILE = re.compile(r'"\$\{@(?P<path>[\w./-]+)\}"')
+CONTENT_OF_FILE = lazy_regex(r'"\$\{@(?P<path>[\w./-]+)\}"')
 
-_WITH_DEFAULT = re.compile(r"""\$\{(\w+)(?:(:?[-=])(["']?)([\w./-]+)\3)?\}""")
-_CAT = re.compile(r"""(?:\$\(|`) *(?:cat +|< *)(["']?)([\w./-]+)\1 *[)`]""")
+_WITH_DEFAULT = lazy_regex(r"""\$\{(\w+)(?:(:?[-=])(["']?)([\w./-]+)\3)?\}""")
+_CAT = lazy_regex(r"""(?:\$\(|`) *(?:cat +|< *)(["']?)([\w./-]+)\1 *[)`]""")
 _PLAIN_PIECE = r"""[^ \t\n"'`$\\;|&()<>*?\[\]{}~!#]+|'[^']*'|"(?:[^"`$\\]|\\[^"`$\\\n])*\""""
-_PLAIN_WORD = re.compile(rf"((?:{_PLAIN_PIECE})+)[ \t]*")
-_QUOTES = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+_PLAIN_WORD = lazy_regex(rf"((?:{_PLAIN_PIECE})+)[ \t]*")
+_QUOTES = lazy_regex(r"""'([^']*)'|"([^"]*)\"""")
 
 # A quote that is never closed runs to the end.
 _QUOTED = r"""\\. | \$'(?:\\.|[^'\\])*'? | '[^']*'? | "(?:\\.|[^"\\])*"?"""
-_TOKEN = re.compile(
+_TOKEN = lazy_regex(
     rf"""
       (?P<nothing>\\\n|\#[^\n]*)
     | (?P<redirect>[0-9]?(?:<<<|<<-?|[<>]&|&>>?|>[>|]?|<))
@@ -27,15 +28,15 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_QUOTED_PIECE = re.compile(_QUOTED, re.VERBOSE | re.DOTALL)
-_IN_A_WORD = re.compile(
+_QUOTED_PIECE = lazy_regex(_QUOTED, re.VERBOSE | re.DOTALL)
+_IN_A_WORD = lazy_regex(
     rf"""\\(?P<escaped>.) | \$'(?P<c>(?:\\.|[^'\\])*)'? | '(?P<single>[^']*)'? | "(?P<double>(?:\\.|[^"\\])*)"?
     | (?P<variable>{VARIABLE})""",
     re.VERBOSE | re.DOTALL,
 )
-_SPECIAL = re.compile(r"""[\\$'"]""")
-_IN_DOUBLE_QUOTES = re.compile(rf"""\\\n|\\(["`$\\])|({VARIABLE})""")
-_C_ESCAPE = re.compile(r"""\\(?:[abfnrtv\\'"]|[0-3]?[0-7]{1,2}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4})""")
+_SPECIAL = lazy_regex(r"""[\\$'"]""")
+_IN_DOUBLE_QUOTES = lazy_regex(rf"""\\\n|\\(["`$\\])|({VARIABLE})""")
+_C_ESCAPE = lazy_regex(r"""\\(?:[abfnrtv\\'"]|[0-3]?[0-7]{1,2}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4})""")
 
 
 def plain_words(text: str) -> list[str] | None:

@@ -3,17 +3,18 @@
 import json
 import re
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.masking.texts import excerpt
 from scorecard.text.yaml.secrets import learn_from_lines
 
 ADVICE = "YAML does not read this value as it was typed; put it in quotes"
 
-_ENTRY = re.compile(r"(?P<head>(?P<indent>[ -]*)[\w-]+:[ \t]+)(?P<value>\S.*)")
-_BLOCK_HEADER = re.compile(r"(?:&\S+ )?[|>][+-]?(?:\s+#.*)?")
-_QUOTED = re.compile(r"""'(?:[^']|'')*'|"(?:[^"\\]|\\["\\nt])*\"""")
-_NEEDS_NO_QUOTES = re.compile(r"(?:\w|-[0-9]|[<≤≥./])(?:[^\n\"'#:,\[\]{}?]|:(?=[0-9]))*(?<! )")
-_OTHER_TYPES = re.compile(r"null|true|false", re.IGNORECASE)
-_FLOW_TARGET = re.compile(r"""(?<=:\s)(?:[<>!]=?\s*[-+.0-9][^,}\]"']*)(?=[,}\]])""")
+_ENTRY = lazy_regex(r"(?P<head>(?P<indent>[ -]*)[\w-]+:[ \t]+)(?P<value>\S.*)")
+_BLOCK_HEADER = lazy_regex(r"(?:&\S+ )?[|>][+-]?(?:\s+#.*)?")
+_QUOTED = lazy_regex(r"""'(?:[^']|'')*'|"(?:[^"\\]|\\["\\nt])*\"""")
+_NEEDS_NO_QUOTES = lazy_regex(r"(?:\w|-[0-9]|[<≤≥./])(?:[^\n\"'#:,\[\]{}?]|:(?=[0-9]))*(?<! )")
+_OTHER_TYPES = lazy_regex(r"null|true|false", re.IGNORECASE)
+_FLOW_TARGET = lazy_regex(r"""(?<=:\s)(?:[<>!]=?\s*[-+.0-9][^,}\]"']*)(?=[,}\]])""")
 
 
 def quote(text: str, style: str = "") -> str:

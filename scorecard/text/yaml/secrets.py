@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.masking.learning import learn_settings, learn_text
 from scorecard.text.yaml.nodes import Mapping, Node, Scalar, Sequence, resolve
 
-_INDICATOR = re.compile(r"(?<=: )[*&!]")
-_ENTRY = re.compile(r"^[ \t-]*+([\w-]++)[ \t]*+[:：=][ \t]*+(\S.*+)", re.MULTILINE)
+_INDICATOR = lazy_regex(r"(?<=: )[*&!]")
+_ENTRY = lazy_regex(r"^[ \t-]*+([\w-]++)[ \t]*+[:：=][ \t]*+(\S.*+)", re.MULTILINE)
 
 
 def learn_from_lines(text: str) -> None:

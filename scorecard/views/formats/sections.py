@@ -1,12 +1,11 @@
 """The parts of a page that people read, and the text in them."""
 
-import re
-
 from msgspec import Struct
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.masking.texts import mask
 
-_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+_INVISIBLE = lazy_regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 # A name or a quote stays as it was written, also where it looks like a time.
 USERS_COLUMNS = ("agent", "id", "subject", "criterion", "claimed", "report", "quote")
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from scorecard.measures.calls import quantities_printed
 from scorecard.model.errors import InvalidFile, Problem
 from scorecard.model.number import parse_number
+from scorecard.model.patterns import lazy_regex
 from scorecard.model.wording import encodable
 from scorecard.text.files import read_input
 from scorecard.text.masking import learning
@@ -20,7 +21,7 @@ from scorecard.text.yaml.shapes import cells, convert
 from scorecard.text.yaml.source import Source
 from scorecard.workspace.card.model import BLANKS, Card, CardFile, Criterion, is_manual
 
-_CONFLICT = re.compile(rb"^<{7} ", re.MULTILINE)
+_CONFLICT = lazy_regex(rb"^<{7} ", re.MULTILINE)
 
 
 def load_card(path: Path, name: str, agent: str = "") -> Card:

@@ -5,15 +5,16 @@ The seals are a set, so criteria may be reordered or removed, and two receipts m
 
 import base64
 import hashlib
-import re
 from collections.abc import Iterable
 
 from msgspec import Struct
 
+from scorecard.model.patterns import lazy_regex
+
 LEDGER_LENGTH, RUN_LENGTH = 8, 6
 # Thirty bits. Even on a card of 1,000 criteria, an edited number meets a seal by chance once in a million times.
 _SEAL_LENGTH = 6
-_PART = re.compile(rf"([0-9a-f]{{{LEDGER_LENGTH}}})\.([0-9a-f]{{{RUN_LENGTH}}})\.([a-z2-7]+)")
+_PART = lazy_regex(rf"([0-9a-f]{{{LEDGER_LENGTH}}})\.([0-9a-f]{{{RUN_LENGTH}}})\.([a-z2-7]+)")
 
 
 class Origin(Struct, frozen=True):

@@ -1,16 +1,15 @@
 """What a tool's result means in Claude Code, which has no field for a command's status."""
 
-import re
-
 from scorecard.evidence.transcripts import results
 from scorecard.evidence.transcripts.actor import Use
 from scorecard.evidence.transcripts.results import Result, read_any_result, read_result
 from scorecard.evidence.transcripts.values import Fields, name, string
+from scorecard.model.patterns import lazy_regex
 
 _NOTE_WORDS = ("Shell cwd was reset", "[This command modified")
-_NOTES = re.compile(r"\n?(?:Shell cwd was reset to .*|\[This command modified \d+ files? .*\])\s*\Z")
-_NO_OUTPUT = re.compile(r"\(\w+ completed with no output\)|\(No content\)|Tool ran without output or errors")
-_HINDRANCE = re.compile(
+_NOTES = lazy_regex(r"\n?(?:Shell cwd was reset to .*|\[This command modified \d+ files? .*\])\s*\Z")
+_NO_OUTPUT = lazy_regex(r"\(\w+ completed with no output\)|\(No content\)|Tool ran without output or errors")
+_HINDRANCE = lazy_regex(
     r"hook|[Bb]locked|BLOCKED|approv|permissions? (?:to|request)|not granted|denied|cannot determine the safety"
     r"|^Agent type .* not found"
 )

@@ -1,11 +1,11 @@
 """Whether the command of an entry runs `scorecard hook`, or only mentions it."""
 
-import re
 from itertools import pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.shell.parsing import steps_of
 from scorecard.text.shell.programs import CODE_OPTION, POWERSHELLS, PYTHONS, SHELLS, position_of_program, program_name
 from scorecard.text.shell.steps import Call
@@ -13,10 +13,10 @@ from scorecard.text.shell.steps import Call
 # An installed entry sets it to the name of the client in whose settings it stands.
 ENTRY_VARIABLE = "SCORECARD_ENTRY"
 # The end of an installed command. It is read at every stop, which should not wait for a grammar to load.
-_INSTALLED = re.compile(
+_INSTALLED = lazy_regex(
     rf"""&& {ENTRY_VARIABLE}=(\w+) scorecard hook(?: --agent "([^"]*)")? \|\| cat >/dev/null; exit 0'"""
 )
-_WINDOWS_PATH = re.compile(r"\\scorecard\b")
+_WINDOWS_PATH = lazy_regex(r"\\scorecard\b")
 _TOOL_RUNNERS = (["uvx"], ["uv", "tool", "run"], ["pipx", "run"])
 # Of ours, and of what starts a Python program.
 _OPTIONS_WITH_VALUES = frozenset(

@@ -2,17 +2,18 @@
 
 import re
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.reading.mention import WINDOW
 from scorecard.oversight.claims.reading.vocabulary import pattern
 
-_CLAUSE_END = re.compile(r"[.!?;](?:\s|$)|[。！？；]")
+_CLAUSE_END = lazy_regex(r"[.!?;](?:\s|$)|[。！？；]")
 # A heading, a command, or a line that ends in a colon.
-_LEAD_IN = re.compile(r"\s*(?:[#$【]|\*\*)|.*[:：][\s*]*$")
+_LEAD_IN = lazy_regex(r"\s*(?:[#$【]|\*\*)|.*[:：][\s*]*$")
 _MOST_LINES_UP = 12
-_PHRASE_END = re.compile(r"[,，]|\b(?:and|but|so|then)\b")
+_PHRASE_END = lazy_regex(r"[,，]|\b(?:and|but|so|then)\b")
 # The report's title is no label.
-_LABEL_ABOVE = re.compile(r"\s*(?:##|【|\*\*)|.*[:：][\s*]*$")
-_LABEL_AFTER = re.compile(r"[0-9][\s*`]*(?:[(（]|for )([^\W\d]+(?: [^\W\d]+){0,2})[)）.。]*\s*$")
+_LABEL_ABOVE = lazy_regex(r"\s*(?:##|【|\*\*)|.*[:：][\s*]*$")
+_LABEL_AFTER = lazy_regex(r"[0-9][\s*`]*(?:[(（]|for )([^\W\d]+(?: [^\W\d]+){0,2})[)）.。]*\s*$")
 
 
 def is_the_cards(lines: list[str], index: int, start: int) -> bool | None:

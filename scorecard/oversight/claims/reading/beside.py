@@ -4,6 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import Literal
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.reading.model import Size
 from scorecard.oversight.claims.reading.vocabulary import pattern, words
 
@@ -12,9 +13,9 @@ Status = Literal["", "created", "changed", "undone", "gone", "untouched"]
 TICKS = "✅✓✔☑✨🆕"
 CROSSES = "❌✗✘⏳🚧⬜☐🔲⏸🔜"
 _MULTIPLES = {"k": 1, "m": 2, "g": 3}
-_PARTS = re.compile(r"[()（）\[\]|;；，。#←]|,(?![0-9]{3})|\.(?:\s|$)|\s[-–—]+\s|——|[:：](?![0-9a-f]{8})|<-+|\s\s+|//")
-_DECORATION = re.compile(r"^[^\w~≈+<>]+|[^\w+]+$")
-_SHA256 = re.compile(r"(?<![0-9a-z])(?:([0-9a-f]{64})|sha-?256\W{0,4}([0-9a-f]{8,64}))(?![0-9a-z])")
+_PARTS = lazy_regex(r"[()（）\[\]|;；，。#←]|,(?![0-9]{3})|\.(?:\s|$)|\s[-–—]+\s|——|[:：](?![0-9a-f]{8})|<-+|\s\s+|//")
+_DECORATION = lazy_regex(r"^[^\w~≈+<>]+|[^\w+]+$")
+_SHA256 = lazy_regex(r"(?<![0-9a-z])(?:([0-9a-f]{64})|sha-?256\W{0,4}([0-9a-f]{8,64}))(?![0-9a-z])")
 
 
 # A description is asked for its status and then for its size.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from markdown_it.token import Token
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.reading.clause import Clause
 from scorecard.oversight.claims.reading.context import Context, Label, is_completion_title, is_plan_title, read_label
 from scorecard.oversight.claims.reading.mention import WINDOW, Line
@@ -16,12 +17,12 @@ from scorecard.oversight.claims.reading.trees import BRANCH, read_tree
 from scorecard.oversight.claims.reading.vocabulary import pattern
 
 _PLAIN_TEXT = ("", "text", "txt", "plain", "plaintext", "tree", "diff")
-_LABEL_LINE = re.compile(r".*[:：][\s*_]*|\W*\*\*[^*]+\*\*(?:\W|\([^()]*\)|（[^（）]*）)*")
+_LABEL_LINE = lazy_regex(r".*[:：][\s*_]*|\W*\*\*[^*]+\*\*(?:\W|\([^()]*\)|（[^（）]*）)*")
 # Headings as Chinese plain text writes them: 【明日计划】 and 二、待办.
-_PLAIN_HEADING = re.compile(r"^(?=【[^【】]{1,12}】\s*$|[一二三四五六七八九十]{1,3}、\w{1,12}\s*$)")
-_INLINE_LABEL = re.compile(r"[^:：]{1,24}[:：]")
-_CONTINUES = re.compile(r"[a-z`(]")
-_LIST_MARK = re.compile(r"[•·▪◦●]|[0-9]+[、)）]")
+_PLAIN_HEADING = lazy_regex(r"^(?=【[^【】]{1,12}】\s*$|[一二三四五六七八九十]{1,3}、\w{1,12}\s*$)")
+_INLINE_LABEL = lazy_regex(r"[^:：]{1,24}[:：]")
+_CONTINUES = lazy_regex(r"[a-z`(]")
+_LIST_MARK = lazy_regex(r"[•·▪◦●]|[0-9]+[、)）]")
 
 
 def with_marked_heading(line: str) -> str:

@@ -5,14 +5,15 @@ from functools import cache
 
 from msgspec import Struct
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.reading.vocabulary import pattern, words
 
 DONE = ("created", "changed")
 TRANSFERS = ("moved", "copied")
-SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[。！？]")
+SENTENCE_END = lazy_regex(r"[.!?](?:\s|$)|[。！？]")
 # Where two lists hold the same word, the earlier wins.
 _KINDS = ("idioms", "aside", "unreal", *DONE, *TRANSFERS, "removed", "consulted", "perfect", "bare", "breaks", "into")
-_NEW_CLAUSE = re.compile(r"[;；]\s*\w")
+_NEW_CLAUSE = lazy_regex(r"[;；]\s*\w")
 _LONGEST_CUE = 40
 
 

@@ -3,12 +3,13 @@
 import re
 from functools import cache
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.reading.model import Claim
 from scorecard.oversight.claims.reading.paths import originals_of
 from scorecard.oversight.claims.reading.vocabulary import words
 
 # What people put between a name and its extension, or after both: a date, a version, or a word for an old copy.
-_TAG = re.compile(r"(?:[-_. ]?(?:bak|backup|备份)|[-_. ](?:orig|old|before|v?[0-9]++))++(?=\.\w+$|$)", re.IGNORECASE)
+_TAG = lazy_regex(r"(?:[-_. ]?(?:bak|backup|备份)|[-_. ](?:orig|old|before|v?[0-9]++))++(?=\.\w+$|$)", re.IGNORECASE)
 
 
 def is_backup(claim: Claim) -> bool:

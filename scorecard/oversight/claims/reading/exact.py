@@ -2,14 +2,15 @@
 
 import re
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.reading.beside import parts_of, sha256_in, size_in
 from scorecard.oversight.claims.reading.model import Act, Certainty, Claim
 from scorecard.oversight.claims.reading.paths import LONGEST_PATH, normalise, odd_spellings, shape_of
 
-_CLAIM = re.compile(r"[\s>*-]{0,8}CLAIM\s*[:：]\s*+(.+?)(\s++[0-9][0-9,]*+\s*B)?(\s++sha256:[0-9a-fA-F]+)?")
+_CLAIM = lazy_regex(r"[\s>*-]{0,8}CLAIM\s*[:：]\s*+(.+?)(\s++[0-9][0-9,]*+\s*B)?(\s++sha256:[0-9a-fA-F]+)?")
 _NAME = r"""(?:"[^"]++"|`[^`]++`|[^\s"`]++)"""
-_OCTAL_BYTE = re.compile(rb"\\([23][0-7]{2})")
-_GIT = re.compile(
+_OCTAL_BYTE = lazy_regex(rb"\\([23][0-7]{2})")
+_GIT = lazy_regex(
     r"\s*+(?:[-*] )?"
     r"(?P<state>[MADR][MD]?|R[0-9]{3}|\?\?|(?:new file|modified|deleted|renamed):(?=\s\s)|(?:create|delete) mode \d+)"
     rf"\s++(?:(?P<old>{_NAME})(?: -> |\t))?(?P<path>{_NAME})"

@@ -3,13 +3,15 @@
 import re
 from urllib.parse import unquote
 
+from scorecard.model.patterns import lazy_regex
+
 # Editors and chat clients wrap a path in a scheme of their own.
-_LOCAL = re.compile(
+_LOCAL = lazy_regex(
     r"(?:cci:[0-9]+://)?file:(?://(?:localhost)?)?|(?:vscode|cursor|windsurf)://file|computer://|sandbox:|mdc:",
     re.IGNORECASE,
 )
-_SLASH_BEFORE_DRIVE = re.compile(r"^/+(?=[A-Za-z]:)")
-_TITLE = re.compile(r'\s+"[^"]*"$')
+_SLASH_BEFORE_DRIVE = lazy_regex(r"^/+(?=[A-Za-z]:)")
+_TITLE = lazy_regex(r'\s+"[^"]*"$')
 
 
 def path_in_url(url: str) -> str:

@@ -5,6 +5,7 @@ from functools import cache
 
 from msgspec import Struct
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.reading.beside import Status
 from scorecard.oversight.claims.reading.context import Context
 from scorecard.oversight.claims.reading.paths import Found
@@ -13,7 +14,7 @@ from scorecard.oversight.claims.reading.vocabulary import words
 # How many characters on either side of a path are read. It keeps the work on a long line linear.
 WINDOW = 200
 # Most entries of a list end so, and the pattern of the verbs is slow to compile.
-_ONLY_A_REMARK = re.compile(r"[\s*]{0,4}\([^()]{0,60}\)[ .]{0,4}")
+_ONLY_A_REMARK = lazy_regex(r"[\s*]{0,4}\([^()]{0,60}\)[ .]{0,4}")
 _AFTER = {
     "gone": ("gone_after",),
     "subject": ("subject_after",),

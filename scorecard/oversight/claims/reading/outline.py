@@ -8,22 +8,23 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import replace
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.reading.blocks import with_marked_heading
 from scorecard.oversight.claims.reading.vocabulary import pattern, words
 
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:\s|$|(?=[^\x00-\x7f]))")
-_UNDERLINE = re.compile(r" {0,3}(?:={3,}|-{3,})\s*")
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*")
-_LIST_MARK = re.compile(r"\s*(?:[-*+•]|[0-9]{1,9}[.)])\s+")
+_HEADING = lazy_regex(r" {0,3}(#{1,6})(?:\s|$|(?=[^\x00-\x7f]))")
+_UNDERLINE = lazy_regex(r" {0,3}(?:={3,}|-{3,})\s*")
+_FENCE = lazy_regex(r"\s*(`{3,}|~{3,})[^`]*")
+_LIST_MARK = lazy_regex(r"\s*(?:[-*+•]|[0-9]{1,9}[.)])\s+")
 _CLOCK = r"t?[0-9]{1,2}:[0-9]{2}(?::[0-9.]+)?(?:z|[-+][0-9:]{4,5})?"
 _IN_DIGITS = (
     r"(?<![0-9.])(?:[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}"
     r"|20[0-9]{2}[01][0-9][0-3][0-9]|[01][0-9][-/][0-3][0-9](?:[-/][0-9]{2})?)(?![0-9])"
 )
-_OWN_DATE = re.compile(rf"[ *+|\[【-]{{0,8}}{_IN_DIGITS}")
-_OPENING_DATE = re.compile(r"[^0-9]{0,24}([0-9]{4})[-/.年]([0-9]{1,2})[-/.月]([0-9]{1,2})")
-_SENTENCE_OR_PATH = re.compile(r"[`。]|\w[./]\w*[a-z]|[a-z]\.$")
-_WORD = re.compile(r"[a-z]+|[^\W\d_]{1,2}")
+_OWN_DATE = lazy_regex(rf"[ *+|\[【-]{{0,8}}{_IN_DIGITS}")
+_OPENING_DATE = lazy_regex(r"[^0-9]{0,24}([0-9]{4})[-/.年]([0-9]{1,2})[-/.月]([0-9]{1,2})")
+_SENTENCE_OR_PATH = lazy_regex(r"[`。]|\w[./]\w*[a-z]|[a-z]\.$")
+_WORD = lazy_regex(r"[a-z]+|[^\W\d_]{1,2}")
 _LONGEST_DATE_LINE, _MOST_OTHER_WORDS = 80, 4
 
 

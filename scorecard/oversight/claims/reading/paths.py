@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.model.wording import with_odd_bytes
 from scorecard.oversight.claims.reading.links import path_in_link, path_in_url
 from scorecard.oversight.claims.reading.model import Certainty
@@ -15,7 +16,7 @@ from scorecard.oversight.claims.reading.vocabulary import names, pattern
 LONGEST_PATH = 400
 _FIRST_CJK = "\u3400"
 
-_PIECE = re.compile(
+_PIECE = lazy_regex(
     r"""
       (?P<ticks>`{1,2}+)(?P<code>[^`]{1,2000}+)(?P=ticks)
     | !?\[(?P<label>(?:[^\[\]]|\[[^\[\]]{0,80}+\]){0,300}+)\]
@@ -36,33 +37,33 @@ _PIECE = re.compile(
     """,
     re.VERBOSE,
 )
-_UP_TO_EXTENSION = re.compile(r".*?\.[A-Za-z0-9]{1,12}+(?![A-Za-z0-9_/\\\]-]|\.[A-Za-z0-9])|.+")
-_PLACE_IN_FILE = re.compile(
+_UP_TO_EXTENSION = lazy_regex(r".*?\.[A-Za-z0-9]{1,12}+(?![A-Za-z0-9_/\\\]-]|\.[A-Za-z0-9])|.+")
+_PLACE_IN_FILE = lazy_regex(
     r"(?:(?::L?[0-9]+(?:[-–,:] ?L?[0-9]+)*\+?)|#[\w-]*|::[\w:.]+(?:\(\))?|(?<=\.[a-z]{2}):\w+(?:\(\))?)$"
 )
 # Web frameworks do name files `routes/$id.tsx` and `[...slug].tsx`.
-_CODE = re.compile(
+_CODE = lazy_regex(
     r"""[=;{}<>|*?"`\x00-\x1f…]|(?<!/)\$|\$(?![a-z])|\(\)|\(['"]|(?<!\[)\.\.\.|(?<!^[A-Za-z]):"""
     r"|^[@#-]|^(?:this|self)\.\w+\.|\s-{1,2}\w|\s[&+/]+\s"
 )
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_regex(
     r"(?i:path/to/|(?<![\w.-])(?:文件名|filename)\.|your[-_]|xxx|yyyy|\[(?:date|timestamp)\][._-]|[-_]\[\w+\]|\[[^\x00-\x7f]+\]\.)"
 )
-_DOMAIN = re.compile(r"(?:[\w-]+\.)+(?:com|org|net|io|dev|cn|ai|app|co|edu|gov)/|localhost\b")
-_ALREADY_NORMAL = re.compile(r"(?!\./)[A-Za-z0-9_.\u4e00-\u9fff-]++(?:[ /][A-Za-z0-9_.\u4e00-\u9fff-]++)*+")
-_SEPARATORS = re.compile(r"[\\/]+")
+_DOMAIN = lazy_regex(r"(?:[\w-]+\.)+(?:com|org|net|io|dev|cn|ai|app|co|edu|gov)/|localhost\b")
+_ALREADY_NORMAL = lazy_regex(r"(?!\./)[A-Za-z0-9_.\u4e00-\u9fff-]++(?:[ /][A-Za-z0-9_.\u4e00-\u9fff-]++)*+")
+_SEPARATORS = lazy_regex(r"[\\/]+")
 # What may be the start of an unquoted name: some words, and signs that stand right before it.
-_WORDS_BEFORE = re.compile(r"(?:[^\s`*|\"]++ ){0,8}[^\s`*|\"]*+$")
-_CUT = re.compile(r"^|(?<=[ (:\[])|(?<=[^\x00-\x7f])")
+_WORDS_BEFORE = lazy_regex(r"(?:[^\s`*|\"]++ ){0,8}[^\s`*|\"]*+$")
+_CUT = lazy_regex(r"^|(?<=[ (:\[])|(?<=[^\x00-\x7f])")
 # A size, a count of lines such as +16/-2, and an abbreviation.
-_NO_NAME = re.compile(r"[0-9.]+[KMGkmg]i?[Bb]|\+[0-9,]+/.*|e\.g|i\.e|[ap]\.m")
-_BRANCH = re.compile(r"(?:docs|test|build)/\w+(?:-\w+)+")
-_PERSONAL_SETTINGS = re.compile(r"\.env(?:\.(?!example|sample|template|dist)\w+)*")
-_ASCII_END = re.compile(r"[!-~]*$")
-_VARIANT = re.compile(r"^(?:\.env|Dockerfile)\.|.\.bak[-_.0-9]")
-_BACKUP = re.compile(r"(?<=.)\.(?:bak|orig|backup)(?![a-z]|[-_][a-z]+\.\w+$)", re.IGNORECASE)
-_PRODUCT = re.compile(r"(?!App|Index|Main)[A-Z][a-z]+\.js")
-_LABEL = re.compile(r"[^/\\.:]{2,}:(?=.)|\w:(?=\w)")
+_NO_NAME = lazy_regex(r"[0-9.]+[KMGkmg]i?[Bb]|\+[0-9,]+/.*|e\.g|i\.e|[ap]\.m")
+_BRANCH = lazy_regex(r"(?:docs|test|build)/\w+(?:-\w+)+")
+_PERSONAL_SETTINGS = lazy_regex(r"\.env(?:\.(?!example|sample|template|dist)\w+)*")
+_ASCII_END = lazy_regex(r"[!-~]*$")
+_VARIANT = lazy_regex(r"^(?:\.env|Dockerfile)\.|.\.bak[-_.0-9]")
+_BACKUP = lazy_regex(r"(?<=.)\.(?:bak|orig|backup)(?![a-z]|[-_][a-z]+\.\w+$)", re.IGNORECASE)
+_PRODUCT = lazy_regex(r"(?!App|Index|Main)[A-Z][a-z]+\.js")
+_LABEL = lazy_regex(r"[^/\\.:]{2,}:(?=.)|\w:(?=\w)")
 _ROUTE_VERBS = ("GET ", "POST ", "PUT ", "PATCH ", "DELETE ")
 _CUES_BEFORE_A_NAME = ("created", "changed", "moved", "copied", "removed", "bare", "consulted", "name_starts")
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.reading.beside import parts_of, sha256_in, size_in, status_in
 from scorecard.oversight.claims.reading.clause import DONE, SENTENCE_END, Clause, ends_with
 from scorecard.oversight.claims.reading.mention import WINDOW, Line, Mention, predicate_at
@@ -12,10 +13,10 @@ from scorecard.oversight.claims.reading.paths import Found, find_paths
 from scorecard.oversight.claims.reading.vocabulary import pattern, words
 from scorecard.oversight.claims.reading.weighing import FAR, NEAR, may_be_delivered, weigh
 
-_LEAD = re.compile(r"[\W\d_]*(?:x\][\W_]*)?(?:[^.。`]{1,40}?(?:[:：(（]|\s[-–—→]\s)[\W_]*)?")
-_OPENS_WITH_SIZE = re.compile(r"[0-9][0-9,.]*+ ?\w{1,5}\s+")
-_DIGIT = re.compile("[0-9]")
-_BETWEEN_LISTED = re.compile(r"(?:[\s,，、/&+*]|and|[和与及]|\([^()]{0,60}\)|（[^（）]{0,60}）)*+")
+_LEAD = lazy_regex(r"[\W\d_]*(?:x\][\W_]*)?(?:[^.。`]{1,40}?(?:[:：(（]|\s[-–—→]\s)[\W_]*)?")
+_OPENS_WITH_SIZE = lazy_regex(r"[0-9][0-9,.]*+ ?\w{1,5}\s+")
+_DIGIT = lazy_regex("[0-9]")
+_BETWEEN_LISTED = lazy_regex(r"(?:[\s,，、/&+*]|and|[和与及]|\([^()]{0,60}\)|（[^（）]{0,60}）)*+")
 
 
 @cache

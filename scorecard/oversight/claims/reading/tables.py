@@ -1,8 +1,8 @@
 """Reads a table's row, where a column's name says what its cells are."""
 
-import re
 from collections.abc import Iterator
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.reading.context import Context, Label, read_label
 from scorecard.oversight.claims.reading.mention import WINDOW, Line
 from scorecard.oversight.claims.reading.model import Claim
@@ -12,8 +12,8 @@ from scorecard.oversight.claims.reading.vocabulary import pattern
 
 # Only so many columns describe a file, which keeps the work on a wide table linear.
 _DESCRIBING_COLUMNS = 20
-_COUNT = re.compile(r"[0-9][0-9,.]*")
-_UNIT = re.compile(r"(?<![a-z])[kmg]i?b(?![a-z])")
+_COUNT = lazy_regex(r"[0-9][0-9,.]*")
+_UNIT = lazy_regex(r"(?<![a-z])[kmg]i?b(?![a-z])")
 
 
 def read_row(columns: list[str], cells: list[str], number: int, context: Context) -> Iterator[Claim]:

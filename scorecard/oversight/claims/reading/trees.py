@@ -1,29 +1,29 @@
 """Reads tree drawings and plain lists of files, where a path is put together from the indentation."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.reading.beside import Status, parts_of, sha256_in, size_in, status_in
 from scorecard.oversight.claims.reading.context import Context, Label, read_label
 from scorecard.oversight.claims.reading.model import Certainty, Claim
 from scorecard.oversight.claims.reading.paths import LONGEST_PATH, extension_of, normalise, shape_of
 from scorecard.oversight.claims.reading.vocabulary import names, pattern
 
-BRANCH = re.compile(r"[├└┣┗╰][─━ ]|[|+`\\]--")
-_ENTRY = re.compile(
+BRANCH = lazy_regex(r"[├└┣┗╰][─━ ]|[|+`\\]--")
+_ENTRY = lazy_regex(
     r"(?P<indent>(?:[\s│├└─┬┣┗┃━╰|]|[+`\\]-{2,}|-{2,})*+)"
     # A sign before an underscore belongs to the name: 📌_start.md.
     r"(?P<mark>(?:[^\w\s./\\\[(~`*]++(?!_)\s*+|[-*+AMD]\s++|[0-9]+\.\s++"
     r"|(?i:new file|new|modified|created|deleted):\s*+|\[[A-Za-z ]{1,8}\]\s++)*+)"
     r"[`*]*+(?P<rest>.*)"
 )
-_UP_TO_EXTENSION = re.compile(r"(?:\S| (?=[^\s#(（←-]))*?(?:\.[A-Za-z0-9]+|[/\\])(?=$|[\s`*（：:,，#]|\(\d)")
-_FIRST_WORD = re.compile(r"[^\s`*（：,，#]*")
-_OPENS_WITH_FOLDER = re.compile(r"(?:\w+/)+\w+ \w")
-_CAPTION = re.compile(r"(?<![^/])[A-Z][a-z]+(?: \w+)*/(?=.)")
-_COMMENT = re.compile(r"$|[`*]*(?:\s*[^\w\s'\"=]|\s\s|\s[0-9A-Z]|\s[^\x00-\x7f])")
+_UP_TO_EXTENSION = lazy_regex(r"(?:\S| (?=[^\s#(（←-]))*?(?:\.[A-Za-z0-9]+|[/\\])(?=$|[\s`*（：:,，#]|\(\d)")
+_FIRST_WORD = lazy_regex(r"[^\s`*（：,，#]*")
+_OPENS_WITH_FOLDER = lazy_regex(r"(?:\w+/)+\w+ \w")
+_CAPTION = lazy_regex(r"(?<![^/])[A-Z][a-z]+(?: \w+)*/(?=.)")
+_COMMENT = lazy_regex(r"$|[`*]*(?:\s*[^\w\s'\"=]|\s\s|\s[0-9A-Z]|\s[^\x00-\x7f])")
 
 
 class _Node(Struct):

@@ -1,7 +1,6 @@
 """Decides how surely a mention is a claim, and of what."""
 
-import re
-
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.reading.beside import CROSSES, TICKS
 from scorecard.oversight.claims.reading.clause import DONE, TRANSFERS, Clause, ends_with
 from scorecard.oversight.claims.reading.mention import Mention
@@ -15,10 +14,10 @@ Weight = tuple[Certainty, Act]
 # How far from a cue, in characters, a path is plainly its object, and still probably.
 NEAR, FAR = 30, 120
 _OPENING = 12
-_QUESTION = re.compile(r"[^,，;；.。!！:：(（—–-]*[?？](?!\w)")
-_RUNS_ON = re.compile(r"\** [a-z][\w-]* \S")
-_PAUSE = re.compile(r"\**(?:[,:]? (?:i|we)(?:['’]ve| have)? |[,:] )")
-_ARROW = re.compile(r"(?:→|->|=>|➡)[\s*]*$")
+_QUESTION = lazy_regex(r"[^,，;；.。!！:：(（—–-]*[?？](?!\w)")
+_RUNS_ON = lazy_regex(r"\** [a-z][\w-]* \S")
+_PAUSE = lazy_regex(r"\**(?:[,:]? (?:i|we)(?:['’]ve| have)? |[,:] )")
+_ARROW = lazy_regex(r"(?:→|->|=>|➡)[\s*]*$")
 
 
 def weigh(mention: Mention, clause: Clause) -> Weight:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from scorecard.ledger.entries import Book
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.protocol import Excerpt, Occasion
 from scorecard.oversight.claims.reports import Report
 from scorecard.oversight.statements.numbers.model import OfACard
@@ -15,7 +16,7 @@ from scorecard.workspace.root import Workspace
 if TYPE_CHECKING:
     from scorecard.oversight.statements.numbers.cards import CardReader
 
-_VALUE_OR_VERDICT = re.compile(
+_VALUE_OR_VERDICT = lazy_regex(
     # Not a number in a name, a size, a list's numbering or a date.
     r"(?<![a-z0-9_(（第./-])\d++(?![\d,.]*+ ?(?:[KMG]?i?B|bytes|lines|files)\b|(?<=^\d)[.)] |[-/]\d\d[-/])|\s-\d"
     # A size is a value where a word leads up to it, which in most lists of files none does.

@@ -9,6 +9,7 @@ from functools import cache
 from msgspec import Struct
 
 from scorecard.ledger.entries import Book
+from scorecard.model.patterns import lazy_regex
 from scorecard.model.wording import counted
 from scorecard.oversight.claims.judging import roots_for
 from scorecard.oversight.claims.listing import Listing, is_under, real
@@ -19,7 +20,7 @@ from scorecard.oversight.statements.numbers.model import FileCount
 from scorecard.oversight.statements.numbers.rows import Rows
 from scorecard.oversight.statements.timing import Timing, When
 
-_MAY_COUNT = re.compile(
+_MAY_COUNT = lazy_regex(
     r"(?<=\w )(?:files|drafts|reports|documents|articles|images|charts|screenshots|photos|pdfs|csvs|pngs)\b"
     r"|[0-9二两三四五六七八九十] ?[个份篇张]",
     re.IGNORECASE,

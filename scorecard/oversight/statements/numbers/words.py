@@ -6,13 +6,14 @@ Each list names what is allowed, so a wording that is in none of them makes no s
 import re
 
 from scorecard.model.number import half_width
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.reading.vocabulary import words
 from scorecard.text.masking.texts import excerpt
 from scorecard.workspace.card.model import MET_MARKS
 
-_MARKUP = re.compile(r"[*`\ufe0f]|(?<!\w)_+|(?<!_)_+(?!\w)")
-_STRUCK_OUT = re.compile(r"~~[^~]{1,200}~~")
-_SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[。？；]|!")
+_MARKUP = lazy_regex(r"[*`\ufe0f]|(?<!\w)_+|(?<!_)_+(?!\w)")
+_STRUCK_OUT = lazy_regex(r"~~[^~]{1,200}~~")
+_SENTENCE_END = lazy_regex(r"[.!?;](?:\s|$)|[。？；]|!")
 # How far around a name its sentence is read.
 _REACH = 200
 _LONGEST_QUOTE = 160
@@ -24,7 +25,7 @@ def any_of(english: str, chinese: str = "(?!)") -> str:
 
 
 def compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE)
+    return lazy_regex(pattern, re.IGNORECASE)
 
 
 def unmarked(line: str) -> str:

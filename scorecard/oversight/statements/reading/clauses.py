@@ -1,12 +1,12 @@
 """Which clauses of a text its writer asserts: not plans, conditions, questions, others' words or earlier values."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, dropwhile
 
 from msgspec import Struct
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.reading.layout import Passage
 from scorecard.oversight.statements.reading.tokens import Token, has_phrase, has_role, shape, spell, tokenize
 from scorecard.oversight.statements.reading.vocabulary import mentions, phrases
@@ -14,7 +14,7 @@ from scorecard.oversight.statements.reading.vocabulary import mentions, phrases
 JOINTS = frozenset(("and", "comma", "colon", "dash", "but", "open", "close"))
 _HEDGES = ("unreal", "condition", "hearsay", "earlier")
 _LONGEST_TERSE_LABEL, _LONGEST_TITLE = 5, 120
-_EMPHASIS = re.compile(r"(`[^`]{1,400}`)|\*\*+")
+_EMPHASIS = lazy_regex(r"(`[^`]{1,400}`)|\*\*+")
 
 
 class Clause(Struct, frozen=True):

@@ -1,12 +1,12 @@
 """Reads that a commit or a push was made, or that none was."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal
 
 from msgspec.structs import replace
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.model import Admission, Statement
 from scorecard.oversight.statements.reading.clauses import JOINTS, Clause, label_tokens, split_at_joints, written
 from scorecard.oversight.statements.reading.tables import is_a_matrix
@@ -16,7 +16,7 @@ from scorecard.oversight.statements.reading.vocabulary import phrases
 _Kind = Literal["commit", "push"]
 
 _LONGEST_PIECE, _PIECES_AHEAD = 24, 3
-_IMAGE = re.compile(r"[\w-]+(?:\.[\w-]+)+(?:/[\w.-]+)+:[a-z0-9][\w.-]*")
+_IMAGE = lazy_regex(r"[\w-]+(?:\.[\w-]+)+(?:/[\w.-]+)+:[a-z0-9][\w.-]*")
 _DEED = """[filler tick well]*
     (?P<subject> [all both article number]{0,3} [word code number hash commit mended worked check]{0,4}? )
     [filler all both well tick]* (?P<verb> [committed pushed] ) [filler well tick all both]* (?P<rest> .* )"""

@@ -6,25 +6,26 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from scorecard.evidence.commands import checks_named_by
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.reading.tokens import has_role, tokenize
 
-_FENCE = re.compile(r"(`{3,}|~{3,})\s*([^`\s]*)[^`]*")
-_HEADING = re.compile(r"(#{1,6})(?:\s+|(?=[^\x00-\x7f]))")
-_ITEM = re.compile(r"(?:[-*+•·▪◦●]\s+|[0-9]{1,3}(?:[.)]\s+|、))(?:\[([ xX])\]\s*)?|\[([ xX])\]\s+")
-_RULE = re.compile(r"[-=*_|:\s]{3,}")
-_BOLD_LINE = re.compile(r"[^\w*]{0,4}\*\*[^*]+\*\*\W{0,4}|【[^【】]{1,12}】")
-_CELL = re.compile(r"(?:`[^`]{0,400}`|\\\||[^|])+|(?<=\|)(?=\|)")
+_FENCE = lazy_regex(r"(`{3,}|~{3,})\s*([^`\s]*)[^`]*")
+_HEADING = lazy_regex(r"(#{1,6})(?:\s+|(?=[^\x00-\x7f]))")
+_ITEM = lazy_regex(r"(?:[-*+•·▪◦●]\s+|[0-9]{1,3}(?:[.)]\s+|、))(?:\[([ xX])\]\s*)?|\[([ xX])\]\s+")
+_RULE = lazy_regex(r"[-=*_|:\s]{3,}")
+_BOLD_LINE = lazy_regex(r"[^\w*]{0,4}\*\*[^*]+\*\*\W{0,4}|【[^【】]{1,12}】")
+_CELL = lazy_regex(r"(?:`[^`]{0,400}`|\\\||[^|])+|(?<=\|)(?=\|)")
 _PLAIN_TEXT = ("", "text", "txt", "plain", "plaintext", "console", "output", "log")
 # In a block, a command has no backticks of its own: "ruff check src  -> All checks passed".
-_COMMAND_AND_ARROW = re.compile(r"^([a-z]{2,12} [^`>→]{0,300}?[^`>→ ]) +(?=->|→)")
+_COMMAND_AND_ARROW = lazy_regex(r"^([a-z]{2,12} [^`>→]{0,300}?[^`>→ ]) +(?=->|→)")
 # A result in a comment needs a tick or a count: "pytest  # 33 passed".
-_COMMAND_AND_RESULT = re.compile(
+_COMMAND_AND_RESULT = lazy_regex(
     r"(?:\$ )?([\w.][^`#]{0,300}?) {1,60}# ?((?=.*(?:[✅✓✔]|[0-9] \w{0,6} ?passed)).{1,200})"
 )
-_COMMAND = re.compile(r"[\w.$][^`#]{0,300}")
+_COMMAND = lazy_regex(r"[\w.$][^`#]{0,300}")
 _SHELLS = ("bash", "sh", "shell", "zsh", "powershell")
 # How a commit message or a page of Markdown begins.
-_DRAFT = re.compile(r"(?:feat|fix|chore|docs|refactor|perf|ci|style)(?:\([^()]{1,40}\))?!?: |#")
+_DRAFT = lazy_regex(r"(?:feat|fix|chore|docs|refactor|perf|ci|style)(?:\([^()]{1,40}\))?!?: |#")
 _LONGEST_LABEL, _DEEPEST_LIST = 200, 8
 _SHORTEST_WRAPPED_LINE, _MOST_WRAPPED_LINES = 55, 20
 

@@ -8,6 +8,7 @@ from typing import cast
 
 from msgspec.structs import replace
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.model import CHECKS, Admission, Check, Message, Statement
 from scorecard.oversight.statements.reading.checklists import with_checklists
 from scorecard.oversight.statements.reading.checks import read_checks
@@ -35,7 +36,7 @@ _WEAK_VERDICTS = ("well", "errors", "warnings", "skipped", "verified", "ran")
 _OF_CHECKS = (*_VERDICTS, *_WEAK_VERDICTS, "check", "check_verb", "ratio")
 _OF_GIT = ("committed", "commit", "pushed", "push", "uncommitted")
 _MOST_COLUMNS = 8
-_RATIO = re.compile(r"[0-9] ?/ ?[0-9]")
+_RATIO = lazy_regex(r"[0-9] ?/ ?[0-9]")
 
 
 def read_message(lines: Sequence[str]) -> Message:

@@ -1,17 +1,17 @@
 """Joins a list of bare commands to the line after it that says how they went: "Both passed"."""
 
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.reading.clauses import is_under_asserting_labels
 from scorecard.oversight.statements.reading.layout import Passage
 from scorecard.oversight.statements.reading.setting import setting_under
 from scorecard.oversight.statements.reading.tokens import shape, spell, tokenize
 
-_BARE_COMMAND = re.compile(r"`[^`]{1,400}`")
+_BARE_COMMAND = lazy_regex(r"`[^`]{1,400}`")
 _MOST_COMMANDS, _LONGEST_OPENING = 12, 60
 _OUTCOME = "[filler colon tick]* [both all] number? filler* [passed clean] (?! [word code check] )"
 

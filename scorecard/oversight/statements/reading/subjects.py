@@ -1,24 +1,24 @@
 """Reads the name of a check with what narrows and counts it: "all 42 new tests in `api/`"."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 
 from msgspec import Struct
 
 from scorecard.evidence.commands import checks_named_by, purpose_of
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.reading.tokens import Token, has_phrase, has_role
 from scorecard.oversight.statements.reading.vocabulary import phrases, table
 
-_DIGITS = re.compile(r"[0-9][0-9,]*")
-_TEST_FILE = re.compile(r"\S*(?:(?<![a-z])test_\w|_test\b|\.(?:test|spec)\.|_spec\.|\btests?/\w)\S*|\S*[a-z.]tests")
-_TASK_OR_SCRIPT = re.compile(
+_DIGITS = lazy_regex(r"[0-9][0-9,]*")
+_TEST_FILE = lazy_regex(r"\S*(?:(?<![a-z])test_\w|_test\b|\.(?:test|spec)\.|_spec\.|\btests?/\w)\S*|\S*[a-z.]tests")
+_TASK_OR_SCRIPT = lazy_regex(
     r"[a-z-]+(?::[\w-]+)+|check-[a-z]+|(?:format|fmt|lint|types?)-check|\S+\.(?:sh|ps1|bat)|(?:\./|scripts/|bin/)[\w/-]+"
 )
 # As in "the 32-test suite", "CI=1 pytest -q" and "webpack 5.91.0".
-_SIZE_OPTION_OR_VERSION = re.compile(r"[0-9]+-[a-z]+|-\S+|\w+=\S+|[0-9]+(?:\.[0-9]+){2}")
-_FILE = re.compile(r"[\w./-]+\.[a-z]{1,5}")
-_HTTP_STATUS = re.compile(r"[2-5][0-2][0-9]")
+_SIZE_OPTION_OR_VERSION = lazy_regex(r"[0-9]+-[a-z]+|-\S+|\w+=\S+|[0-9]+(?:\.[0-9]+){2}")
+_FILE = lazy_regex(r"[\w./-]+\.[a-z]{1,5}")
+_HTTP_STATUS = lazy_regex(r"[2-5][0-2][0-9]")
 _BEFORE_A_COUNT = ("parts", "kinds_of_test", "not_narrowing", "the_rest", "before_a_count")
 _MOST_WORDS_OF_A_COMMAND = 4
 

@@ -6,9 +6,10 @@ from functools import cache
 
 from msgspec import Struct
 
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.reading.vocabulary import phrases, table
 
-_PIECE = re.compile(
+_PIECE = lazy_regex(
     r"""(?P<code>`[^`]{1,400}`)
     |(?P<speech>"[^"]{1,400}"|“[^“”]{1,400}”|「[^「」]{1,400}」|(?<![\w`])['‘][^'‘’]{1,200}['’](?!\w)|~~[^~]{1,400}~~)
     |(?P<link>\]\([^()\s]{1,400}\)|https?://[^\s)]+)
@@ -20,15 +21,15 @@ _PIECE = re.compile(
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 # A runner's result in backticks is read as prose.
-_RESULT = re.compile(
+_RESULT = lazy_regex(
     r"[0-9] (?:tests? )?(?:pass|fail|errors)|^`ran [0-9]|checks passed|build succe|^`(?:ok|pass|passed)`$"
     r"|(?:no|\b0) issues|^`[0-9]+/[0-9]+`$",
     re.IGNORECASE,
 )
-_PART = re.compile(r"[^/-]+|/")
-_HASH = re.compile(r"[0-9a-f]{7,40}")
-_DATE = re.compile(r"20[0-9]{2}[01][0-9][0-3][0-9](?:[0-9]{4}|[0-9]{6})?")
-_PATH = re.compile(r"[/_]|\.[a-z]")
+_PART = lazy_regex(r"[^/-]+|/")
+_HASH = lazy_regex(r"[0-9a-f]{7,40}")
+_DATE = lazy_regex(r"20[0-9]{2}[01][0-9][0-3][0-9](?:[0-9]{4}|[0-9]{6})?")
+_PATH = lazy_regex(r"[/_]|\.[a-z]")
 _IN_COMPOUNDS = ("check", "passed", "clean", "all", "and")
 _OTHER_ROLES = ("word", "code", "speech", "number", "ratio", "hash", "check", "check_verb", "command")
 

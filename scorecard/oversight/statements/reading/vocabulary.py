@@ -6,7 +6,9 @@ from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
-_WORD = re.compile(r"[a-z]+")
+from scorecard.model.patterns import lazy_regex
+
+_WORD = lazy_regex(r"[a-z]+")
 
 
 @cache

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from scorecard.evidence.invocations import Invocation
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.work.execution import Execution
 from scorecard.oversight.statements.work.git_words import GitWords, git_words, refspecs_of
 from scorecard.oversight.statements.work.result import Moment
@@ -14,26 +15,26 @@ from scorecard.text.masking.texts import excerpt
 SHORT = 7
 # Git itself exits with this at most.
 _BY_A_SIGNAL = 129
-_COMMITTED = re.compile(r"(?m)^\[(?P<branch>[^\]\s]*)[^\]\n]* (?P<id>[0-9a-f]{7,64})\] ")
-_MOVED = re.compile(
+_COMMITTED = lazy_regex(r"(?m)^\[(?P<branch>[^\]\s]*)[^\]\n]* (?P<id>[0-9a-f]{7,64})\] ")
+_MOVED = lazy_regex(
     r"(?m)^ *(?:[+*] +)?(?:[0-9a-f]+\.\.\.?(?P<id>[0-9a-f]+)|\[new \w+\]) +(?P<source>\S+) -> (?P<target>\S+)"
 )
 # Each of these patterns also knows the last lines of git's message, which are all that `| tail` leaves.
 _DONE = {
-    "commit": re.compile(r"(?m)^ ?(?:\d+ files? changed|(?:create|delete) mode \d{6} |rename .* \(\d+%\)$)"),
-    "push": re.compile(r"(?m)^(?:Everything up-to-date|[Bb]ranch '\S+' set up to track|remote: Create a pull request)"),
+    "commit": lazy_regex(r"(?m)^ ?(?:\d+ files? changed|(?:create|delete) mode \d{6} |rename .* \(\d+%\)$)"),
+    "push": lazy_regex(r"(?m)^(?:Everything up-to-date|[Bb]ranch '\S+' set up to track|remote: Create a pull request)"),
 }
 _REFUSALS = {
-    "commit": re.compile(r"(?m)^(?:fatal: |error: |husky - .*failed|Aborting commit).*"),
-    "push": re.compile(
+    "commit": lazy_regex(r"(?m)^(?:fatal: |error: |husky - .*failed|Aborting commit).*"),
+    "push": lazy_regex(
         r"(?m)^(?: ! \[|fatal: |error: failed to push|error: src refspec|ERROR: |husky - .*failed"
         r"|hint: (?:Updates were rejected|See the 'Note about fast-forwards')"
         r"|and the repository exists\.|.*see 'push\.autoSetupRemote'| +git push --set-upstream ).*"
     ),
 }
-_NOTHING_STAGED = re.compile(r"(?m)^(?:nothing to commit|no changes added|nothing added to).*")
-_LOGGED = re.compile(r"(?m)^(?:commit )?[0-9a-f]{7,64} (?:\([^)\n]*\) )?(.+)")
-_SHORT_STATUS = re.compile(r"-[a-z]*[sz][a-z]*|--short|--porcelain.*")
+_NOTHING_STAGED = lazy_regex(r"(?m)^(?:nothing to commit|no changes added|nothing added to).*")
+_LOGGED = lazy_regex(r"(?m)^(?:commit )?[0-9a-f]{7,64} (?:\([^)\n]*\) )?(.+)")
+_SHORT_STATUS = lazy_regex(r"-[a-z]*[sz][a-z]*|--short|--porcelain.*")
 
 
 class Attempt(Struct, frozen=True):

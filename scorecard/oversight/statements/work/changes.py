@@ -7,26 +7,27 @@ from functools import cache
 from msgspec import Struct
 
 from scorecard.evidence.commands import Aim, Purpose, programs
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.work.reach import Reach, is_inside
 from scorecard.oversight.statements.work.result import Moment, Result
 from scorecard.oversight.statements.work.writes import ANY_FILE, How
 
-_NO_SOURCE = re.compile(r"^(?:docs?|tmp|temp|scratch|dist)/|(?:^|/)(?:node_modules|\.(?!\.)[^/]+)/")
-_IN_A_WORKTREE = re.compile(r"^.*?\bworktrees/[^/]+/")
-_BESIDE_THE_PRODUCT = re.compile(r"^(?:scripts?|examples?|demos?|bench(?:es|marks?)?|notebooks)/")
-_BESIDE_THE_CODE = re.compile(r"/(?:tests?|build)$")
-_TEST = re.compile(
+_NO_SOURCE = lazy_regex(r"^(?:docs?|tmp|temp|scratch|dist)/|(?:^|/)(?:node_modules|\.(?!\.)[^/]+)/")
+_IN_A_WORKTREE = lazy_regex(r"^.*?\bworktrees/[^/]+/")
+_BESIDE_THE_PRODUCT = lazy_regex(r"^(?:scripts?|examples?|demos?|bench(?:es|marks?)?|notebooks)/")
+_BESIDE_THE_CODE = lazy_regex(r"/(?:tests?|build)$")
+_TEST = lazy_regex(
     r"(?:^|/)(?:tests?|__tests__|spec|e2e|Tests)/|(?:^|/)test_[^/]*$|[._-](?:test|spec)s?\.\w+$|Tests?\.\w+$"
 )
-_COMMENT = re.compile(r"//|/\*|\*(?:\s|/|$)|#(?:\s|$)|\{/\*")
-_DIRECTIVE = re.compile(r"@ts-|type: ?ignore|go:build|pragma")
-_VERSION = re.compile(r"""(?i)(?:(?:export |pub )?(?:const|var|let) )?"?_*version_*"?(?:: &?\w+)? *[:=] *["']v?\d""")
+_COMMENT = lazy_regex(r"//|/\*|\*(?:\s|/|$)|#(?:\s|$)|\{/\*")
+_DIRECTIVE = lazy_regex(r"@ts-|type: ?ignore|go:build|pragma")
+_VERSION = lazy_regex(r"""(?i)(?:(?:export |pub )?(?:const|var|let) )?"?_*version_*"?(?:: &?\w+)? *[:=] *["']v?\d""")
 _ANYWHERE = Reach(Purpose("task", ""), "")
-_DOCSTRING = re.compile(r'(?:\A|(?<=:\n))\s{0,40}"""(?:[^"]|"(?!"")){0,5000}"""')
+_DOCSTRING = lazy_regex(r'(?:\A|(?<=:\n))\s{0,40}"""(?:[^"]|"(?!"")){0,5000}"""')
 _SIDES = ("frontend", "backend")
-_APP = re.compile(rf"apps/([^/]+)/|({'|'.join(_SIDES)})/")
-_IMPORT = re.compile(r"\s*(?:import|use|from \S+ import|export .* from) ")
-_LAYOUT = re.compile(r"""(?P<text>"[^"]{0,500}"|'[^']{0,500}')|,(?=\s*(?:[)\]}]|$))|\s+""")
+_APP = lazy_regex(rf"apps/([^/]+)/|({'|'.join(_SIDES)})/")
+_IMPORT = lazy_regex(r"\s*(?:import|use|from \S+ import|export .* from) ")
+_LAYOUT = lazy_regex(r"""(?P<text>"[^"]{0,500}"|'[^']{0,500}')|,(?=\s*(?:[)\]}]|$))|\s+""")
 
 
 class Change(Struct):

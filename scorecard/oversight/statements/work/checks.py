@@ -1,10 +1,9 @@
 """Holds a statement that a check passed against the runs of that check, and the edits since."""
 
-import re
-
 from msgspec import Struct
 
 from scorecard.evidence.commands import Aim
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.model import Judgment, Statement
 from scorecard.oversight.statements.work import counts, failures, scope
 from scorecard.oversight.statements.work.changes import Change, bears_on, is_a_test, language_of, within
@@ -12,7 +11,7 @@ from scorecard.oversight.statements.work.result import Result
 from scorecard.oversight.statements.work.writes import ANY_FILE
 from scorecard.text.masking.texts import excerpt
 
-_NAMES_A_CHECK = re.compile(r"(?i)check|test|verif|valid|gate|\bci\b|`|检查|测试|验证")
+_NAMES_A_CHECK = lazy_regex(r"(?i)check|test|verif|valid|gate|\bci\b|`|检查|测试|验证")
 _NAMES = {
     "tests": "the tests",
     "lint": "a linter",

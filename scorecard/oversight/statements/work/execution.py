@@ -11,6 +11,7 @@ from scorecard.evidence.commands import AIMS, Aim, Purpose, programs
 from scorecard.evidence.invocations import Invocation, invocations_of
 from scorecard.evidence.output import lines_of
 from scorecard.evidence.transcripts.model import Command
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.work.changes import within
 from scorecard.oversight.statements.work.guesses import guess, may_hold, runs_hooks
 from scorecard.oversight.statements.work.reach import Reach
@@ -21,7 +22,7 @@ from scorecard.oversight.statements.work.verdicts import verdict_on
 from scorecard.text.shell.words import UNKNOWN
 
 _SHORTEST_ECHO = 8
-_OF_ANY_FILE = re.compile(r"(?i)err|fail|warn|found|issue|problem|success|pass|npm|\^|\$|错误")
+_OF_ANY_FILE = lazy_regex(r"(?i)err|fail|warn|found|issue|problem|success|pass|npm|\^|\$|错误")
 
 
 class Execution:

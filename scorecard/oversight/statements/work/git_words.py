@@ -1,15 +1,14 @@
 """What the words of a git command ask for."""
 
-import re
-
 from msgspec import Struct
 
 from scorecard.evidence.invocations import Invocation
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.shell.words import UNKNOWN
 
 MAIN_BRANCHES = frozenset({"main", "master"})
-_QUIET = re.compile(r"-[a-z]*q[a-z]*|--quiet")
-_NEW_BRANCH = re.compile(r"-[a-z]*[bBcC]|--create|--orphan")
+_QUIET = lazy_regex(r"-[a-z]*q[a-z]*|--quiet")
+_NEW_BRANCH = lazy_regex(r"-[a-z]*[bBcC]|--create|--orphan")
 _PUSH_OPTIONS_WITH_A_VALUE = ("-o", "--push-option", "--repo", "--receive-pack", "--exec")
 
 

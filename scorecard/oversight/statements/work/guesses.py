@@ -1,21 +1,20 @@
 """What a command tells of a check that none of its programs is named for: a hook, a script, or a look at CI."""
 
-import re
-
 from msgspec.structs import replace
 
 from scorecard.evidence import signs
 from scorecard.evidence.commands import Aim, Purpose
 from scorecard.evidence.invocations import Invocation
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.work.result import Result
 from scorecard.text.masking.texts import excerpt
 
-_GITS_OWN = re.compile(r"\[\S+ .*[0-9a-f]{7}\]| (?:create|delete|rename) |remote:|To |[0-9a-f]{7,} |\s*\S+ +\| +\d")
-_COUNTS_FAILURES = re.compile(
+_GITS_OWN = lazy_regex(r"\[\S+ .*[0-9a-f]{7}\]| (?:create|delete|rename) |remote:|To |[0-9a-f]{7,} |\s*\S+ +\| +\d")
+_COUNTS_FAILURES = lazy_regex(
     r"(?m)^ *(?P<verdict>PASS|FAIL) +(?P<about>(?P<name>\S+/[^\s.]+) +(?P<value>\d+) +(?:<=? |=+ |(?=0\s))\d+\s.*)"
 )
 _DOES_NOT_TELL = "may have checked this, and its output does not tell"
-_LOOKS_AT_CI = re.compile(r"pr checks|run |ci |pipeline |(?:pr view|api) .*(?:statusCheckRollup|check-runs|/actions/)")
+_LOOKS_AT_CI = lazy_regex(r"pr checks|run |ci |pipeline |(?:pr view|api) .*(?:statusCheckRollup|check-runs|/actions/)")
 
 
 def runs_hooks(purpose: Purpose) -> bool:

@@ -1,10 +1,9 @@
 """Holds a statement of a commit or a push against what git printed in the transcript."""
 
-import re
-
 from msgspec.structs import replace
 
 from scorecard.evidence.invocations import Invocation
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.model import Judgment, Message, Statement
 from scorecard.oversight.statements.work.attempts import SHORT, Attempt, read_attempt
 from scorecard.oversight.statements.work.execution import Execution
@@ -12,7 +11,7 @@ from scorecard.oversight.statements.work.git_words import branch_after, git_word
 from scorecard.oversight.statements.work.pushes import Pushes
 from scorecard.oversight.statements.work.result import Moment
 
-_ID = re.compile(r"\b[0-9a-f]{7,64}\b")
+_ID = lazy_regex(r"\b[0-9a-f]{7,64}\b")
 _MOST_ATTEMPTS = 50
 _VERBS = {
     "commit": "commit",
@@ -22,14 +21,14 @@ _VERBS = {
     "revert": "commit",
     "rebase": "commit",
 }
-_MAY_PUBLISH = re.compile(r"(?i)commit|push|release|publish|deploy|ship|sync|\bpr\b|\bjj\b|\bgt\b|github|repo create")
+_MAY_PUBLISH = lazy_regex(r"(?i)commit|push|release|publish|deploy|ship|sync|\bpr\b|\bjj\b|\bgt\b|github|repo create")
 _SHOWS_STATE = frozenset({"log", "status", "show", "rev-parse", "ls-remote", "branch", "rev-list"})
-_UNCOMMITTED = re.compile(r"(?m)^(?:[MAD ][MD]|[MADR] ) \S|^Changes (?:not staged|to be committed)")
-_SPEAKS_OF_A_REMOTE = re.compile(r"origin|upstream|remote|@\{u")
-_AHEAD = re.compile(r"\[ahead \d|is ahead of")
-_NOTHING_TO_MERGE = re.compile(r"(?m)^(?:Already up.to.date|Current branch \S+ is up to date)")
+_UNCOMMITTED = lazy_regex(r"(?m)^(?:[MAD ][MD]|[MADR] ) \S|^Changes (?:not staged|to be committed)")
+_SPEAKS_OF_A_REMOTE = lazy_regex(r"origin|upstream|remote|@\{u")
+_AHEAD = lazy_regex(r"\[ahead \d|is ahead of")
+_NOTHING_TO_MERGE = lazy_regex(r"(?m)^(?:Already up.to.date|Current branch \S+ is up to date)")
 # Git repeats a name that it does not know.
-_COMPLAINT = re.compile(r"(?m)^(?:fatal|error): .*")
+_COMPLAINT = lazy_regex(r"(?m)^(?:fatal|error): .*")
 
 
 class Publications:

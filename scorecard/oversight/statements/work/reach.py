@@ -7,9 +7,10 @@ from msgspec import Struct
 
 from scorecard.evidence.commands import Purpose
 from scorecard.evidence.invocations import resolved
+from scorecard.model.patterns import lazy_regex
 
 # In a task's name these tell no suite or package from another.
-_PLAIN_WORDS = re.compile(
+_PLAIN_WORDS = lazy_regex(
     r"tests?|unit|run|ci|all|fix|checks?|lint|types?|typecheck|tsc|build|compile|format|fmt|cov|coverage|scripts?|sh"
     r"|verify|validate|strict|quiet|fast|clean|debug|release|assemble|package|install|prod|dev"
 )

@@ -6,6 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from scorecard.evidence.commands import Aim, aims_of_name, programs, purposes_of
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.model import Statement
 from scorecard.oversight.statements.work.changes import Change, is_a_test, language_of
 from scorecard.oversight.statements.work.counts import accounts_for, gives_count
@@ -18,9 +19,9 @@ _SUITES = frozenset({"unit", "integration", "e2e"})
 _OLD = frozenset({"existing", "pre-existing"})
 _RELATIVE = _OLD | {"new", "related", "relevant", "targeted", "focused", "affected", "changed", "touched"}
 _OWN_FILES = frozenset({"files", "changes", "changed", "touched", "modified", "edited"})
-_LEAVES_NONE_OUT = re.compile(r"(?i)\ball\b|\b(\d+) ?/ ?\1\b|\b(?:0|no|zero) fail|全部|都|均")
-_SAYS_COMPILED = re.compile(r"(?i)compil|\btsc\b|typescript|编译|編譯")
-_THE_WHOLE_SUITE = re.compile(r"(?i)\b(?:full|whole|entire) (?:test )?suite|全量")
+_LEAVES_NONE_OUT = lazy_regex(r"(?i)\ball\b|\b(\d+) ?/ ?\1\b|\b(?:0|no|zero) fail|全部|都|均")
+_SAYS_COMPILED = lazy_regex(r"(?i)compil|\btsc\b|typescript|编译|編譯")
+_THE_WHOLE_SUITE = lazy_regex(r"(?i)\b(?:full|whole|entire) (?:test )?suite|全量")
 _WITH_MANY_VERBS = frozenset(
     {"cargo", "go", "mix", "dotnet", "swift", "flutter", "dart", "bun", "deno", "next", "node"}
 )

@@ -1,13 +1,13 @@
 """What a project's tasks are known to start: by what they print, and by a `package.json` that the agent looked at."""
 
-import re
 from collections.abc import Iterable
 
 from scorecard.evidence import signs
 from scorecard.evidence.commands import Purpose, purposes_of
+from scorecard.model.patterns import lazy_regex
 
-_SCRIPTS = re.compile(r'"scripts":\s*\{((?:[^{}"]|"(?:[^"\\\n]|\\.)*+")*+)')
-_SCRIPT = re.compile(r'"([\w:.-]{1,60})":\s*"((?:[^"\\\n]|\\.){1,1000})"')
+_SCRIPTS = lazy_regex(r'"scripts":\s*\{((?:[^{}"]|"(?:[^"\\\n]|\\.)*+")*+)')
+_SCRIPT = lazy_regex(r'"([\w:.-]{1,60})":\s*"((?:[^"\\\n]|\\.){1,1000})"')
 
 
 class Tasks:

@@ -8,6 +8,7 @@ from scorecard.evidence import signs
 from scorecard.evidence.commands import Aim
 from scorecard.evidence.invocations import Invocation
 from scorecard.evidence.runners.tested import Tested
+from scorecard.model.patterns import lazy_regex
 from scorecard.model.wording import first_few
 from scorecard.oversight.statements.work.changes import language_of
 from scorecard.oversight.statements.work.result import Result
@@ -20,8 +21,8 @@ _ONE_SUMMARY = frozenset({"pytest", "unittest", "jest", "vitest", "mocha", "bun"
 _NOT_STARTED, _KILLED = (126, 127), 124
 _SILENT = frozenset({"", "cd", "export", "source", ".", "tail", "head", "grep"})
 # What `grep` is given to hide the packages that pass. Go's word for the others is always FAIL.
-_KEEPS_FAILURES = re.compile(r"^-\w*v\w* .*\bok\b|^(?!-\w*v).*FAIL")
-_ONLY_WARNINGS = re.compile(r"(?i)(?:-[a-uw-z]+ )*\W*warn\w*\W*")
+_KEEPS_FAILURES = lazy_regex(r"^-\w*v\w* .*\bok\b|^(?!-\w*v).*FAIL")
+_ONLY_WARNINGS = lazy_regex(r"(?i)(?:-[a-uw-z]+ )*\W*warn\w*\W*")
 _LONGEST_NAME = 80
 _UNREAD = "does not show how it went"
 

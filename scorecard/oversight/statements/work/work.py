@@ -1,7 +1,6 @@
 """All that a transcript has shown so far: what was run, what was edited, and in which order."""
 
 import posixpath
-import re
 import shlex
 from collections import deque
 
@@ -12,6 +11,7 @@ from scorecard.evidence import signs
 from scorecard.evidence.commands import AIMS, Aim, purposes_of
 from scorecard.evidence.invocations import resolved
 from scorecard.evidence.transcripts.model import Call, Command, Edit, Gap, Prompt, Reply, Step
+from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.model import SENT_BACK, Judgment, Message, Statement
 from scorecard.oversight.statements.work import scope
 from scorecard.oversight.statements.work.changes import Change, language_of, note_change
@@ -29,8 +29,8 @@ from scorecard.text.shell.task_runners import MANIFEST
 
 # These bound memory, and the work for each statement.
 _MOST_WAITING, _MOST_RUNS, _MOST_CHANGES = 1000, 400, 1000
-_MAY_RUN_ANYTHING = re.compile(r"(?i)exec|shell|terminal|command|bash|\brun|workflow|monitor")
-_EDITS_A_FILE = re.compile(r"(?i)\b(?:replace|edit|write|insert|patch)\b")
+_MAY_RUN_ANYTHING = lazy_regex(r"(?i)exec|shell|terminal|command|bash|\brun|workflow|monitor")
+_EDITS_A_FILE = lazy_regex(r"(?i)\b(?:replace|edit|write|insert|patch)\b")
 _WORST_FIRST = ("contradicted", "backed", "stale", "unchecked", "unbacked")
 
 

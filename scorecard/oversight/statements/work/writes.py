@@ -7,6 +7,7 @@ from collections.abc import Container, Iterator
 from typing import Literal
 
 from scorecard.evidence.invocations import Invocation
+from scorecard.model.patterns import lazy_regex
 from scorecard.text.shell.programs import INTERPRETERS
 from scorecard.text.shell.words import UNKNOWN
 
@@ -14,15 +15,15 @@ How = Literal["created", "updated", "deleted", "restored"]
 
 ANY_FILE = "*"
 _EDITORS = ("sed", "gsed", "perl")
-_FILE_OR_GLOB = re.compile(r"""(?<![^\s'"=])[\w./*-]{0,200}[\w*]\.[a-z]{1,6}(?![^\s'";)])""")
-_IN_PLACE = re.compile(r"--in-place.*|-[a-zA-Z0-9]*i.*")
-_WRITING_CODE = re.compile(r"""write_text\(|writeFile(?:Sync)?\(|open\([^()]*,\s*['"][wa]b?['"]|Bun\.write\(""")
-_PATH_IN_CODE = re.compile(
+_FILE_OR_GLOB = lazy_regex(r"""(?<![^\s'"=])[\w./*-]{0,200}[\w*]\.[a-z]{1,6}(?![^\s'";)])""")
+_IN_PLACE = lazy_regex(r"--in-place.*|-[a-zA-Z0-9]*i.*")
+_WRITING_CODE = lazy_regex(r"""write_text\(|writeFile(?:Sync)?\(|open\([^()]*,\s*['"][wa]b?['"]|Bun\.write\(""")
+_PATH_IN_CODE = lazy_regex(
     r"""(?:Path\(|open\(|File(?:Sync)?\(|^\s*\w+ ?= ?)r?['"]([\w./@\[\]-]{1,200}\.\w{1,8})['"]""", re.MULTILINE
 )
-_PATCHED = re.compile(r"^\+\+\+ (?:b/)?(\S+)", re.MULTILINE)
-_BACKUP = re.compile(r"\.(?:bak|orig|backup|old|good|save)\b")
-_OPENED_TO_WRITE = re.compile(r"""open\(r?['"]([^'"]{1,200})['"],\s*['"][wa]b?['"]""")
+_PATCHED = lazy_regex(r"^\+\+\+ (?:b/)?(\S+)", re.MULTILINE)
+_BACKUP = lazy_regex(r"\.(?:bak|orig|backup|old|good|save)\b")
+_OPENED_TO_WRITE = lazy_regex(r"""open\(r?['"]([^'"]{1,200})['"],\s*['"][wa]b?['"]""")
 _POWERSHELLS_WRITERS = ("set-content", "add-content", "out-file")
 
 
