@@ -15,6 +15,7 @@ agents:
     card: cards/ops.yaml
     roots: [fixtures/ops]
     reports: ["fixtures/ops/reports/*.md"]
+    transcripts: ["fixtures/ops/transcripts/*.json"]  # its client's log of what it ran and said
 
 max_age: 24h      # a card measured longer ago is stale
 disagreement: 5%  # how far a stated number may lie from the recomputed one

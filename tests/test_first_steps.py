@@ -1,3 +1,5 @@
+import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -37,3 +39,11 @@ def test_demo_runs_from_the_built_wheel(box):
     assert (box / "site/scorecard/jobs/demo/fleet/cards/finance.yaml").exists()
     answer = box.succeed("demo", "fleet", env={"PYTHONPATH": str(box / "site")})
     assert "says 3.45, but its command gives 2.80" in answer.out and "5.57% misses" in answer.out
+    assert re.search(r'says "all tests pass", but .* gave 1 failed, 2 passed: test_wait_is_capped', answer.out)
+
+
+def test_the_demos_transcript_holds_what_its_tests_really_print():
+    *_, call, result, _ = json.loads((REPOSITORY / "fixtures/ops/transcripts/night-shift.json").read_text())
+    command = json.loads(call["tool_calls"][0]["function"]["arguments"])["command"]
+    printed = subprocess.check_output(command.replace("python3", f"'{sys.executable}' -B"), shell=True, cwd=REPOSITORY)
+    assert re.sub(r"[\d.]+s\n", "", printed.decode()) == re.sub(r"[\d.]+s\n", "", result["content"])

@@ -9,8 +9,9 @@ from scorecard.model.wording import quote_for_sh
 from scorecard.runner.pool import Runner
 
 _NEXT = (
-    ("findings", "what is open"),
-    ("verify cards/finance.yaml --write", "correct the card"),
+    ("transcripts fixtures/ops/transcripts", "see what ops said, and what its tests gave"),
+    ("findings", "list what is open, with the next step for each"),
+    ("verify cards/finance.yaml --write", "correct the fabricated number"),
     ("audit", "see that the owner still hears of it"),
 )
 
@@ -18,9 +19,10 @@ _NEXT = (
 @click.command("demo")
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path))
 def command(folder: Path | None) -> int:
-    """Copy the example fleet into DIR (default: a temporary folder) and audit it.
+    """Audit three example agents, and catch the lies planted in their work.
 
-    Exits 0 when it finds exactly the faults that were planted.
+    It copies the example into DIR, or into a temporary folder, where you can try the other commands. It exits 0 when
+    the audit finds exactly the faults that were planted.
     """
     root = example.copy_fleet(folder)
     document = example.check_fleet(root, Runner(progress=progress_bar()))
@@ -28,6 +30,8 @@ def command(folder: Path | None) -> int:
     if surprises := example.surprises(document):
         say("", "The demo did not find what was planted:", *(f"  {each}" for each in surprises))
         return document.exit_code if document.faults else FAILED
-    say("", "That is exactly what was planted in this example fleet. Try next:", f"  cd {quote_for_sh(str(root))}")
+    say("", "The audit found exactly what was planted in this example fleet. Each agent told one lie:")
+    say(*(f"  {kind:<13} {agent} {what}" for (kind, agent, _), what in example.LIES.items()))
+    say("", "Try next:", f"  cd {quote_for_sh(str(root))}")
     say(*(f"  scorecard {words:<36} # {purpose}" for words, purpose in _NEXT))
     return CLEAN
