@@ -28,7 +28,13 @@ def _gain(before: str | None, fallback: str | None) -> Columns:
 
 @click.command("add")
 @click.argument("card", type=click.Path(dir_okay=False))
-@click.option("--id", "name", required=True, type=options.Parsed("id", parse_id), help="The name in its RESULT line.")
+@click.option(
+    "--id",
+    "name",
+    required=True,
+    type=options.Parsed("id", parse_id),
+    help="A short name, such as ERR. A RESULT line must use it.",
+)
 @click.option("--criterion", type=options.TEXT, required=True, metavar="TEXT", help="What is measured, in words.")
 @click.option(
     "--command",
@@ -38,9 +44,14 @@ def _gain(before: str | None, fallback: str | None) -> Columns:
     metavar="CMD",
     help="Prints one number, or `RESULT: ID = number`.",
 )
-@click.option("--target", required=True, type=options.Parsed("target", parse_target), help="Such as '<= 2%'.")
-@click.option("--redline", is_flag=True, help="It is a rule of discipline, not a metric.")
-@click.option("--before", type=options.TEXT, metavar="TEXT", help="For its `gain`: who did this until now, how often.")
+@click.option(
+    "--target",
+    required=True,
+    type=options.Parsed("target", parse_target),
+    help="What the number must be, such as '<= 2%'.",
+)
+@click.option("--redline", is_flag=True, help="Make it a red line: a rule that must always hold.")
+@click.option("--before", type=options.TEXT, metavar="TEXT", help="For its `gain`: who checked this, and how often.")
 @click.option("--fallback", type=options.TEXT, metavar="TEXT", help="For its `gain`: who notices if this check dies.")
 @options.prints_document
 def command(
@@ -53,9 +64,14 @@ def command(
     before: str | None,
     fallback: str | None,
 ) -> Document:
-    """Run a new criterion once, and append it to a card.
+    """Add a criterion to an agent's card.
 
-    If it gives no readable number, nothing is added. A CARD that does not exist is created.
+    It runs the command once, and adds nothing unless that gives a number. It creates the CARD if there is none.
+
+    \b
+    Example:
+      scorecard add cards/ops.yaml --id ERR --criterion "Errors in the log" \\
+        --target "<= 3" --command "scorecard measure matches ERROR app.log --id ERR"
     """
     gain = _gain(before, fallback)
     workspace = open_workspace([card])

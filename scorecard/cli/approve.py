@@ -16,7 +16,15 @@ from scorecard.oversight.pins.approving import approve
 @options.sign_with
 @options.prints_document
 def command(subject: str, why: str, sign_with: Path | None) -> Document:
-    """Accept a loosened, removed or re-measured criterion as it now is."""
+    """Accept an edit that loosened, removed or changed a criterion.
+
+    Later audits compare with the criterion and its tests as they are now. AGENT alone accepts every edit of that
+    card.
+
+    \b
+    Example:
+      scorecard approve ops/ERR --why "We agreed on the new limit"
+    """
     run = Run(open_workspace(), "approve")
     approve(run, CriterionName.parse(subject), why, sign_with)
     return run.document

@@ -14,16 +14,18 @@ from scorecard.jobs.audit.night import audit
 
 @click.command("audit")
 @click.option("--quiet", "-q", is_flag=True, help="Print nothing unless a verdict or a finding changed.")
-@click.option("--verbose", is_flag=True, help="List passing criteria and drift too, which are otherwise counted.")
+@click.option("--verbose", is_flag=True, help="Also list passing criteria, and numbers that have only moved.")
 @click.option(
-    "--page", type=click.Path(dir_okay=False, readable=False, path_type=Path), help="Write the morning page here too."
+    "--page",
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    help="Also write the dashboard to this file.",
 )
 @click.option("--ping", "url", metavar="URL", help="Request URL/<exit code> at the end, as healthchecks.io expects.")
 @click.option(
     "--expect-ledger",
     type=options.TEXT,
     metavar="ID",
-    help="Report a ledger other than this one. `schedule` fills it in.",
+    help="Raise a finding if the ledger has another id. `schedule` fills it in.",
 )
 @options.strict
 @running.jobs
@@ -41,9 +43,16 @@ def command(
     format: str,
     output: Path | None,
 ) -> int:
-    """The nightly job: verify, ring, claims, and the cards themselves.
+    """Check every agent's card, reports and transcripts.
 
-    It never writes a card.
+    This is the job to run each night. It reruns the criteria, has the agents recompute each other's numbers, and
+    checks what they said they did. It also reports a card that is stale or was made easier to pass. It never edits
+    a card.
+
+    \b
+    Examples:
+      scorecard audit
+      scorecard audit --quiet --page morning.html
     """
     if page:
         night_page.check(page, output)

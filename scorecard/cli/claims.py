@@ -50,9 +50,14 @@ def command(
     format: str,
     output: Path | None,
 ) -> int:
-    """Hold what reports claim and state against the evidence.
+    """Check a report: are its files there, and is what it says true?
 
-    With no REPORT: the last message of the --transcript, else every agent's `reports`. `-` reads standard input.
+    With no REPORT, it checks the last message of the --transcript, or else every agent's `reports`. `-` reads
+    standard input.
+
+    \b
+    Example:
+      scorecard claims report.md --root out
     """
     workspace = open_workspace()
     workspace.require_listed(agent)

@@ -14,13 +14,18 @@ from scorecard.workspace.state import state_folder
 
 
 @click.command("dashboard")
-@options.since("Where the page begins. Default: 7d.", default="7d")
+@options.since("How far back the page goes. Default: 7d.", default="7d")
 @click.option("--open", "in_browser", is_flag=True, help="Show the page in the browser.")
 @options.output
 def command(since: float, in_browser: bool, output: Path | None) -> None:
-    """Write the owner's morning page: one HTML file.
+    """Write one HTML page that shows what needs you today.
 
-    Without --output it goes to a pipe or, from a terminal or with --open, to .scorecard/dashboard.html.
+    The page goes to --output, or to standard output if that is a pipe or a file. From a terminal, or with --open,
+    it goes to .scorecard/dashboard.html.
+
+    \b
+    Example:
+      scorecard dashboard --open
     """
     if in_browser and output and streams.is_stream(output):
         raise UsageError(f"a browser cannot open `{output}`; give --output a file, or leave it out")

@@ -19,7 +19,7 @@ _NEXT = (
 @click.command("demo")
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path))
 def command(folder: Path | None) -> int:
-    """Audit three example agents, and catch the lies planted in their work.
+    """Audit an example fleet, and catch the lies planted in it.
 
     It copies the example into DIR, or into a temporary folder, where you can try the other commands. It exits 0 when
     the audit finds exactly the faults that were planted.

@@ -12,6 +12,13 @@ from scorecard.views.explain import explain
 @click.argument("name", type=options.TEXT, metavar="AGENT/ID")
 @options.prints_document
 def command(name: str) -> Document:
-    """Say on what grounds a criterion got its last verdict. Runs nothing."""
+    """Show why a criterion got its last verdict.
+
+    It shows the rule that decided, what the command printed, and how to run it yourself. It runs nothing.
+
+    \b
+    Example:
+      scorecard explain ops/ERR
+    """
     workspace = open_workspace()
     return explain(workspace, Ledger(workspace.root), CriterionName.parse(name))

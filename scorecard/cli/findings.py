@@ -15,7 +15,7 @@ from scorecard.workspace.root import Workspace, open_root
 @click.command("findings")
 @options.prints_document
 def command() -> Document:
-    """List the open findings, each with its dates and its next step."""
+    """List the open findings, and what to do about each."""
     root = root_of_the_ledger()
     document = list_findings(Ledger(root), owners_file())
     if document.findings or document.unverified:

@@ -39,6 +39,11 @@ class LazyGroup(click.Group):
             ctx.fail(f"No such command '{args[0]}'; {suggest(args[0], known)}")
         return super().resolve_command(ctx, args)
 
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        # A newcomer needs the commands first; click would put them after the options.
+        self.format_commands(ctx, formatter)
+        click.Command.format_options(self, ctx, formatter)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, names in self._sections.items():
             commands = ((name, self.get_command(ctx, name)) for name in names)
@@ -50,15 +55,15 @@ class LazyGroup(click.Group):
     cls=LazyGroup,
     package=__package__,
     sections={
-        "Start here": ("transcripts", "init", "verify", "claims", "audit", "dashboard"),
-        "Oversee": ("findings", "resolve", "approve", "ring", "ledger"),
-        "Write criteria": ("add", "measure", "import", "lint", "schema", "restore"),
-        "Read results": ("history", "explain"),
-        "Get better": ("probe", "prune", "improve"),
-        "Plug in": ("schedule", "hook", "completion"),
-        "Try it out": ("demo", "selftest"),
+        "For a repository with a coding agent": ("transcripts", "init", "hook"),
+        "For a fleet of agents": ("add", "verify", "audit", "schedule", "dashboard", "demo"),
+        "When something is found": ("findings", "explain", "history", "resolve", "approve"),
+        "Work on cards": ("measure", "lint", "import", "restore", "probe", "prune"),
+        "More": ("claims", "ring", "ledger", "improve", "schema", "selftest", "completion"),
     },
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    epilog="Exit codes: 0 clean; 1 a FAIL or a finding; 2 wrong usage or an invalid file; 3 something could not be "
+    "verified; 4 the tool could not finish.\n\n`scorecard COMMAND --help` says more about a command.",
 )
 @click.option("-C", "folder", type=click.Path(exists=True, file_okay=False), metavar="DIR", help="Start in DIR.")
 @click.option(
@@ -71,8 +76,8 @@ class LazyGroup(click.Group):
 def scorecard(folder: str | None, owners: str | None) -> None:
     """Make an AI agent's "done" checkable.
 
-    Exit codes: 0 clean; 1 a FAIL or a finding; 2 wrong usage or an invalid file; 3 something is unverified;
-    4 the tool could not finish.
+    A card is an agent's YAML file of criteria, each with a command and a target. A finding is something false or
+    suspect in an agent's work, shown with its evidence.
     """
     if folder:
         os.chdir(folder)

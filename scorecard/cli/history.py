@@ -16,7 +16,14 @@ from scorecard.views.history import history
 @options.since("Only results from then on.")
 @options.format_and_output((*FORMATS, "csv"))
 def command(subject: str, since: float | None, format: str, output: Path | None) -> int:
-    """Show values, flips and a sparkline. Runs nothing."""
+    """Show how the numbers and verdicts have changed.
+
+    For one criterion, it lists every result. It runs nothing.
+
+    \b
+    Example:
+      scorecard history ops/ERR --since 30d
+    """
     document = history(
         Ledger(open_workspace().root),
         CriterionName.parse(subject) if subject else None,

@@ -29,9 +29,10 @@ _clients = click.argument("clients", nargs=-1, metavar="[CLIENT]...", type=click
 @_agent
 @click.pass_context
 def command(context: click.Context, agent: str) -> None:
-    """A hook that sends a coding agent back when its "done" is false.
+    """`hook install` sends the agent back when its "done" is false.
 
-    The agent's client runs it, with an event on standard input. It always exits 0.
+    Run `scorecard hook install` once in the project. From then on the agent's client runs `scorecard hook` itself,
+    with an event on standard input. Run that way, it always exits 0.
     """
     if context.invoked_subcommand:
         return
@@ -62,10 +63,15 @@ def command(context: click.Context, agent: str) -> None:
 @_agent
 @click.pass_context
 def install_command(context: click.Context, clients: tuple[str, ...], agent: str) -> None:
-    """Add the hook to the project's settings, and keep all else in them.
+    """Add the hook to this project's settings for a coding agent.
 
-    CLIENT is claude, codex, gemini, copilot or cursor. The default is each that the project or this machine shows
-    signs of. Only a workspace with several cards needs --agent.
+    CLIENT is claude, codex, gemini, copilot or cursor. With no CLIENT, it installs for each one that it finds in
+    the project or on this machine. Your other settings are kept. You need --agent only if there are several cards.
+
+    \b
+    Examples:
+      scorecard hook install
+      scorecard hook install claude codex
     """
     from scorecard.jobs.hook.installing.commands import install
 
@@ -75,7 +81,10 @@ def install_command(context: click.Context, clients: tuple[str, ...], agent: str
 @command.command("uninstall")
 @_clients
 def uninstall_command(clients: tuple[str, ...]) -> None:
-    """Take the hook out of the project's settings. The default is every client."""
+    """Remove the hook from this project's settings.
+
+    With no CLIENT, it is removed for every client.
+    """
     from scorecard.jobs.hook.installing.commands import uninstall
 
     say(*uninstall(Path.cwd(), clients))

@@ -10,6 +10,13 @@ from scorecard.text.files import read_argument
 @click.command("import")
 @options.file
 def command(file: str) -> None:
-    """Print the card for a six-column table in Markdown or CSV."""
+    """Turn a six-column Markdown or CSV table into a card.
+
+    It prints the card, and writes no file.
+
+    \b
+    Example:
+      scorecard import table.md > cards/ops.yaml
+    """
     content, name = read_argument(file)
     emit(import_table(decode(content), name))

@@ -8,10 +8,15 @@ from scorecard.jobs.authoring.starter import write_starter
 
 @click.command("init")
 def command() -> None:
-    """Write a commented scorecard.yaml and a first card, measured.
+    """Write a first card, from the project's tests and linters.
 
-    In a project, the card holds the tests, linters, type checkers, build and coverage that the project declares, and
-    each is run once. Nothing is overwritten.
+    It finds the tests, linters, type checkers, build and coverage that the project declares, runs each once, and
+    records the numbers on the card. Outside a project it writes a small card for you to add to. It also writes a
+    commented scorecard.yaml, and overwrites nothing.
+
+    \b
+    Example:
+      scorecard init && scorecard verify
     """
     if document := write_starter(Path.cwd(), say):
         document.summary.clear()

@@ -12,7 +12,7 @@ from scorecard.model.wording import counted
 
 @click.group("ledger")
 def command() -> None:
-    """Check the ledger for tampering."""
+    """Check the record of past runs for tampering."""
 
 
 @command.command("check")

@@ -20,5 +20,8 @@ from scorecard.model.document import Document
 )
 @options.prints_document
 def command(cards: tuple[str, ...], against: str | None, changed: bool) -> Document:
-    """List every error in the cards and in scorecard.yaml. Runs nothing."""
+    """List every error in the cards and in scorecard.yaml.
+
+    It runs no criterion.
+    """
     return lint(cards, against, changed, owners_file())

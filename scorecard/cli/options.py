@@ -31,9 +31,11 @@ file = click.argument("file", type=click.Path(readable=False, allow_dash=True))
 ids = click.option(
     "--id", "ids", type=TEXT, multiple=True, metavar="ID", help="Only this criterion (ID or AGENT/ID). Repeatable."
 )
-strict = click.option("--strict", is_flag=True, help="Exit 3 on a declared MANUAL or a granted SKIP too.")
+strict = click.option("--strict", is_flag=True, help="Exit 3 for any MANUAL or SKIP, even one that the card allows.")
 why = click.option("--why", type=TEXT, required=True, metavar="TEXT", help="The reason, for the record.")
-sign_with = click.option("--sign-with", type=click.Path(dir_okay=False, path_type=Path), help="An SSH private key.")
+sign_with = click.option(
+    "--sign-with", type=click.Path(dir_okay=False, path_type=Path), help="Sign the decision with this SSH private key."
+)
 
 
 _output = click.option(

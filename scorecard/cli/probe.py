@@ -13,7 +13,14 @@ from scorecard.oversight.probe.probing import probe
 @running.jobs
 @options.prints_document
 def command(cards: tuple[str, ...], ids: tuple[str, ...], jobs: int | None) -> Document:
-    """Prove that each criterion can fail, by damaging its inputs in the sandbox."""
+    """Test whether each criterion can fail.
+
+    In a sandbox, it damages each criterion's inputs and runs its `counterexample`. Your files stay as they are.
+
+    \b
+    Example:
+      scorecard probe ops
+    """
     workspace = open_workspace(cards)
     with running.runner(jobs, None) as runner:
         run = Run(workspace, "probe", runner)

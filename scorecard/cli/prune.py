@@ -15,7 +15,15 @@ from scorecard.oversight.prune.pruning import prune
 @click.option("--against", metavar="GITREF", help="With --gate: also exit 1 for a metric added since, with no `gain`.")
 @options.prints_document
 def command(cards: tuple[str, ...], apply: bool, gate: bool, against: str | None) -> Document:
-    """Say which criteria earn nothing, with the evidence. Runs nothing."""
+    """Find criteria that are not worth keeping.
+
+    It judges by the recorded runs and the last probe, and gives its evidence. It runs nothing.
+
+    \b
+    Examples:
+      scorecard prune ops            # see what could go
+      scorecard prune ops --apply    # cut it from the card
+    """
     if against is not None and not gate:
         raise UsageError("`--against` is for the gate; add `--gate`")
     workspace = open_workspace(cards)

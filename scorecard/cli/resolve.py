@@ -13,12 +13,25 @@ from scorecard.text.dates import parse_deadline
 @click.command("resolve")
 @click.argument("keys", nargs=-1, required=True, metavar="KEY...")
 @options.why
-@click.option("--right", type=options.TEXT, default="", metavar="AGENT", help="Who is right.")
-@click.option("--until", type=options.Parsed("date", parse_deadline), help="Default: a week; for a claim, for good.")
+@click.option(
+    "--right", type=options.TEXT, default="", metavar="AGENT", help="Where two agents disagree: the one who is right."
+)
+@click.option(
+    "--until",
+    type=options.Parsed("date", parse_deadline),
+    help="When the ruling ends. Default: in a week; for a claim, never.",
+)
 @options.sign_with
 @options.prints_document
 def command(keys: tuple[str, ...], why: str, right: str, until: float | None, sign_with: Path | None) -> Document:
-    """Rule on findings, which makes them notes."""
+    """Set a finding aside, with your reason.
+
+    The finding becomes a note, and no longer sets the exit code. `scorecard findings` shows each KEY.
+
+    \b
+    Example:
+      scorecard resolve 9f88fa0c20 --why "I moved that file myself"
+    """
     run = Run(open_workspace(), "resolve")
     resolve(run, keys, why, right, until, sign_with)
     return run.document

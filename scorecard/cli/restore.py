@@ -9,9 +9,9 @@ from scorecard.workspace.card.backups import restore
 @click.argument("card", type=click.Path(readable=False))
 @click.option("--back", type=click.IntRange(1), default=1, metavar="N", help="Undo the last N writes, not just one.")
 def command(card: str, back: int) -> None:
-    """Put back a card as it was before scorecard last wrote it.
+    """Undo scorecard's last write to a card.
 
-    What it replaces is kept too, so a second restore undoes the first.
+    The version that it replaces is kept too, so a second restore undoes the first.
     """
     workspace = open_workspace([card])
     [place] = workspace.places([card])

@@ -14,7 +14,10 @@ from scorecard.oversight.ring.recomputing import ring
 @running.cluster
 @options.prints_document
 def command(checker: str | None, strict: bool, jobs: int | None, cluster: str | None) -> Document:
-    """Have each agent recompute the next one's card."""
+    """Have each agent recompute the next one's card.
+
+    The order is that of `agents` in scorecard.yaml. An audit does this too.
+    """
     workspace = open_workspace()
     cards = workspace.cards()
     with running.runner(jobs, cluster) as runner:

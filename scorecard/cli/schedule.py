@@ -22,12 +22,18 @@ _PAGE = Path(STATE, "dashboard.html")
     "--at", type=options.Parsed("HH:MM", parse_time_of_day), default="03:00", help="Local time. Default: 03:00."
 )
 @click.option("--for", "scheduler", type=click.Choice(list(SCHEDULERS)), help="Default: cron, or windows on Windows.")
-@click.option("--ping", "url", metavar="URL", help="Pass this on to the audit.")
+@click.option("--ping", "url", metavar="URL", help="Have the audit report its exit code to this monitor.")
 @click.argument("audit_options", nargs=-1, type=click.UNPROCESSED, metavar="[-- AUDIT_OPTION...]")
 def command(at: tuple[int, int], scheduler: str | None, url: str | None, audit_options: tuple[str, ...]) -> None:
-    """Print an entry that runs the audit every night.
+    """Print a scheduler's entry that runs the audit every night.
 
-    The audit is quiet, and writes the morning page to .scorecard/dashboard.html. Options after `--` are the audit's.
+    It installs nothing. The scheduled audit prints only when something has changed, and writes the dashboard to
+    .scorecard/dashboard.html. Options after `--` are passed to the audit.
+
+    \b
+    Examples:
+      scorecard schedule                           # for `crontab -e`
+      scorecard schedule --at 05:30 -- --strict
     """
     workspace = open_workspace()
     approvals.check_owners_file(owners := workspace.owners)

@@ -9,5 +9,5 @@ from scorecard.runner.pool import Runner
 @click.command("selftest")
 @options.prints_document
 def command() -> Document:
-    """Prove on this machine that each verdict is given when due, and only then."""
+    """Check that scorecard gives the right verdicts on this machine."""
     return selftest(Runner())

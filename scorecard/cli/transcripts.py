@@ -16,10 +16,19 @@ from scorecard.views.formats.choice import FORMATS
 @click.option("--all", "every_project", is_flag=True, help="Every project's transcripts, not only this one's.")
 @options.format_and_output((*FORMATS, "csv"))
 def command(paths: tuple[str, ...], since: float | None, every_project: bool, format: str, output: Path | None) -> int:
-    """Check what coding agents said against what they ran.
+    """Check what a coding agent said against what it ran.
 
-    A PATH is a transcript, a folder of them or a glob. With none, it finds this project's in the agents' own folders.
-    It needs no workspace, runs nothing and writes nothing.
+    It reads the agent's own logs, and shows each false "all tests pass" and the like. It needs no setup, runs
+    nothing and writes nothing.
+
+    A PATH is a transcript, a folder of them or a glob. With no PATH, it looks for this project's transcripts in the
+    folders where coding agents keep them.
+
+    \b
+    Examples:
+      scorecard transcripts               # this project
+      scorecard transcripts --since 7d    # only the past week
+      scorecard transcripts chat.json     # one transcript
     """
     root_of_the_ledger()  # a quote may hold one of the workspace's secrets
     search = find_transcripts(Path.cwd(), paths, every_project)

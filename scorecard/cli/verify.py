@@ -13,10 +13,12 @@ from scorecard.oversight.verifying import verify
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only criteria with this tag. Repeatable.")
 @click.option("--write", is_flag=True, help="Record `current`, `met`, `measured_at` and a receipt in the cards.")
 @click.option(
-    "--against", metavar="GITREF", help="For a pull request: take the pins, the tests and the numbers from this branch."
+    "--against",
+    metavar="GITREF",
+    help="For a pull request: compare the criteria, tests and numbers with this base branch.",
 )
 @options.strict
-@click.option("--verdicts-only", is_flag=True, help="Skip the honesty check.")
+@click.option("--verdicts-only", is_flag=True, help="Do not check the numbers that the cards state.")
 @click.option("--no-launcher", is_flag=True, help="Run without the agents' launchers.")
 @running.jobs
 @running.cluster
@@ -33,9 +35,19 @@ def command(
     jobs: int | None,
     cluster: str | None,
 ) -> Document:
-    """Rerun the criteria, and check that the cards tell the truth.
+    """Run the criteria, and check the numbers that the cards state.
 
-    With no CARD: every agent's card, else cards/*.yaml.
+    Each criterion gets a verdict: PASS, FAIL, BROKEN (it gave no usable number), MANUAL or SKIP. A stated number
+    that no run backs is reported separately.
+
+    A CARD is a file or an agent's name. With no CARD, it runs the card of every agent in scorecard.yaml, or else
+    cards/*.yaml.
+
+    \b
+    Examples:
+      scorecard verify                # every card
+      scorecard verify ops --write    # one card, and record its numbers
+      scorecard verify --id ops/ERR   # one criterion
     """
     workspace = open_workspace(cards)
     loaded = workspace.cards(cards)

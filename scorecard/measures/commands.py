@@ -74,7 +74,7 @@ def _parameter(declared: Operand | Option) -> click.Parameter:
 
 @click.group("measure", commands=[_command(name, kind) for name, kind in KINDS.items()])
 def measure() -> None:
-    """Print one RESULT line, with no script to write.
+    """Ready-made commands for criteria: count files, failures and more.
 
-    Quote each GLOB; `**` spans folders. A missing source is an error, never 0.
+    Each prints a line `RESULT: ID = number`. Quote each GLOB; `**` spans folders. A missing source is an error, never 0.
     """

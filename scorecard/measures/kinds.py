@@ -29,7 +29,7 @@ def _kind(
 
 @_kind("files", _GLOBS, gives=COUNT)
 def _files(globs: tuple[str, ...]) -> object:
-    """How many files match."""
+    """How many files match the globs."""
     from scorecard.measures.paths import count_files
 
     return count_files(globs)
@@ -37,7 +37,7 @@ def _files(globs: tuple[str, ...]) -> object:
 
 @_kind("bytes", _GLOBS, gives=SIZE)
 def _bytes(globs: tuple[str, ...]) -> object:
-    """Their total size in bytes."""
+    """The total size of the matching files, in bytes."""
     from scorecard.measures.paths import count_bytes
 
     return count_bytes(globs)
@@ -45,7 +45,7 @@ def _bytes(globs: tuple[str, ...]) -> object:
 
 @_kind("age", _GLOBS, gives=AGE)
 def _age(globs: tuple[str, ...]) -> object:
-    """Hours since the newest changed."""
+    """Hours since the newest matching file changed."""
     from scorecard.measures.paths import hours_since_newest
 
     return hours_since_newest(globs)
@@ -61,7 +61,7 @@ def _matches(regex: str, globs: tuple[str, ...]) -> object:
 
 @_kind("json", _FILE, Operand("query"))
 def _json(file: str, query: str) -> object:
-    """The result of a JMESPath query."""
+    """The result of a JMESPath query on a JSON file."""
     from scorecard.measures.json_query import query_json
 
     return query_json(file, query)
@@ -77,7 +77,7 @@ def _json(file: str, query: str) -> object:
     Option("--skip-empty", "Leave out empty cells, instead of refusing them."),
 )
 def _csv(file: str, column: str, agg: str, where: tuple[str, ...], decimal: str | None, skip_empty: bool) -> object:
-    """An exact aggregate of one column."""
+    """An exact aggregate, such as the sum, of a CSV column."""
     from scorecard.measures.table import aggregate
 
     return aggregate(file, column, agg, where, decimal, skip_empty)
@@ -93,7 +93,7 @@ def _sql(database: str, query: str) -> object:
 
 @_kind("junit", _GLOBS, gives=PLAIN_NUMBER)
 def _junit(globs: tuple[str, ...]) -> object:
-    """How many tests failed or errored."""
+    """How many tests failed or errored in JUnit XML reports."""
     from scorecard.measures.junit import count_failed_tests
 
     return count_failed_tests(globs)
@@ -101,7 +101,10 @@ def _junit(globs: tuple[str, ...]) -> object:
 
 @_kind("tests", COMMAND, gives=PLAIN_NUMBER)
 def _tests(command: Started) -> object:
-    """How many tests fail or error; also ID.passed, ID.skipped and ID.total."""
+    """How many tests fail or error when a command runs them.
+
+    It also prints ID.passed, ID.skipped and ID.total.
+    """
     from scorecard.measures.tests import count_tests
 
     return count_tests(command)
@@ -133,7 +136,7 @@ def _coverage(file: str) -> object:
 
 @_kind("http", Operand("url"), gives=PLAIN_NUMBER)
 def _http(url: str) -> object:
-    """The status code; 0 if the connection is refused."""
+    """A URL's status code; 0 if the connection is refused."""
     from scorecard.measures.host import http_status
 
     return http_status(url)
@@ -141,7 +144,7 @@ def _http(url: str) -> object:
 
 @_kind("disk", Operand("path"), gives=SHARE)
 def _disk(path: str) -> object:
-    """The percent of its disk that is used."""
+    """The percent in use of the disk that holds a path."""
     from scorecard.measures.host import disk_percent
 
     return disk_percent(path)

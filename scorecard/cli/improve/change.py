@@ -31,7 +31,11 @@ def command() -> None:
 @command.command()
 @options.file
 def propose(file: str) -> None:
-    """Record a proposal, and print its id. `-` reads standard input."""
+    """Record a proposed change, and print its id.
+
+    FILE is YAML with `agent`, `component`, `prompted_by`, `hypothesis`, `risks`, `run` and `improves`. `-` reads
+    standard input.
+    """
     run, (content, name) = _start("propose"), read_argument(file)
     change = proposing.propose(run, load(content, name, Proposal), name)
     if run.document.faults:
@@ -43,7 +47,10 @@ def propose(file: str) -> None:
 @_change_id
 @options.prints_document
 def trial(change_id: str) -> Document:
-    """Make it in the sandbox, and keep it only if it gains what it claims at no unlisted cost."""
+    """Measure every card with and without a change, in the sandbox.
+
+    The change is kept only if it brings the gain that it claims, and makes nothing worse but its listed `costs`.
+    """
     proposing.trial(run := _start("trial"), change_id)
     return run.document
 
@@ -63,7 +70,7 @@ def approve(change_id: str, why: str, sign_with: Path | None) -> Document:
 @_change_id
 @options.prints_document
 def apply(change_id: str) -> Document:
-    """Write an approved trial's bytes, all or none."""
+    """Write an approved change's files, exactly as they were tried."""
     applying.apply(run := _start("apply"), change_id)
     return run.document
 
@@ -71,7 +78,7 @@ def apply(change_id: str) -> Document:
 @command.command()
 @options.prints_document
 def review() -> Document:
-    """Remeasure the applied changes: each is proven or settled, or has regressed."""
+    """Measure the applied changes again, to see whether their gains held."""
     review_changes(run := _start("review"))
     return run.document
 
@@ -80,7 +87,7 @@ def review() -> Document:
 @_change_id
 @options.prints_document
 def rollback(change_id: str) -> Document:
-    """Return the files to before a change, first undoing later changes to them."""
+    """Undo a change, and any later changes to the same files."""
     objections = applying.roll_back(run := _start("rollback"), change_id)
     run.document.refusals += (f"{change_id} was not rolled back: {each}" for each in objections)
     return run.document

@@ -14,4 +14,4 @@ from scorecard.cli.groups import LazyGroup
     },
 )
 def command() -> None:
-    """Get better without fooling yourself: rounds, changes, signals and lessons."""
+    """Let agents change themselves, if a trial shows a gain."""

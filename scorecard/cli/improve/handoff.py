@@ -16,7 +16,7 @@ def command() -> None:
 @click.argument("agent", type=options.TEXT)
 @options.prints_document
 def write(agent: str) -> Document:
-    """Print its state, its paths and its next command, in at most 15 lines."""
+    """Print the last round's state, paths and next command, in at most 15 lines."""
     run = Run(open_workspace(), "improve handoff write", recorded=False)
     write_handoff(run, agent)
     return run.document
@@ -26,7 +26,7 @@ def write(agent: str) -> Document:
 @click.argument("agent", type=options.TEXT)
 @options.prints_document
 def check(agent: str) -> Document:
-    """Exit 1 unless those paths and that program are there."""
+    """Exit 1 unless the handoff's paths and its next command's program exist."""
     run = Run(open_workspace(), "improve handoff check", recorded=False)
     check_handoff(run, agent)
     return run.document

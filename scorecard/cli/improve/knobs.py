@@ -10,7 +10,11 @@ from scorecard.model.document import Document
 @click.command("knobs")
 @options.prints_document
 def command() -> Document:
-    """List the knobs: ghost, registered, observed or adaptive."""
+    """List the knobs: the settings that `tune` may move.
+
+    Each has a level: ghost (its key is missing), registered, observed (its criterion has given a number) or
+    adaptive (it also has a band and a step).
+    """
     workspace = open_workspace()
     rows = knob_rows(workspace, Ledger(workspace.root))
     summary = [] if rows else ["scorecard.yaml has no `knobs`."]

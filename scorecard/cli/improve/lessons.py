@@ -68,7 +68,7 @@ def add(text: str, agent: str, tool: str, situation: str) -> Document:
 @click.option("--download", is_flag=True, help="First fetch the model of the extra `meaning`. Needed once.")
 @options.prints_document
 def recall(query: str, agent: str, top: int, download: bool) -> Document:
-    """The lessons that bear on a query and still hold, the most relevant first.
+    """Print the lessons that bear on a query, the most relevant first.
 
     They match by any word or, with the extra `meaning`, by meaning and words together.
     """

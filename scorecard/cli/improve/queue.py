@@ -12,7 +12,10 @@ from scorecard.model.document import Document
 @click.command("queue")
 @options.prints_document
 def command() -> Document:
-    """List the open queue items. One closes when its `accept` criterion passes."""
+    """List the problems that rounds have put off.
+
+    An item closes when its `accept` criterion passes.
+    """
     rows = open_items(Ledger(open_workspace().root), time.time())
     summary = [] if rows else ["The queue is empty."]
     return Document(command="improve queue", shows_only=True, queue=rows, summary=summary)

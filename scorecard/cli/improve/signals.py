@@ -12,7 +12,7 @@ from scorecard.model.document import Document
 @click.command("signals")
 @options.prints_document
 def command() -> Document:
-    """List what the events suggest improving."""
+    """List what is worth improving, such as a tool that has stopped working."""
     workspace = open_workspace()
     rows = signals(workspace, Ledger(workspace.root), time.time())
     summary = [] if rows else ["No signal stands."]

@@ -13,6 +13,9 @@ from scorecard.runner.pool import Runner
 @click.argument("knob", required=False)
 @options.prints_document
 def command(knob: str | None) -> Document:
-    """Try one step each way, and apply a better one inside the band."""
+    """Try a knob one step up and down, and apply the better step.
+
+    The value stays inside the band that scorecard.yaml grants, so it needs no approval.
+    """
     tune(run := Run(open_workspace(), "improve tune", Runner(progress=progress_bar())), knob)
     return run.document
