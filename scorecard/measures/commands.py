@@ -76,5 +76,5 @@ def _parameter(declared: Operand | Option) -> click.Parameter:
 def measure() -> None:
     """Ready-made commands for criteria: count files, failures and more.
 
-    Each prints a line `RESULT: ID = number`. Quote each GLOB; `**` spans folders. A missing source is an error, never 0.
+    Each prints `RESULT: ID = number`. Quote each GLOB; `**` spans folders. A missing source is an error, never 0.
     """
