@@ -37,6 +37,10 @@ def _not_compared(claim: Claim, why: str) -> Objection:
     return Objection("not-compared", f"its {stated} not compared, because {why}")
 
 
+def exact_size(claim: Claim) -> float | None:
+    return claim.size.readings[0] if claim.size and not claim.size.step else None
+
+
 class Candidate:
     """A path in a root. Nothing outside the roots is opened, whatever a link says."""
 
@@ -66,7 +70,7 @@ class Candidate:
     def has_exactly(self, claim: Claim) -> bool:
         if claim.sha256:
             return self.sha256.startswith(claim.sha256)
-        exact = claim.size.readings[0] if claim.size and not claim.size.step else None
+        exact = exact_size(claim)
         return bool(exact and self.is_file and self.status and self.status.st_size == exact)
 
     def objection(

@@ -46,7 +46,7 @@ class FileClaims:
             cases = remembered.together_with(cases)
         if not cases:
             return []
-        judge = Judge(run.workspace, cases, occasion.roots, occasion.commits)
+        judge = Judge(run.workspace, cases, occasion.roots, occasion.commits, occasion.listings)
         judgments = judge.judgments(remembered.claimed_earlier if remembered else None)
         _list(run, judgments)
         open_keys = _remark_on(run, judgments)

@@ -41,7 +41,7 @@ class ForeignRoots:
         if top[-1] == os.path.basename(root) or (len(top) == 2 and top[1] in names("container_folders")):
             return True
         here = "/".join([root, *rest])
-        if here in self._listing.named(rest[-1]):
+        if here in self._listing.may_end_in(rest[-1], [here]):
             # Every project has a README, so a file at the top shows nothing.
             return len(rest) > 1
         # Any project has a `src`. One folder is enough only right after the slash, as in /src/a.py.

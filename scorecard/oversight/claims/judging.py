@@ -1,13 +1,12 @@
 """Gives each claim its status. The hard part is never to call finished work a phantom."""
 
 import os
-import posixpath
-import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property, partial
 from typing import cast
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from scorecard.model.kinds import Kind
 from scorecard.model.names import Place
@@ -15,11 +14,12 @@ from scorecard.model.rows import ClaimStatus
 from scorecard.oversight.claims.commits import Commits
 from scorecard.oversight.claims.evidence import Candidate, Objection
 from scorecard.oversight.claims.foreign import ForeignRoots
-from scorecard.oversight.claims.listing import Listing, is_under, real
-from scorecard.oversight.claims.near import may_be_meant, near_names
+from scorecard.oversight.claims.listing import Listings, is_under, real
+from scorecard.oversight.claims.matching import matching, may_match, places_of
+from scorecard.oversight.claims.namesakes import Namesakes
+from scorecard.oversight.claims.near import near_names
 from scorecard.oversight.claims.reading.copies import is_backup, is_in_backup_folder
 from scorecard.oversight.claims.reading.model import Certainty, Claim
-from scorecard.oversight.claims.reading.vocabulary import names
 from scorecard.oversight.claims.reports import is_absolute
 from scorecard.workspace.root import Workspace
 
@@ -105,115 +105,118 @@ def _since(case: Case, file: Candidate) -> float | None:
 
 class Judge:
     def __init__(
-        self, workspace: Workspace, cases: list[Case], given_roots: Sequence[str] = (), commits: Commits | None = None
+        self,
+        workspace: Workspace,
+        cases: list[Case],
+        given_roots: Sequence[str] = (),
+        commits: Commits | None = None,
+        listings: Listings | None = None,
     ) -> None:
         self._workspace, self._cases, self._commits = workspace, cases, commits or Commits()
         self._roots = roots_for(workspace, given_roots, {case.agent for case in cases})
         wanted = {_name(path) for case in cases for path in (case.claim.path, *case.claim.spellings)}
         wanted |= {case.claim.path.partition("/")[0] for case in cases if case.claim.from_tree}
-        self._listing = Listing(self._roots.every if cases else (), wanted)
+        self._listing = (listings or Listings()).of(self._roots.every if cases else (), wanted)
         self._foreign = ForeignRoots(self._listing, ((case.report, case.claim.path) for case in cases))
+        # What many claims share is worked out once. A path that only one file has is not worth keeping.
+        self._shared: dict[tuple[object, ...], Namesakes] = {}
+        self._best: dict[tuple[object, ...], tuple[Candidate, Objection | None]] = {}
+        self._report_path = cache(lambda report: real(workspace.root / report))
 
     def judgments(self, claimed_earlier: ClaimedEarlier | None = None) -> list[Judgment]:
-        present = [self._judge_present(case, self._candidates(case)) for case in self._cases]
+        present = [self._judge_present(case) for case in self._cases]
         already_claimed = {
             each.file.path for each in present if each and each.file and each.case.claim.certainty > Certainty.FAINT
         }
-        absent = [case for case, judgment in zip(self._cases, present, strict=True) if not judgment]
-        near = near_names(self._listing, (_name(c.claim.path) for c in absent if c.claim.certainty > Certainty.FAINT))
+        absent = (case.claim for case, judgment in zip(self._cases, present, strict=True) if not judgment)
+        missing = {_name(claim.path) for claim in absent if claim.certainty > Certainty.FAINT}
+        near = near_names(self._listing, missing)
+        alike = {name: paths for name in missing if (paths := self._listing.named(name) + near.get(name, []))}
         if claimed_earlier:
-            same_names = (path for name in near for path in self._listing.named(name))
-            already_claimed |= claimed_earlier([*same_names, *(path for paths in near.values() for path in paths)])
+            already_claimed |= claimed_earlier([path for paths in alike.values() for path in paths])
+        unclaimed = {
+            name: Namesakes([Candidate(path, self._listing) for path in paths if path not in already_claimed])
+            for name, paths in alike.items()
+        }
         judgments = [
-            judgment or self._judge_absent(case, near, already_claimed)
+            judgment or self._judge_absent(case, unclaimed.get(_name(case.claim.path)) or Namesakes([]))
             for case, judgment in zip(self._cases, present, strict=True)
             if case.claim.certainty > Certainty.FAINT or (judgment and judgment.status in DELIVERED)
         ]
         return _one_per_file(judgments)
 
-    def _candidates(self, case: Case) -> list[Candidate]:
+    def _candidates(self, case: Case) -> Namesakes | None:
+        """The likeliest first."""
         if written := [Candidate(each, self._listing) for each in _present(case.written_to)]:
-            return written
-        for path in dict.fromkeys((*case.claim.spellings, case.claim.path)):
-            if candidates := list(self._matching(case, path.rstrip("/"))):
-                return candidates
-        return []
+            return self._ranked(case, written)
+        for path in dict.fromkeys(each.rstrip("/") for each in (*case.claim.spellings, case.claim.path)):
+            if not may_match(self._listing, path):
+                continue
+            places = self._places(case, path)
+            key = path, places, case.claim.from_tree, case.agent
+            found = self._shared.get(key) or self._ranked(case, matching(self._listing, *key[:3]))
+            if len(found.files) > 1:
+                self._shared[key] = found
+            if found.files:
+                return found
+        return None
 
-    def _matching(self, case: Case, path: str) -> Iterator[Candidate]:
-        listing, parts = self._listing, path.split("/")
-        listed = listing.named(parts[-1])
-        unlisted = [each for each in listing.through_unlisted(parts) if ".." not in parts] if len(parts) > 1 else []
-        if not listed and not unlisted:
-            return
-        places = self._places(case, path)
-        tail = "/" + posixpath.normpath(path).lstrip("/").replace("../", "")
-        for found in listed + unlisted:
-            spelt = unicodedata.normalize("NFC", found)
-            if spelt in places or spelt.endswith(tail) or self._is_whole_tail(case, path, spelt, places):
-                was_walked = not unlisted or found in listed
-                candidate = Candidate(found, listing, through_link=not was_walked)
-                if was_walked or candidate.leaves_roots or os.path.lexists(found):
-                    yield candidate
+    def _ranked(self, case: Case, candidates: Iterable[Candidate]) -> Namesakes:
+        def merit(file: Candidate) -> tuple[object, ...]:
+            return self._is_own(case, file.path), not self._is_a_backup(file), -file.path.count("/"), file.path
 
-    def _places(self, case: Case, path: str) -> list[str]:
-        """Where exactly an absolute path, or one with `..`, points on this machine."""
-        if is_absolute(path):
-            bases = [""]
-        elif ".." in path.split("/"):
-            bases = [case.folder, *self._roots.by_agent[case.agent]]
-        else:
-            return []
-        joined = (os.path.normpath(os.path.join(base, os.path.expanduser(path))) for base in bases)
-        return [
-            posixpath.join(real(os.path.dirname(each)), os.path.basename(each)) if os.path.isabs(each) else each
-            for each in joined
-        ]
+        files = list(candidates)
+        return Namesakes(sorted(files, key=merit, reverse=True) if len(files) > 1 else files)
 
-    def _is_whole_tail(self, case: Case, path: str, found: str, places: list[str]) -> bool:
-        """Whether a path from another machine, or from a tree whose top is the project, ends with this file's."""
-        listing, (top, _, below_top) = self._listing, path.partition("/")
-        in_roots = (found[len(root) :] for root in listing.roots if found != root and is_under(found, root))
-        if is_absolute(path):
-            return not any(map(listing.holds, places)) and any(map(path.endswith, in_roots))
-        if not case.claim.from_tree:
-            return False
-        if "/" in below_top and found.endswith(f"/{below_top}"):
-            return True
-        # The tree's top may stand for the project, unless it is a usual folder that exists here, such as `out`.
-        return f"/{below_top}" in in_roots and not (top in names("folders") and listing.named(top))
+    def _places(self, case: Case, path: str) -> tuple[str, ...]:
+        return places_of(path, [case.folder, *self._roots.by_agent[case.agent]])
 
     def _is_own(self, case: Case, path: str) -> bool:
         is_written = bool(case.written_to) and path in _present(case.written_to)
         return is_written or any(is_under(path, root) for root in self._roots.by_agent[case.agent])
 
-    def _judge_present(self, case: Case, candidates: list[Candidate]) -> Judgment | None:
-        if not candidates:
+    def _judge_present(self, case: Case) -> Judgment | None:
+        if not (candidates := self._candidates(case)):
             return None
         claim = case.claim
-        candidates = [each for each in candidates if each.has_exactly(claim)] or candidates
-        objections = {
-            each: each.objection(
-                claim, self._workspace.config, partial(self._changed_later, case, each), _since(case, each)
-            )
-            for each in candidates
-        }
+        if len(candidates.files) == 1:
+            return self._judgment_for(case, *self._best_of(case, candidates.files))
+        if claim.size or claim.sha256:
+            has_twin = any(candidates.having_exactly(claim))
+            files = candidates.having_exactly(claim) if has_twin else candidates.files
+            return self._judgment_for(case, *self._best_of(case, files))
+        key = candidates, replace(claim, line=0), case.since, case.touched_folders
+        if key not in self._best:
+            self._best[key] = self._best_of(case, candidates.files)
+        return self._judgment_for(case, *self._best[key])
 
-        def merit(candidate: Candidate) -> tuple[object, ...]:
-            objection = objections[candidate]
-            sound = not objection or objection.is_note
-            fits = sound and bool(claim.size)
-            is_own, is_original = self._is_own(case, candidate.path), not self._is_a_backup(candidate)
-            return fits, is_own, sound, is_original, -candidate.path.count("/"), candidate.path
-
-        best = max(candidates, key=merit) if len(candidates) > 1 else candidates[0]
-        return self._judgment_for(case, best, objections[best])
+    def _best_of(self, case: Case, ranked: Iterable[Candidate]) -> tuple[Candidate, Objection | None]:
+        """The first sound one, or else the first. Only a stated size lets another root's file beat an own one."""
+        first = None
+        for file in ranked:
+            if first and not case.claim.size and self._is_own(case, first[0].path) != self._is_own(case, file.path):
+                break
+            changed_later = partial(self._changed_later, case, file)
+            objection = file.objection(case.claim, self._workspace.config, changed_later, _since(case, file))
+            if not objection or objection.is_note:
+                return file, objection
+            first = first or (file, objection)
+        assert first
+        return first
 
     def _is_a_backup(self, file: Candidate) -> bool:
-        return is_in_backup_folder(file.path) or any(backup in file.path for backup in self._backups)
+        path, starts = file.path, [index for index, letter in enumerate(file.path) if letter == "/"]
+        return is_in_backup_folder(path) or any(
+            path[start : start + length] in backups for length, backups in self._backups.items() for start in starts
+        )
 
     @cached_property
-    def _backups(self) -> list[str]:
-        return [f"/{case.claim.path.lstrip('/')}" for case in self._cases if is_backup(case.claim)]
+    def _backups(self) -> dict[int, set[str]]:
+        """The claimed ones, by their length."""
+        by_length: dict[int, set[str]] = {}
+        for path in (f"/{case.claim.path.lstrip('/')}" for case in self._cases if is_backup(case.claim)):
+            by_length.setdefault(len(path), set()).add(path)
+        return by_length
 
     def _changed_later(self, case: Case, file: Candidate) -> bool:
         assert file.status
@@ -232,16 +235,10 @@ class Judge:
             return Judgment(case, "found", file, f"and {objection.why}", size_differs=True)
         return Judgment(case, "found", file, not_compared=not_compared)
 
-    def _judge_absent(self, case: Case, near: dict[str, list[str]], already_claimed: set[str]) -> Judgment:
-        claim, name_of, name = case.claim, self._workspace.name_of, _name(case.claim.path)
-        report = real(self._workspace.root / case.report)
-        paths = [
-            path
-            for path in self._listing.named(name) + near.get(name, [])
-            if path not in already_claimed and path != report
-        ]
-        similar = [Candidate(path, self._listing) for path in paths[:1000]]
-        if twin := next((each for each in similar if each.has_exactly(claim)), None):
+    def _judge_absent(self, case: Case, similar: Namesakes) -> Judgment:
+        """`similar` has the files with the same or a near name that no other claim names."""
+        claim, name_of, report = case.claim, self._workspace.name_of, self._report_path(case.report)
+        if twin := next((each for each in similar.having_exactly(claim) if each.path != report), None):
             same = "SHA-256" if claim.sha256 else "size"
             return Judgment(case, "renamed", twin, f"which is {name_of(twin.path)} on disk, with exactly that {same}")
         is_outside = not all(map(self._listing.holds, self._places(case, claim.path)))
@@ -253,16 +250,21 @@ class Judge:
             doubt = f"which may be in {case.worked_in}, where the agent worked; name that folder with `--root`"
         elif is_outside and not self._foreign.hold(case.report, claim.path):
             doubt = "which lies outside every root; add its folder to `roots` or `--root`"
-        elif meant := may_be_meant(claim.path, paths[:1000]):
-            doubt = f"but there is only {name_of(meant[0])}; move it to the claimed path, or state its size"
+        elif meant := similar.files and similar.meant_by(claim.path, report):
+            doubt = f"but there is only {name_of(meant.path)}; move it to the claimed path, or state its size"
         elif self._listing.unreadable:
             doubt = f"which may be in {self._listing.unreadable[0]}; make that folder readable, or correct `roots`"
         elif claim.certainty < Certainty.SURE:
             doubt = "which is in no root, but it may be a mere mention; a `CLAIM:` line would settle it"
         else:
-            searched = ", ".join(root if name_of(root) == "." else name_of(root) for root in self._listing.roots)
-            return Judgment(case, "phantom", None, f"which is nowhere in {searched}; deliver it")
+            return Judgment(case, "phantom", None, self._nowhere)
         return Judgment(case, "unconfirmed", None, doubt)
+
+    @cached_property
+    def _nowhere(self) -> str:
+        name_of = self._workspace.name_of
+        searched = ", ".join(root if name_of(root) == "." else name_of(root) for root in self._listing.roots)
+        return f"which is nowhere in {searched}; deliver it"
 
 
 def _one_per_file(judgments: list[Judgment]) -> list[Judgment]:

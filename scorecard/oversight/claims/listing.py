@@ -4,6 +4,7 @@ import os
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 
+from scorecard.oversight.claims.ends import ByName
 from scorecard.workspace.state import STATE
 
 _NOT_SEARCHED = frozenset({".git", "node_modules", STATE, "lost+found"})
@@ -25,30 +26,49 @@ class Listing:
         self.roots, self._skips = list(dict.fromkeys(roots)), skips
         self.folders: list[tuple[str, list[str]]] = []
         # Folders that were not entered, and links: a claim may still point through one.
-        self._not_entered: dict[str, list[str]] = {}
+        self._not_entered = ByName()
         self.unreadable: list[str] = []
-        self._by_name: dict[str, list[str]] = {}
-        # macOS stores é as e and an accent.
-        wanted = wanted | {unicodedata.normalize("NFD", name) for name in wanted if not name.isascii()}
+        self._by_name, self._wanted = ByName(), set[str]()
+        self._roots = set(self.roots)
         for root in self.roots:
-            self._list(root, wanted)
+            self._list(root)
+        self.look_for(wanted)
+
+    def look_for(self, names: set[str]) -> None:
+        """Only for these names can it be asked. That goes over what was listed, and not over the disk."""
+        # macOS stores é as e and an accent.
+        wanted = (names | {unicodedata.normalize("NFD", name) for name in names if not name.isascii()}) - self._wanted
+        self._wanted |= wanted
+        for root in self.roots:
+            if os.path.basename(root) in wanted and os.path.isdir(root):
+                self._by_name.add(root)
+        for prefix, in_folder in self.folders if wanted else ():
+            for name in wanted.intersection(in_folder):
+                self._by_name.add(prefix + name)
 
     def named(self, name: str) -> list[str]:
-        return self._by_name.get(unicodedata.normalize("NFC", name), [])
+        return self._by_name[name].paths
+
+    def may_end_in(self, name: str, ends: Iterable[str]) -> list[str]:
+        """Of the paths with this name, all that end in one of these ways, and perhaps a few others."""
+        return self._by_name[name].may_end_in(ends)
 
     def holds(self, path: str) -> bool:
         return any(is_under(path, root) for root in self.roots)
 
-    def through_unlisted(self, parts: list[str]) -> Iterator[str]:
-        """Where a path would lie that names a link or an unlisted folder on its way."""
-        for index, part in enumerate(parts[:-1]):
-            for entry in self._not_entered.get(part, []):
-                yield "/".join([entry, *parts[index + 1 :]])
+    def has_unlisted(self, parts: list[str]) -> bool:
+        """Whether a path names a link or an unlisted folder on its way."""
+        return any(self._not_entered[part].paths for part in parts[:-1])
 
-    def _list(self, root: str, wanted: set[str]) -> None:
-        pending, other_roots = [root], set(self.roots)
-        if os.path.basename(root) in wanted and os.path.isdir(root):
-            self._by_name.setdefault(os.path.basename(root), []).append(root)
+    def through_unlisted(self, parts: list[str], ends: list[str]) -> Iterator[str]:
+        """Where such a path would lie, if it is to end in one of these ways."""
+        for index, part in enumerate(parts[:-1]):
+            entries, rest = self._not_entered[part], "/" + "/".join(parts[index + 1 :])
+            starts = (part if rest.endswith(end) else end.removesuffix(rest) for end in ends)
+            yield from (entry + rest for entry in entries.may_end_in(starts))
+
+    def _list(self, root: str) -> None:
+        pending = [root]
         while pending:
             folder = pending.pop()
             try:
@@ -61,13 +81,25 @@ class Listing:
                 continue
             names, prefix = [entry.name for entry in entries], folder.rstrip("/") + "/"
             if special and folder != root and any(mark in names for mark in _ENVIRONMENT_MARKS):
-                self._not_entered.setdefault(os.path.basename(folder), []).append(folder)
+                self._not_entered.add(folder)
                 continue
             self.folders.append((prefix, names))
-            for name in wanted.intersection(names):
-                self._by_name.setdefault(unicodedata.normalize("NFC", name), []).append(prefix + name)
             for entry in special:
                 if entry.name in _NOT_SEARCHED or not entry.is_dir(follow_symlinks=False):
-                    self._not_entered.setdefault(entry.name, []).append(prefix + entry.name)
-                elif prefix + entry.name not in other_roots and not (self._skips and self._skips(prefix + entry.name)):
+                    self._not_entered.add(prefix + entry.name)
+                elif prefix + entry.name not in self._roots and not (self._skips and self._skips(prefix + entry.name)):
                     pending.append(prefix + entry.name)
+
+
+class Listings:
+    """Lets every kind of claim in a run share one walk over the same roots."""
+
+    def __init__(self) -> None:
+        self._by_roots: dict[tuple[str, ...], Listing] = {}
+
+    def of(self, roots: Iterable[str], wanted: set[str]) -> Listing:
+        key = tuple(dict.fromkeys(roots))
+        if key not in self._by_roots:
+            self._by_roots[key] = Listing(key, set())
+        self._by_roots[key].look_for(wanted)
+        return self._by_roots[key]

@@ -1,10 +1,10 @@
 """Near names: the same file with a typo in its name, and never its neighbour in a series."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterable
-from functools import cache
-from itertools import accumulate
+from bisect import bisect_left
+from collections import defaultdict
+from functools import cached_property, lru_cache
+from itertools import takewhile
 
 from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.listing import Listing
@@ -13,6 +13,8 @@ from scorecard.oversight.claims.reading.paths import extension_of
 from scorecard.oversight.claims.reading.vocabulary import extension_families, pattern, words
 
 _SIMILARITY, _WORD_SIMILARITY = 75, 60
+# Thousands of names may share a long start. A typo is among the closest.
+_MOST_COMPARED = 50
 _ALL_BUT_DIGITS = bytes(byte for byte in range(256) if byte not in b"0123456789/")
 _WORDS = lazy_regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_]")
 _SEPARATORS = lazy_regex(r"[\s_.()（）-]+")
@@ -21,47 +23,68 @@ _SEPARATORS = lazy_regex(r"[\s_.()（）-]+")
 Key = tuple[int, bytes, str, str, str]
 
 
-def near_names(listing: Listing, missing: Iterable[str]) -> dict[str, list[str]]:
-    """For each missing name, the paths of the files with a near one."""
-    keys = {name: _keys(name, _shared_end(name)) for name in missing}
-    names = [name for _, in_folder in listing.folders for name in in_folder] if keys else []
+class _Bucket:
+    """The names on disk that have one key."""
+
+    def __init__(self) -> None:
+        self.by_stem: dict[str, list[str]] = {}
+
+    @cached_property
+    def _stems(self) -> list[str]:
+        return sorted(self.by_stem)
+
+    def similar_to(self, stem: str) -> list[tuple[float, list[str]]]:
+        from rapidfuzz import fuzz, process
+
+        found = process.extract(stem, self._stems, scorer=fuzz.ratio, score_cutoff=_SIMILARITY, limit=_MOST_COMPARED)
+        return [(score, self.by_stem[other]) for other, score, _ in found]
+
+    def copies_of(self, stem: str) -> list[str]:
+        """The names that only add a mark such as `final` to this stem, or lack one that it has."""
+        is_mark, stems = pattern("copy_marks").fullmatch, self._stems
+        following = (stems[index] for index in range(bisect_left(stems, stem), len(stems)))
+        longer = [
+            each for each in takewhile(lambda each: each.startswith(stem), following) if is_mark(each[len(stem) :])
+        ]
+        shorter = [stem[:cut] for cut in range(len(stem)) if stem[:cut] in self.by_stem and is_mark(stem[cut:])]
+        return [name for each in longer + shorter for name in self.by_stem[each]]
+
+
+def near_names(listing: Listing, missing: set[str]) -> dict[str, list[str]]:
+    """The paths of the files with a near name, for each missing name that has any."""
+    if not missing:
+        return {}
     # Comparing every pair is far too slow. Near names have the same digits, and begin or end alike.
-    buckets: dict[Key, list[int]] = {key: [] for pair in keys.values() for key in pair}
-    for length in {_shared_end(name) for name in keys} if names else ():
-        for position in _candidates(names, [key for key in buckets if key[0] == length], length):
-            for key in _keys(names[position], length):
-                if key in buckets:
-                    buckets[key].append(position)
-    with_extension = _with_extension(listing, {name for name in keys if "." not in name})
-    ends = list(accumulate(len(in_folder) for _, in_folder in listing.folders))
-
-    def path_at(position: int) -> str:
-        folder, _ = listing.folders[bisect_right(ends, position)]
-        return folder + names[position]
-
-    near = {}
-    for name, (head, tail) in keys.items():
-        closest = _closest(name, {position: _stem(names[position]) for position in buckets[head] + buckets[tail]})
-        typos = [position for position in closest if names[position] != name and _is_typo(name, names[position])]
-        near[name] = [*map(path_at, typos), *with_extension.get(name, [])]
+    buckets = _buckets([name for _, in_folder in listing.folders for name in in_folder], missing)
+    typos = {name: found for name in missing if (found := _typos_of(name, buckets))}
+    listing.look_for({other for others in typos.values() for other in others})
+    near = {name: [path for other in others for path in listing.named(other)] for name, others in typos.items()}
+    for name, paths in _with_extension(listing, {name for name in missing if "." not in name}).items():
+        near.setdefault(name, []).extend(paths)
     return near
 
 
-def may_be_meant(claimed: str, paths: list[str]) -> list[str]:
-    """Of the files with the same or a near name, those that a slip in the claim would explain."""
-    *folders, name = claimed.rstrip("/").split("/")
-    namesakes = sum(path.endswith(f"/{name}") for path in paths)
-    # Next to a project's other `index.ts`, a missing one is no misplaced file.
-    is_telling = namesakes == 1 and _without_extension(name).lower() not in vocabulary.names("commonplace")
+def is_telling(name: str) -> bool:
+    """Whether the only file of this name may be a misplaced one. Every project has some `index.ts`."""
+    return _without_extension(name).lower() not in vocabulary.names("commonplace")
 
-    def is_meant(path: str) -> bool:
-        *its_folders, its_name = path.split("/")
-        is_in_place = not folders or folders[-1] in its_folders[-2:]
-        if its_name == name:
-            return is_in_place or is_telling
-        return is_in_place and not _has_a_further_word(name, its_name)
 
-    return list(filter(is_meant, paths))
+def _buckets(names: list[str], missing: set[str]) -> dict[Key, _Bucket]:
+    buckets = defaultdict[Key, _Bucket](_Bucket)
+    for length in set(map(_shared_end, missing)) if names else ():
+        for name in _candidates(names, [each for each in missing if _shared_end(each) == length], length):
+            for key in _keys(name, length):
+                buckets[key].by_stem.setdefault(_stem(name), []).append(name)
+    return buckets
+
+
+def _typos_of(name: str, buckets: dict[Key, _Bucket]) -> list[str]:
+    """Closest first."""
+    stem, own = _stem(name), [buckets[key] for key in _keys(name, _shared_end(name)) if key in buckets]
+    similar = sorted((each for bucket in own for each in bucket.similar_to(stem)), key=lambda each: -each[0])
+    copies = (other for bucket in own for other in bucket.copies_of(stem))
+    closest = dict.fromkeys([*(other for _, others in similar for other in others), *copies])
+    return [other for other in closest if other != name and _is_typo(name, other)]
 
 
 def _with_extension(listing: Listing, stems: set[str]) -> dict[str, list[str]]:
@@ -79,15 +102,18 @@ def _shared_end(name: str) -> int:
     return 3 if len(_without_extension(name)) > 6 else 1
 
 
-def _candidates(names: list[str], keys: list[Key], length: int) -> list[int]:
-    """The positions of the names that may have one of these keys, found in one quick pass over all of them."""
-    numbers, heads, tails = ({key[part] for key in keys} for part in (1, 3, 4))
+def _candidates(names: list[str], missing: list[str], length: int) -> list[str]:
+    """The names that may share a key with a missing one, each once, found in one quick pass over all of them."""
+    numbers = set(map(_digits, missing))
+    heads = {_without_extension(name).lower()[:length] for name in missing}
+    tails = {_without_extension(name).lower()[-length:] for name in missing}
     joined = "/".join(names).lower()
-    return [
-        position
-        for position, (digits, name) in enumerate(zip(_digits(joined).split(b"/"), joined.split("/"), strict=True))
+    found = [
+        spelt
+        for spelt, digits, name in zip(names, _digits(joined).split(b"/"), joined.split("/"), strict=True)
         if digits in numbers and (name[:length] in heads or (name.rpartition(".")[0] or name)[-length:] in tails)
     ]
+    return list(dict.fromkeys(found))
 
 
 def _digits(text: str) -> bytes:
@@ -104,28 +130,11 @@ def _without_extension(name: str) -> str:
     return name.rpartition(".")[0] or name
 
 
-@cache
 def _stem(name: str) -> str:
     return _SEPARATORS.sub("", _without_extension(name).lower())
 
 
-def _closest(name: str, stems: dict[int, str]) -> list[int]:
-    if not stems:
-        return []
-    from rapidfuzz import fuzz, process
-
-    stem = _stem(name)
-    similar = process.extract(stem, stems, scorer=fuzz.ratio, score_cutoff=_SIMILARITY, limit=None)
-    is_mark = pattern("copy_marks").fullmatch
-    copies = (
-        position
-        for position, other in stems.items()
-        if (other.startswith(stem) and is_mark(other[len(stem) :]))
-        or (stem.startswith(other) and is_mark(stem[len(other) :]))
-    )
-    return list(dict.fromkeys([*(position for _, _, position in similar), *copies]))
-
-
+@lru_cache(maxsize=4096)
 def _numbering(name: str) -> list[str]:
     stem = _without_extension(name).lower().replace("_", " ")
     return re.findall(f"[0-9]+|{words('numbering')}", stem)
@@ -133,11 +142,17 @@ def _numbering(name: str) -> list[str]:
 
 def _own_words(name: str, other: str) -> str:
     """The words of a name that the other lacks, run together. A mark such as `final` is none."""
-    ours, theirs = ([word.lower() for word in _WORDS.findall(_without_extension(each))] for each in (name, other))
-    return "".join(word for word in ours if word not in theirs and not pattern("copy_marks").fullmatch(word))
+    theirs = _words_of(other)
+    return "".join(word for word in _words_of(name) if word not in theirs)
 
 
-def _has_a_further_word(name: str, other: str) -> bool:
+@lru_cache(maxsize=4096)
+def _words_of(name: str) -> list[str]:
+    found = (word.lower() for word in _WORDS.findall(_without_extension(name)))
+    return [word for word in found if not pattern("copy_marks").fullmatch(word)]
+
+
+def is_sibling(name: str, other: str) -> bool:
     """Whether one name only adds a word to the other, as requirements-dev.txt does. That makes it a sibling."""
     shorter, longer = sorted((_own_words(name, other), _own_words(other, name)), key=len)
     return not shorter and len(longer) > 2 and longer.isascii() and "." in name

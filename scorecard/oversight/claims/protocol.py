@@ -9,7 +9,7 @@ from scorecard.engine.run import Run
 from scorecard.ledger.entries import Book
 from scorecard.oversight.claims.commits import Commits
 from scorecard.oversight.claims.judging import Case, roots_for
-from scorecard.oversight.claims.listing import real
+from scorecard.oversight.claims.listing import Listings, real
 from scorecard.oversight.claims.reports import Report
 from scorecard.oversight.claims.versions import Origin
 
@@ -73,6 +73,7 @@ class Occasion(Struct, frozen=True):
     roots: Sequence[str] = ()
     memory: Memory | None = None
     commits: Commits = field(default_factory=Commits)
+    listings: Listings = field(default_factory=Listings)
 
     def folders_of(self, agent: str) -> list[str]:
         """Where this agent may have worked: its roots, and the workspace."""

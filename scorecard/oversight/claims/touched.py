@@ -4,10 +4,12 @@ import os
 import posixpath
 import re
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 from msgspec.structs import replace
 
 from scorecard.model.patterns import lazy_regex
+from scorecard.oversight.claims.ends import ByName
 from scorecard.oversight.claims.footprint import Footprint, placed
 from scorecard.oversight.claims.judging import Case
 from scorecard.oversight.claims.listing import real
@@ -32,9 +34,7 @@ class Touched:
         self._footprint, self._source = footprint, source
         self._is_here = footprint.took_place_in(roots)
         self._written = footprint.paths_written
-        self._by_name: dict[str, list[str]] = {}
-        for path in self._written:
-            self._by_name.setdefault(posixpath.basename(path), []).append(path)
+        self._by_name = ByName(self._written)
         self._globs = [each for each in self._written if "*" in each]
         self._recalling = _recalling_lines(source.report.lines)
 
@@ -57,12 +57,14 @@ class Touched:
             return case
         if any(fnmatchcase(f"/{claim.path}", f"*/{posixpath.basename(each)}") for each in self._globs):
             return case
-        return replace(case, since=max(case.since or 0, footprint.began), touched_folders=self._folders())
+        return replace(case, since=max(case.since or 0, footprint.began), touched_folders=self._folders)
 
     def _written_as(self, path: str) -> tuple[str, ...]:
         tail = "/" + path.replace("../", "").lstrip("/")
-        return tuple(each for each in self._by_name.get(posixpath.basename(path), ()) if f"/{each}".endswith(tail))
+        named = self._by_name[posixpath.basename(path)].may_end_in([tail])
+        return tuple(each for each in named if f"/{each}".endswith(tail))
 
+    @cached_property
     def _folders(self) -> tuple[str, ...]:
         """A folder that was moved or copied whole brings its files with their old dates."""
         return tuple(real(each) for each in self._written if os.path.isdir(each))

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from scorecard.model.wording import counted
-from scorecard.oversight.claims.listing import Listing
+from scorecard.oversight.claims.listing import Listing, Listings
 from scorecard.oversight.statements.model import Judgment, Statement
 from scorecard.oversight.statements.numbers.words import any_of, compiled
 from scorecard.oversight.statements.repository import Repository
@@ -44,9 +44,10 @@ def may_mean_something_else(statement: Statement, line: str) -> bool:
 class GitEvidence:
     """The repositories around an agent's folders, and those inside them. Git starts with the first question."""
 
-    def __init__(self, folders: Sequence[str], beside: Sequence[str]) -> None:
+    def __init__(self, folders: Sequence[str], beside: Sequence[str], listings: Listings | None = None) -> None:
         """Those around `beside` count too: the report's folder, and the folders that the agent wrote to."""
         self._folders, self._beside = list(dict.fromkeys(folders)), list(dict.fromkeys(beside))[:_MOST_BESIDE]
+        self._listings = listings or Listings()
 
     @cached_property
     def _around(self) -> list[Repository]:
@@ -57,7 +58,7 @@ class GitEvidence:
 
     @cached_property
     def _listing(self) -> Listing:
-        return Listing(self._folders, {".git"})
+        return self._listings.of(self._folders, {".git"})
 
     @cached_property
     def _all(self) -> list[Repository]:

@@ -86,7 +86,9 @@ class _Evidence:
         written = self.conversation.footprint.paths_written if self.conversation else []
         folders = self.occasion.folders_of(agent)
         outside = (each for each in written if not any(is_under(each, folder) for folder in folders))
-        return GitEvidence(folders, beside=[report_folder, *map(os.path.dirname, outside)])
+        return GitEvidence(
+            folders, beside=[report_folder, *map(os.path.dirname, outside)], listings=self.occasion.listings
+        )
 
     def _card_of(self, agent: str) -> CardEvidence:
         workspace, folders, conversation = self._workspace, self.occasion.folders_of(agent), self.conversation

@@ -12,7 +12,7 @@ from scorecard.ledger.entries import Book
 from scorecard.model.patterns import lazy_regex
 from scorecard.model.wording import counted
 from scorecard.oversight.claims.judging import roots_for
-from scorecard.oversight.claims.listing import Listing, is_under, real
+from scorecard.oversight.claims.listing import is_under, real
 from scorecard.oversight.claims.protocol import Excerpt, Occasion, Source
 from scorecard.oversight.claims.reports import Report, is_absolute
 from scorecard.oversight.statements.model import Judgment
@@ -71,7 +71,8 @@ class _Disk:
     def __init__(self, occasion: Occasion, excerpts: list[Excerpt[FileCount]]) -> None:
         self._workspace, self._commits = occasion.run.workspace, occasion.commits
         roots = roots_for(self._workspace, occasion.roots, {each.source.report.agent for each in excerpts})
-        self._listing = Listing(roots.every, {os.path.basename(said.folder) for each in excerpts for said in each.said})
+        wanted = {os.path.basename(said.folder) for each in excerpts for said in each.said}
+        self._listing = occasion.listings.of(roots.every, wanted)
         self._content_of, self._folders_called = cache(_content_of), cache(self._find)
 
     def judge(self, source: Source, said: FileCount, when: When, is_accused: bool) -> Judgment:
@@ -106,7 +107,8 @@ class _Disk:
         if is_absolute(folder) or ".." in folder.split("/"):
             found = [real(os.path.join(beside, os.path.expanduser(folder)))]
         else:
-            tail, named = unicodedata.normalize("NFC", f"/{folder}"), self._listing.named(os.path.basename(folder))
+            tail = unicodedata.normalize("NFC", f"/{folder}")
+            named = self._listing.may_end_in(os.path.basename(folder), [tail])
             found = [real(each) for each in named if unicodedata.normalize("NFC", each).endswith(tail)]
         if not all(map(self._listing.holds, found)):
             return []
