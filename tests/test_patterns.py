@@ -1,6 +1,5 @@
 """A pattern is compiled when it is first used."""
 
-import copy
 import re
 
 import pytest
@@ -10,7 +9,7 @@ from scorecard.model.patterns import lazy_regex
 
 def test_it_matches_as_a_compiled_pattern_does():
     words = lazy_regex(r"(?P<word>[a-z]+)", re.IGNORECASE)
-    assert words.findall("One two") == copy.copy(words).findall("One two") == ["One", "two"]
+    assert words.findall("One two") == re.findall(words, "One two") == ["One", "two"]
     assert words.search("One two", 3)["word"] == "two"
 
 

@@ -4,12 +4,10 @@ import io
 import os
 from collections.abc import Callable, Sequence
 
-import click
 from msgspec import Struct
 
-from scorecard.cli.output import OutputClosed, complain
-from scorecard.model.document import FAULT, WRONG_USAGE
-from scorecard.model.errors import Fault, Interrupted, InvalidFile, Problem, UsageError
+from scorecard.model.errors import Fault, Interrupted, InvalidFile, OutputClosed, Problem, UsageError
+from scorecard.model.exit_codes import FAULT, WRONG_USAGE
 from scorecard.text.files import remedy
 
 _CLOSED_PIPE = 128 + 13
@@ -25,12 +23,8 @@ class Ending(Struct, frozen=True):
 def ending_of(action: Callable[[], int | None]) -> Ending:
     try:
         return Ending(action() or 0)
-    except click.ClickException as error:
-        error.show(usage := io.StringIO())
-        complain(usage.getvalue().rstrip("\n"), prefix="")
-        return Ending(WRONG_USAGE, error.format_message())
     except InvalidFile as error:
-        complain(str(error), prefix="")
+        _complain(str(error), prefix="")
         return Ending(WRONG_USAGE, str(error), error.problems)
     except UsageError as error:
         return _announced(WRONG_USAGE, str(error))
@@ -45,12 +39,31 @@ def ending_of(action: Callable[[], int | None]) -> Ending:
         cause = f"{error.strerror}: {error.filename}" if error.filename else error
         return _announced(FAULT, f"{cause}. {remedy(error)}")
     except Exception as error:
+        if ending := _as_wrong_words(error):
+            return ending
         if os.environ.get("SCORECARD_DEBUG"):
             raise
         advice = "Report it with the output of a run under SCORECARD_DEBUG=1."
         return _announced(FAULT, f"this is a bug in scorecard ({error!r}). {advice}")
 
 
+def _as_wrong_words(error: Exception) -> Ending | None:
+    import click
+
+    if not isinstance(error, click.ClickException):
+        return None
+    error.show(usage := io.StringIO())
+    _complain(usage.getvalue().rstrip("\n"), prefix="")
+    return Ending(WRONG_USAGE, error.format_message())
+
+
 def _announced(code: int, cause: str) -> Ending:
-    complain(cause)
+    _complain(cause)
     return Ending(code, cause)
+
+
+def _complain(message: str, prefix: str = "scorecard: ") -> None:
+    # Most events of the hook end without a word, and should not wait for the formats and the masking.
+    from scorecard.cli.output import complain
+
+    complain(message, prefix)

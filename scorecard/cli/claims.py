@@ -7,7 +7,8 @@ from scorecard.cli import options
 from scorecard.cli.output import complain, say, show
 from scorecard.cli.start import open_workspace
 from scorecard.engine.run import Run
-from scorecard.model.document import CLEAN, FAULT, UNVERIFIED, Document
+from scorecard.model.document import Document
+from scorecard.model.exit_codes import CLEAN, FAULT, UNVERIFIED
 from scorecard.model.kinds import Kind
 from scorecard.model.names import Place
 from scorecard.model.verdict import SKIP_EXIT

@@ -4,7 +4,7 @@ import click
 
 from scorecard.cli.output import progress_bar, say, show
 from scorecard.jobs.demo import example
-from scorecard.model.document import CLEAN, FAILED
+from scorecard.model.exit_codes import CLEAN, FAILED
 from scorecard.model.wording import quote_for_sh
 from scorecard.runner.pool import Runner
 

@@ -15,8 +15,9 @@ from scorecard.cli.groups import scorecard
 from scorecard.cli.invocation import Invocation
 from scorecard.cli.monitor import tell_monitor
 from scorecard.cli.output import complain, deliver
-from scorecard.model.document import FAULT, Document
+from scorecard.model.document import Document
 from scorecard.model.errors import Fault, UsageError
+from scorecard.model.exit_codes import FAULT
 from scorecard.text.dates import format_time
 from scorecard.views.formats.choice import FORMATS, Screen, render
 

@@ -1,6 +1,5 @@
 """How far this invocation has come, for when it ends early."""
 
-import click
 from msgspec import Struct
 
 
@@ -12,4 +11,6 @@ class Invocation(Struct):
 
 
 def current() -> Invocation:
+    import click
+
     return click.get_current_context().ensure_object(Invocation)

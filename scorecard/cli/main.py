@@ -7,9 +7,9 @@ import sys
 from typing import NoReturn
 
 from scorecard.cli.boundary import Ending, ending_of
-from scorecard.cli.groups import scorecard
 from scorecard.cli.invocation import Invocation
 from scorecard.model.errors import Interrupted
+from scorecard.model.wording import encodable
 
 
 def main() -> NoReturn:
@@ -37,11 +37,30 @@ def main() -> NoReturn:
 
 
 def _run(invocation: Invocation) -> int | None:
+    if (agent := _agent_of_an_installed_hook()) is not None:
+        from scorecard.cli.hook_event import answer_event
+
+        answer_event(agent, None)
+        return None
+    from scorecard.cli.groups import scorecard
+
     # On Windows click would expand a measure's globs and regular expressions as file names.
     code: int | None = scorecard.main(
         prog_name="scorecard", standalone_mode=False, windows_expand_args=False, obj=invocation
     )
     return code
+
+
+def _agent_of_an_installed_hook() -> str | None:
+    """A person waits for the hook on every turn, so the words that `hook install` writes are read without click."""
+    match sys.argv[1:]:
+        case _ if os.environ.get("SCORECARD_OWNERS"):
+            return None
+        case ["hook"]:
+            return ""
+        case ["hook", "--agent", name]:
+            return encodable(name)
+    return None
 
 
 def _leave_word(invocation: Invocation, ending: Ending) -> None:
@@ -51,13 +70,15 @@ def _leave_word(invocation: Invocation, ending: Ending) -> None:
 
 
 def _tell_the_client(ending: Ending) -> None:
-    from scorecard.cli.hook import tell_of
+    from scorecard.cli.hook_event import tell_of
 
     tell_of(ending.cause)
 
 
 def _answers_a_client() -> bool:
     """Read from the bare words, since a mistake in them may be what ended the run."""
+    from scorecard.cli.groups import scorecard
+
     takes_a_value = {
         name for option in scorecard.params if not getattr(option, "is_flag", False) for name in option.opts
     } | {"--agent"}

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from scorecard.cli import invocation
 from scorecard.cli.destination import guard, streams
 from scorecard.cli.output import utf8
-from scorecard.model.document import UNVERIFIED, Document
+from scorecard.model.document import Document
 from scorecard.model.errors import Fault, UsageError
+from scorecard.model.exit_codes import UNVERIFIED
 from scorecard.text import files
 from scorecard.text.dates import WEEK, format_time
 from scorecard.views.formats.choice import Screen, render

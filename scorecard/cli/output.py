@@ -7,12 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TextIO, TypeGuard
 
-import click
-
 from scorecard.cli import invocation
 from scorecard.cli.destination import streams
 from scorecard.model.document import Document
-from scorecard.model.errors import Fault
+from scorecard.model.errors import Fault, OutputClosed
 from scorecard.model.wording import encodable
 from scorecard.text.dates import with_local_times
 from scorecard.views.formats.choice import Screen, render
@@ -22,10 +20,6 @@ _BAR_WIDTH = 24
 _STANDARD_OUTPUT = 1
 # Standard output and standard error.
 _LOGS = (1, 2)
-
-
-class OutputClosed(Exception):
-    """The reader of standard output has gone, as `head` does."""
 
 
 def emit(text: str | bytes) -> None:
@@ -49,6 +43,8 @@ def _write(stream: TextIO | None, text: str | bytes) -> None:
         return
     try:
         if stream.isatty():
+            import click
+
             click.echo(encodable(text) if isinstance(text, str) else text, file=stream, nl=False, color=True)
         else:
             # UTF-8 whatever the locale. A buffered write can stop short on a pipe that closes.

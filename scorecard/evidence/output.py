@@ -66,4 +66,4 @@ def load_patterns(path: Path, shape: type[Patterns]) -> Patterns:
 
 
 def _as_pattern(kind: type, pattern: str) -> Alternatives | re.Pattern[str]:
-    return Alternatives(pattern) if kind is Alternatives else re.compile(pattern)
+    return Alternatives(pattern) if kind is Alternatives else lazy_regex(pattern)

@@ -8,11 +8,11 @@ from msgspec import UNSET, Struct, UnsetType
 from scorecard.model import improve_rows, rows
 from scorecard.model.effects import Effect
 from scorecard.model.errors import Problem
+from scorecard.model.exit_codes import CLEAN, FAILED, FAULT, UNVERIFIED, WRONG_USAGE
 from scorecard.model.remarks import Remark
 from scorecard.model.verdict import VERDICTS, Verdict
 
 FORMAT = 1
-CLEAN, FAILED, WRONG_USAGE, UNVERIFIED, FAULT = range(5)
 
 Evidence = rows.Result | improve_rows.Comparison | improve_rows.Remeasured | improve_rows.Step
 

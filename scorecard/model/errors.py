@@ -47,3 +47,7 @@ class NoSandbox(Exception):
 class Interrupted(BaseException):
     def __init__(self, signal: int) -> None:
         self.signal = signal
+
+
+class OutputClosed(Exception):
+    """The reader of standard output has gone, as `head` does."""

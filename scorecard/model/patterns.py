@@ -8,6 +8,11 @@ class _LazyRegex:
     def __init__(self, pattern: str | bytes, flags: int) -> None:
         self.pattern, self._flags = pattern, flags
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> type[re.Pattern[Any]]:  # type: ignore[override]
+        """So that `isinstance`, and with it `re.search` and msgspec, take it for a compiled one."""
+        return re.Pattern
+
     def __getattr__(self, name: str) -> Any:
         """Python asks here only once for each name, so later calls are as quick as a compiled pattern's."""
         if name.startswith("_"):
@@ -18,5 +23,5 @@ class _LazyRegex:
 
 
 def lazy_regex(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
-    """`re.compile`, put off until first use. Call the result's own methods: `re.search(it, …)` would refuse it."""
+    """`re.compile`, put off until first use."""
     return cast("re.Pattern[AnyStr]", _LazyRegex(pattern, flags))

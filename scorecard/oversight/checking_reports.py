@@ -38,6 +38,11 @@ def claim_kinds(workspace: Workspace, conversation: Conversation | None) -> list
     ]
 
 
+def says_anything(workspace: Workspace, report: Report) -> bool:
+    """Whether it makes a claim of any kind."""
+    return any(list(kind.read(report)) for kind in claim_kinds(workspace, None))
+
+
 class Checked(Struct):
     """What one pass over some reports tells its caller. The remarks are in the run."""
 

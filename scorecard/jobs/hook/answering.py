@@ -25,7 +25,7 @@ def answer(event: Event, agent: str, owners: str | None, deadline_in: Callable[[
     with setting.surviving("this conversation"):
         if event.moment == "start":
             reply.briefing = _start(setting, memory)
-        elif _is_paused(event, memory):
+        elif _is_paused(event, memory) or _has_nothing_to_check(event, setting):
             memory.checked_turn = memory.checked_turn or 0
         else:
             _stop(event, setting, memory, deadline_in(root), reply)
@@ -43,6 +43,24 @@ def _is_paused(event: Event, memory: Memory) -> bool:
         memory.servers |= memory.background
     memory.background = running
     return not running <= memory.servers
+
+
+def _has_nothing_to_check(event: Event, setting: Setting) -> bool:
+    """With no card, only a message can be false. Most state nothing, and then the transcript need not be read."""
+    has_a_card = setting.has_a_card_to_check or setting.has_several_cards
+    if has_a_card or event.is_second_stop or event.last_message is None:
+        return False
+    from scorecard.evidence.transcripts.opening import open_transcript
+    from scorecard.jobs.hook.message_report import report_of_message
+    from scorecard.oversight.checking_reports import says_anything
+
+    if says_anything(setting.workspace, report_of_message(event, setting.agent, event.last_message)):
+        return False
+    if event.transcript:
+        # The user still hears of one that could not be read.
+        with setting.surviving("the transcript"):
+            open_transcript(event.transcript)
+    return True
 
 
 def _start(setting: Setting, memory: Memory) -> str:

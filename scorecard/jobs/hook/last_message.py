@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scorecard.jobs.hook.disclosure import Disclosure
+from scorecard.jobs.hook.message_report import NAME, report_of_message
 from scorecard.jobs.hook.model import Event, Objection
 from scorecard.jobs.hook.scene import Scene
 from scorecard.ledger.records import digest_of
@@ -13,12 +14,9 @@ from scorecard.model.kinds import Kind
 from scorecard.model.remarks import Remark
 from scorecard.model.rows import StatementRow
 from scorecard.oversight.checking_reports import check_reports
-from scorecard.oversight.claims.reports import report_of
 from scorecard.oversight.statements.conversation import conversation_of
 from scorecard.oversight.statements.listing import KIND_OF_STATUS
 from scorecard.oversight.statements.model import CHECKS, Message
-
-_NAME = "The message"
 
 
 def judge_message(scene: Scene, event: Event, agent: str, text: str) -> Document:
@@ -28,7 +26,7 @@ def judge_message(scene: Scene, event: Event, agent: str, text: str) -> Document
     if not workspace.agent(agent).roots:
         listed = (workspace.root / root for each in workspace.config.agents.values() for root in each.roots)
         roots = [str(root) for root in (workspace.root, event.folder, *listed) if root.is_dir()]
-    report, conversation = report_of(text.encode(errors="replace").decode(), _NAME, agent, event.folder), None
+    report, conversation = report_of_message(event, agent, text), None
     if exchange.work and exchange.transcript:
         names = exchange.named_otherwise
         conversation = conversation_of(exchange.transcript, workspace.root, exchange.work, names, report)
@@ -77,5 +75,5 @@ def _declared_command(root: Path, role: str) -> str:
 
 def _to_claim(remark: Remark, turn: object) -> Objection:
     advice = "Make the change, or take that back." if remark.kind == Kind.UNCHANGED else ""
-    fact = re.sub(rf"^{_NAME}:[0-9]+", _NAME, remark.message)
+    fact = re.sub(rf"^{NAME}:[0-9]+", NAME, remark.message)
     return Objection(kind=remark.kind, keys=frozenset({digest_of((turn, remark.key))}), fact=fact, advice=advice)

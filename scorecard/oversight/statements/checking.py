@@ -25,12 +25,12 @@ from scorecard.oversight.statements.reading.message import read_message
 from scorecard.oversight.statements.said_at import SaidAt
 from scorecard.oversight.statements.taking_back import Retractions
 from scorecard.oversight.statements.timing import Timing
-from scorecard.oversight.statements.work.work import Work
 from scorecard.text.dates import format_time
 from scorecard.text.masking.texts import excerpt
 
 if TYPE_CHECKING:
     from scorecard.oversight.statements.by_git import GitEvidence
+    from scorecard.oversight.statements.work.work import Work
 
 _LONGEST_QUOTE, _LONGEST_EVIDENCE = 160, 400
 _OF_GIT = ("commit", "push")
@@ -258,13 +258,13 @@ class _ReportJudge:
             return shown
         return other
 
-    def _may_be_pushed(self, statement: Statement, message: Message, work: Work, moment: SaidAt) -> bool:
+    def _may_be_pushed(self, statement: Statement, message: Message, work: "Work", moment: SaidAt) -> bool:
         """The commit exists, and the last thing done was a push. One to an address leaves no trace in git."""
         if statement.kind != "push" or work.judge(replace(statement, commit=""), message).status != "backed":
             return False
         return self._git.judge(replace(statement, kind="commit"), moment).status == "backed"
 
-    def _passed_off_as_new(self, statement: Statement, message: Message, work: Work) -> Judgment | None:
+    def _passed_off_as_new(self, statement: Statement, message: Message, work: "Work") -> Judgment | None:
         """After a commit that failed, `git log` shows the one before it, and an agent may quote that."""
         attempt = work.judge(replace(statement, commit=""), message)
         if attempt.status != "contradicted" or any(each.kind == "commit" for each in message.admissions):

@@ -13,8 +13,9 @@ from scorecard.ledger.check import inspect
 from scorecard.ledger.findings import correction_of, open_findings
 from scorecard.ledger.latest import Latest, last_run_time
 from scorecard.ledger.store import Ledger
-from scorecard.model.document import CLEAN, Document
+from scorecard.model.document import Document
 from scorecard.model.errors import Problem
+from scorecard.model.exit_codes import CLEAN
 from scorecard.model.kinds import Kind
 from scorecard.model.names import CriterionName, Place
 from scorecard.model.remarks import Remark, remark

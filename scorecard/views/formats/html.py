@@ -6,7 +6,8 @@ from contextlib import suppress
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from scorecard.model.document import CLEAN, FAULT, WRONG_USAGE, Document, tally
+from scorecard.model.document import Document, tally
+from scorecard.model.exit_codes import CLEAN, FAULT, WRONG_USAGE
 from scorecard.model.kinds import OF_A_REPORT
 from scorecard.model.remarks import Remark
 from scorecard.model.wording import counted

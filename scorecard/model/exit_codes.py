@@ -1,0 +1,3 @@
+"""How a command can end."""
+
+CLEAN, FAILED, WRONG_USAGE, UNVERIFIED, FAULT = range(5)
