@@ -8,6 +8,10 @@ from scorecard.runner.job import Job
 from scorecard.runner.workers import Workers
 
 
+class NotStarted(Exception):
+    """Nothing of the command has run, so it can still be started in another way."""
+
+
 class Host(Protocol):
     workers: Workers
 

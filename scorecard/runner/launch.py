@@ -15,6 +15,7 @@ from scorecard.text.shell.launchers import launcher_words
 from scorecard.text.shell.reading import read_command
 from scorecard.text.shell.watch.model import CODE_VARIABLE, RUN_THE_CODE
 
+SH = "/bin/sh"
 # -P keeps a workspace's own modules from shadowing ours.
 THIS_INSTALLATION = (sys.executable, "-P", "-m", "scorecard")
 _LEADING_SCORECARD = lazy_regex(r"\s*scorecard(?=\s|$)")
@@ -66,19 +67,19 @@ def locate(program: str, path: str | None) -> str | None:
 
 
 def in_shell(job: Job) -> Launch:
-    code = _with_this_installation(job)
+    code = code_of(job)
     if job.shell == "pwsh":
         program = "powershell" if os.name == "nt" and not shutil.which("pwsh") else "pwsh"
         return Launch([program, "-NoProfile", "-NonInteractive", "-Command", _PWSH_BEFORE + code + _PWSH_AFTER])
-    program = "/bin/sh" if job.shell == "sh" and os.name != "nt" else job.shell
+    program = SH if job.shell == "sh" and os.name != "nt" else job.shell
     # On Windows a launcher passes on no variables.
     if job.watch and os.name != "nt":
         return Launch([program, "-c", RUN_THE_CODE], env={CODE_VARIABLE: f"unset {CODE_VARIABLE}; {code}"})
     return Launch([program, "-c", code])
 
 
-def _with_this_installation(job: Job) -> str:
-    """A line that starts with `scorecard` works also where that is not on PATH."""
+def code_of(job: Job) -> str:
+    """What its shell runs. A line that starts with `scorecard` works also where that is not on PATH."""
     leading = _LEADING_SCORECARD.match(job.command)
     code, is_on_a_later_line = job.watch.code if job.watch else job.command, _ON_A_LATER_LINE.search(job.command)
     if not leading and not is_on_a_later_line:

@@ -4,14 +4,14 @@ import itertools
 import os
 import subprocess
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from typing import Any
 
 from scorecard.model.errors import Fault
 from scorecard.runner.job import Job
-from scorecard.runner.launch import Launch, launch_of, locate, system_variables
+from scorecard.runner.launch import SH, Launch, launch_of, locate, system_variables
 from scorecard.runner.trees import Trees
 from scorecard.runner.workers import WORKER, Workers
 
@@ -63,13 +63,28 @@ class ThisMachine:
     def inherit(self, name: str, value: str) -> None:
         self._inherited = self._environment({name: value})
 
+    def started(self, job: Job, tracer: list[str]) -> AbstractContextManager[_Process]:
+        def launch_with(added_env: dict[str, str]) -> Launch:
+            launch = launch_of(job, added_env)
+            return Launch([*tracer, *launch.argv], env=launch.env) if tracer else launch
+
+        return self._running(job, launch_with, _no_input())
+
+    def started_shell(self, job: Job, stdin: int) -> AbstractContextManager[_Process]:
+        """A shell with the job's environment, which reads its commands from `stdin`."""
+        return self._running(job, lambda _: Launch([SH]), stdin)
+
+    def is_systems_own(self, program: str, job: Job) -> bool:
+        """Whether PATH leads to the system's program of that name, and not to somebody's wrapper."""
+        return self._locate(program, job.env.get("PATH", self._path)) in (f"/usr/bin/{program}", f"/bin/{program}")
+
     @contextmanager
-    def started(self, job: Job, tracer: list[str]) -> Iterator[_Process]:
+    def _running(self, job: Job, launch_with: Callable[[dict[str, str]], Launch], stdin: int) -> Iterator[_Process]:
         mark = str(next(self._marks))
         added_env = job.env | {self._trees.variable: mark}
-        launch = launch_of(job, added_env)
+        launch = launch_with(added_env)
         env = self._environment({"PWD": job.folder, "OLDPWD": job.folder} | added_env | launch.env)
-        process = self._start(Launch([*tracer, *launch.argv]) if tracer else launch, job, env)
+        process = self._start(launch, job, env, stdin)
         assert process.stdout and process.stderr
         with process.stdout, process.stderr:
             yield process
@@ -105,14 +120,14 @@ class ThisMachine:
             start_new_session=True,
         )
 
-    def _start(self, launch: Launch, job: Job, env: dict[Any, Any]) -> _Process:
+    def _start(self, launch: Launch, job: Job, env: dict[Any, Any], stdin: int) -> _Process:
         def spawn(argv: list[str]) -> _Process:
             return _Command(
                 argv,
                 executable=self._locate(argv[0], job.env.get("PATH") or self._path),
                 cwd=job.folder,
                 env=env,
-                stdin=subprocess.PIPE if launch.stdin else _no_input(),
+                stdin=subprocess.PIPE if launch.stdin else stdin,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 bufsize=0,

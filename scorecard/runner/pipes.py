@@ -12,7 +12,7 @@ from contextlib import suppress
 from scorecard.runner.handle import Waitable
 
 TICK = 0.05
-_CHUNK = 1 << 16
+CHUNK = 1 << 16
 # Once the process has ended, what it wrote is already in the pipes: far less than this.
 _CHUNKS_AFTER_EXIT = 64
 
@@ -59,7 +59,7 @@ def _polled(pipes: list[int]) -> Chunks:
         if not ready:
             yield None
         for pipe, event in ready:
-            if event != select.POLLHUP and (data := os.read(pipe, _CHUNK)):
+            if event != select.POLLHUP and (data := os.read(pipe, CHUNK)):
                 yield pipe, data
             else:
                 poller.unregister(pipe)
@@ -72,7 +72,7 @@ def _threaded(pipes: list[int]) -> Chunks:
 
     def pass_on(pipe: int, own: int) -> None:
         with open(own, "rb", buffering=0) as file:
-            while data := file.read(_CHUNK):
+            while data := file.read(CHUNK):
                 arrived.put((pipe, data))
         arrived.put((pipe, b""))
 

@@ -5,6 +5,8 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import closing, nullcontext
+from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -14,7 +16,14 @@ from scorecard.runner.job import Job
 from scorecard.runner.local import ThisMachine
 from scorecard.runner.process import execute
 
+if TYPE_CHECKING:
+    from scorecard.runner.forking import ForkingShell
+
 DEFAULT_JOBS, MOST_JOBS = 8, 256
+# For fewer jobs, long-lived shells cost more than they save.
+MANY_JOBS = 40
+# Each holds three descriptors, also while its thread runs a command in the ordinary way.
+_MOST_SHELLS = 32
 _OUT_OF_TIME = "did not end before the deadline"
 
 
@@ -54,10 +63,11 @@ class Runner(Struct, frozen=True):
         errors: list[BaseException] = []
         ended: list[threading.Event] = []
 
-        def work(done: threading.Event) -> None:
+        def work(done: threading.Event, shell: "ForkingShell | None") -> None:
             try:
-                while not stop.is_set() and (position := _take(waiting)) is not None:
-                    outcomes[position] = self._execute(jobs[position], stop)
+                with closing(shell) if shell else nullcontext():
+                    while not stop.is_set() and (position := _take(waiting)) is not None:
+                        outcomes[position] = self._execute(jobs[position], stop, shell)
             except BaseException as error:
                 errors.append(error)
                 stop.set()
@@ -65,8 +75,9 @@ class Runner(Struct, frozen=True):
                 done.set()
 
         try:
-            for _ in range(min(width, len(positions))):
-                thread = threading.Thread(target=work, args=[done := threading.Event()], daemon=True)
+            for number in range(min(width, len(positions))):
+                shell = self._new_shell() if len(positions) >= MANY_JOBS and number < _MOST_SHELLS else None
+                thread = threading.Thread(target=work, args=[done := threading.Event(), shell], daemon=True)
                 thread.start()
                 ended.append(done)
             for done in ended:
@@ -83,12 +94,17 @@ class Runner(Struct, frozen=True):
         finally:
             self._report(len(jobs), len(jobs))
 
-    def _execute(self, job: Job, stop: threading.Event) -> Outcome:
+    def _new_shell(self) -> "ForkingShell | None":
+        from scorecard.runner import forking
+
+        return forking.ForkingShell(self.machine) if forking.is_available() else None
+
+    def _execute(self, job: Job, stop: threading.Event, shell: "ForkingShell | None") -> Outcome:
         if (left := self.deadline - time.monotonic()) <= 0:
             return Outcome(failure=_OUT_OF_TIME)
         if is_shortened := left < job.timeout:
             job = replace(job, timeout=left)
-        outcome = self.elsewhere(job, stop) if self.elsewhere else execute(job, stop, self.machine)
+        outcome = self.elsewhere(job, stop) if self.elsewhere else execute(job, stop, self.machine, shell)
         return Outcome(failure=_OUT_OF_TIME) if is_shortened and outcome.failure == timed_out(left) else outcome
 
     def _report(self, done: int, total: int) -> None:

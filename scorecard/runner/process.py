@@ -7,19 +7,23 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from scorecard.model.verdict import Outcome, timed_out
 from scorecard.runner import pipes
 from scorecard.runner.capture import Capture
-from scorecard.runner.host import Host
+from scorecard.runner.host import Host, NotStarted
 from scorecard.runner.job import Job
 from scorecard.runner.workers import Workers, arguments_for_worker, ask
 from scorecard.text.masking import learning
 
+if TYPE_CHECKING:
+    from scorecard.runner.forking import ForkingShell
 
-def execute(job: Job, stop: threading.Event, host: Host) -> Outcome:
+
+def execute(job: Job, stop: threading.Event, host: Host, shell: "ForkingShell | None" = None) -> Outcome:
     if job.env:
         learning.learn(job.env)
     if job.trace_in and (folders := host.trace_folder(job)):
@@ -27,7 +31,20 @@ def execute(job: Job, stop: threading.Event, host: Host) -> Outcome:
     arguments = arguments_for_worker(job)
     if arguments and (outcome := _execute_on_worker(job, arguments, stop, host.workers)):
         return outcome
+    if shell and shell.takes(job) and (outcome := _execute_in_subshell(job, stop, shell)):
+        return outcome
     return _execute(job, stop, host, tracer=[])
+
+
+def _execute_in_subshell(job: Job, stop: threading.Event, shell: "ForkingShell") -> Outcome | None:
+    """None if it could not start: as an ordinary command, it then shows why."""
+    started, capture = time.monotonic(), Capture(job)
+    streams = capture.streams()
+    try:
+        code, seconds = shell.run(job, streams[0].feed, streams[1].feed, _deadline(job, stop, started))
+    except NotStarted:
+        return None
+    return capture.outcome(streams, code or 0, seconds, _failure(job, code))
 
 
 def _execute_on_worker(job: Job, arguments: list[str], stop: threading.Event, workers: Workers) -> Outcome | None:
@@ -75,15 +92,16 @@ def _execute(job: Job, stop: threading.Event, host: Host, tracer: list[str]) -> 
         sinks: pipes.Sinks = {process.stdout.fileno(): streams[0].feed, process.stderr.fileno(): streams[1].feed}
         finished = pipes.drain(process, sinks, _deadline(job, stop, started))
         seconds, code = time.monotonic() - started, process.returncode or 0
-    failure = timed_out(job.timeout) if not finished else _died_of(-code) if code < 0 else ""
-    return capture.outcome(streams, code, seconds, failure)
+    return capture.outcome(streams, code, seconds, _failure(job, code if finished else None))
+
+
+def _failure(job: Job, code: int | None) -> str:
+    if code is None:
+        return timed_out(job.timeout)
+    return f"died of signal {-code} ({signal.strsignal(-code)})" if code < 0 else ""
 
 
 def _could_not_start(error: OSError | ValueError, job: Job) -> str:
     if not os.path.isdir(job.folder):
         return f"could not start: the folder {job.folder} does not exist; correct `workdir`"
     return f"could not start: {error}; check its `shell` and its agent's `launcher`"
-
-
-def _died_of(number: int) -> str:
-    return f"died of signal {number} ({signal.strsignal(number)})"
