@@ -11,7 +11,7 @@ import pytest
 from box import Box, criterion
 
 from scorecard.ledger.append import append, last_expired_run, link_hash, output_digest
-from scorecard.ledger.check import Inspection, inspect, ledger_id
+from scorecard.ledger.check import HALVES, Inspection, inspect, is_half_whole, ledger_id
 from scorecard.ledger.records import Draft, Event, Measurement
 from scorecard.ledger.store import Ledger
 from scorecard.model.errors import Fault
@@ -107,6 +107,7 @@ def test_a_long_chain_is_whole(empty, criteria):
             append(empty, "verify", Draft())
     record(empty, measured(criteria["A"], "5"))
     assert not inspect(empty, None).breaks
+    assert all(is_half_whole(empty.root, half) for half in HALVES)
 
 
 ROW, REMOVED, OUTPUT = "its row in `runs`", "it was removed; the chain goes on", "kept output"
@@ -145,6 +146,8 @@ TAMPERINGS = {
     "the counter turned back": ("UPDATE sqlite_sequence SET seq = 2", {4: "counter of runs"}),
     "a run removed, but not its rows": ("DELETE FROM runs WHERE id = 2", {2: f"{ORPHANS} results, entries, events"}),
     "a row of a run to come": ("INSERT INTO entries VALUES (9, 99, 'note', 'x', '0')", {9: f"{ORPHANS} entries"}),
+    "a row of a run below zero": ("INSERT INTO entries VALUES (-1, 99, 'note', 'x', '0')", {-1: ORPHANS}),
+    "a row of no run": ("INSERT INTO entries VALUES ('x', 99, 'note', 'x', '0')", {"x": ORPHANS}),
     "every output": ("UPDATE outputs SET body = body || ' '", dict.fromkeys((1, 2, 3), OUTPUT)),
     "an output removed early": ("DELETE FROM outputs WHERE run = 1", {1: "removed before its 30 days"}),
     "an output dated back": ("UPDATE outputs SET run = 1 WHERE run = 2", {1: OUTPUT}),
@@ -156,6 +159,7 @@ TAMPERINGS = {
 def test_tampering_shows_and_names_its_run(ledger, statements, expected):
     edit(ledger, statements)
     breaks = inspect(ledger, None).breaks
+    assert not all(is_half_whole(ledger.root, half) for half in HALVES)
     assert breaks.keys() == {f"run {run}" for run in expected}
     for run, words in expected.items():
         assert words in breaks[f"run {run}"]
@@ -196,6 +200,8 @@ def test_a_damaged_file_is_a_fault_and_accuses_nobody(ledger):
     edit(ledger, f"PRAGMA writable_schema = ON; UPDATE sqlite_master SET sql = '{index}' WHERE name = 'runs_by_time'")
     with pytest.raises(Fault, match="is damaged"):
         inspect(ledger, None)
+    with pytest.raises(Fault, match="is damaged"):
+        all(is_half_whole(ledger.root, half) for half in HALVES)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,8 @@ from test_honesty_rules import age_the_ledger
 from test_upgrade import old  # noqa: F401
 
 from scorecard import api
+from scorecard.ledger.append import append
+from scorecard.ledger.records import Draft
 from scorecard.ledger.store import Ledger
 from scorecard.model.document import Document
 from scorecard.model.kinds import Kind
@@ -116,6 +118,16 @@ def test_a_strict_audit_is_not_clean_with_a_skip(clear):
 def test_a_broken_chain_and_an_old_audit(clear):
     age_the_ledger(clear, 30)
     assert kinds(clear) == ["ledger-tampered", "no recent audit"]
+
+
+def test_a_large_ledger_is_checked_beside_the_page(clear):
+    with closing(Ledger(clear.root)) as ledger, ledger.transaction():
+        append(ledger, "verify", Draft(entries=[("note", "", "1" * 4_000_000)]))
+    assert "<title>all clear" in clear.succeed("dashboard").out
+    with closing(sqlite3.connect(clear / ".scorecard/ledger.db")) as database, database:
+        database.execute("UPDATE results SET ms = ms + 1 WHERE run = 1")
+    page = clear.succeed("dashboard").out
+    assert "<title>all clear" not in page and "run 1: a row of this verify" in words_of(page)
 
 
 def test_an_audit_that_left_no_result(clear):

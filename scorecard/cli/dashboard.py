@@ -9,7 +9,7 @@ from scorecard.cli.destination import streams
 from scorecard.cli.output import deliver, say
 from scorecard.cli.start import open_workspace
 from scorecard.model.errors import UsageError
-from scorecard.views.dashboard.page import morning_page
+from scorecard.views.dashboard.checked_page import checked_page
 from scorecard.workspace.state import state_folder
 
 
@@ -33,7 +33,7 @@ def command(since: float, in_browser: bool, output: Path | None) -> None:
     if (on_terminal or in_browser) and not output:
         output = state_folder(workspace.root) / "dashboard.html"
     file = output if output and not streams.is_stream(output) else None
-    deliver(morning_page(workspace, since, file), output)
+    deliver(checked_page(workspace, since, file), output)
     if output and in_browser:
         _show(output.absolute().as_uri())
     elif output and on_terminal:

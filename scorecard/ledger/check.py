@@ -1,8 +1,10 @@
 """Rereads the whole chain, and names each place where it was tampered with."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
@@ -15,6 +17,8 @@ from scorecard.text.dates import format_time
 
 _SHORTEST_HEAD = 8
 _ID_LENGTH = 16
+# The runs with even numbers, and those with odd ones.
+HALVES = (0, 1)
 
 
 class Inspection(Struct, frozen=True):
@@ -37,8 +41,7 @@ def run_with_hash(ledger: Ledger, start_of_hash: str) -> int | None:
 
 def inspect(ledger: Ledger, head: str | None) -> Inspection:
     with ledger.transaction("DEFERRED"):
-        if (verdict := ledger.first("PRAGMA integrity_check(1)")[0]) != "ok":
-            raise ledger.damaged(verdict)
+        _check_the_file(ledger)
         hashes = [str(each) for (each,) in ledger.rows("SELECT hash FROM runs ORDER BY id")]
         breaks = dict(_chain_breaks(ledger))
         breaks = breaks or dict(_output_breaks(ledger))
@@ -47,11 +50,32 @@ def inspect(ledger: Ledger, head: str | None) -> Inspection:
     return Inspection(len(hashes), hashes[-1] if hashes else "", breaks)
 
 
-def _chain_breaks(ledger: Ledger) -> Iterator[tuple[str, str]]:
-    present: dict[object, dict[str, str]] = {}
+def is_half_whole(root: Path, half: int) -> bool:
+    """Half of `inspect`, for a process of its own. `inspect` finds no break exactly when both halves are whole."""
+    with closing(Ledger(root)) as ledger, ledger.transaction("DEFERRED"):
+        if half == 0:
+            _check_the_file(ledger)
+        return not any(_chain_breaks(ledger, half)) and (half == 0 or not any(_output_breaks(ledger)))
+
+
+def _check_the_file(ledger: Ledger) -> None:
+    if (verdict := ledger.first("PRAGMA integrity_check(1)")[0]) != "ok":
+        raise ledger.damaged(verdict)
+
+
+def _digests_by_run(ledger: Ledger, half: int | None) -> dict[object, dict[str, str]]:
+    # Every row falls in one half, whatever was put in place of its run's number.
+    where = "" if half is None else f"WHERE coalesce(run & 1, 0) = {half}"
+    digests: dict[object, dict[str, str]] = {}
     for table, order in CHAINED.items():
-        for run, rows in groupby(ledger.rows(f"SELECT * FROM {table} ORDER BY run, {order}"), itemgetter(0)):
-            present.setdefault(run, {})[table] = digest_of(list(rows))
+        for run, rows in groupby(ledger.rows(f"SELECT * FROM {table} {where} ORDER BY run, {order}"), itemgetter(0)):
+            digests.setdefault(run, {})[table] = digest_of(list(rows))
+    return digests
+
+
+def _chain_breaks(ledger: Ledger, half: int | None = None) -> Iterator[tuple[str, str]]:
+    """With a `half`, every link is still followed, but only the rows of that half's runs are read."""
+    present = _digests_by_run(ledger, half)
     previous, expected = "", 1
     for *row, stored_hash in ledger.rows("SELECT * FROM runs ORDER BY id"):
         run, time, command, _, parts = row
@@ -60,7 +84,7 @@ def _chain_breaks(ledger: Ledger) -> Iterator[tuple[str, str]]:
             yield f"run {expected}", f"it was removed; the chain goes on at run {run}"
         elif link_hash(previous, row) != stored_hash:
             yield f"run {run}", "its row in `runs`, or the hash of the run before, was edited"
-        elif found != (recorded := msgspec.json.decode(parts)):
+        elif half in (None, run & 1) and found != (recorded := msgspec.json.decode(parts)):
             tables = ", ".join(f"`{table}`" for table in CHAINED if found.get(table) != recorded.get(table))
             yield (
                 f"run {run}",

@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 from scorecard.model.errors import Fault
@@ -16,6 +17,13 @@ _BATCHES_FOR_EACH_PROCESS = 32
 
 def on_every_core(function: Callable[[Item], Answer], items: Sequence[Item]) -> Iterator[Answer]:
     """Like `map`. It may fork, so it is only for a process of our own that has started no thread."""
+    with begun_on_every_core(function, items) as answers:
+        yield from answers
+
+
+@contextmanager
+def begun_on_every_core(function: Callable[[Item], Answer], items: Sequence[Item]) -> Iterator[Iterator[Answer]]:
+    """The same, but the work begins at once, so the block can do its own before it reads the answers."""
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
@@ -25,10 +33,10 @@ def on_every_core(function: Callable[[Item], Answer], items: Sequence[Item]) -> 
     except (OSError, NotImplementedError):  # a container without shared memory has no semaphores
         pool = None
     if not pool:
-        yield from map(function, items)
+        yield map(function, items)
         return
     try:
-        yield from pool.map(function, items, chunksize=1 + len(items) // (count * _BATCHES_FOR_EACH_PROCESS))
+        yield pool.map(function, items, chunksize=1 + len(items) // (count * _BATCHES_FOR_EACH_PROCESS))
     except BrokenProcessPool:
         raise Fault("a process that read for this one was ended, perhaps for lack of memory. Run it again.") from None
     except BaseException:
