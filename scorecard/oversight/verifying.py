@@ -10,10 +10,9 @@ from scorecard.engine.running_criteria import Request, measure, result_of
 from scorecard.ledger.books import COUNTS
 from scorecard.ledger.records import Measurement
 from scorecard.model.document import count_verdicts
-from scorecard.model.kinds import Kind
 from scorecard.model.rows import Result
-from scorecard.model.verdict import MEASURED
 from scorecard.oversight.honesty import check_honesty
+from scorecard.oversight.lapses import nothing_measured
 from scorecard.text.dates import format_time
 from scorecard.workspace.card.model import Card, Criterion
 from scorecard.workspace.selection import select
@@ -84,8 +83,8 @@ def _with_waiver(run: Run, measurement: Measurement) -> Result:
 
 
 def doubt_if_nothing_measured(run: Run, measurements: list[Measurement], agent: str = "") -> None:
-    if not any(each.decision.verdict in MEASURED for each in measurements):
-        run.remark(Kind.NOTHING_MEASURED, agent, "", "no criterion gave a PASS or a FAIL, so nothing is proved")
+    if lapse := nothing_measured(agent, (each.decision.verdict for each in measurements)):
+        run.document.add(lapse)
 
 
 def verify(

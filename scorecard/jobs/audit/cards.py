@@ -10,16 +10,14 @@ from scorecard.model.errors import Problem
 from scorecard.model.kinds import Kind
 from scorecard.model.names import Place
 from scorecard.model.wording import with_odd_bytes
+from scorecard.oversight.lapses import out_of_date
 from scorecard.oversight.probe.dead import check_inputs
 from scorecard.oversight.probe.inputs import known_inputs
 from scorecard.oversight.verifying import doubt_if_nothing_measured
-from scorecard.text.dates import format_duration, format_time
 from scorecard.workspace.card.model import Card
 from scorecard.workspace.config import CONFIG
 from scorecard.workspace.root import CardPlace
 
-# Clocks on different machines are never quite together.
-_CLOCK_SKEW = 300
 _PROBLEMS_SHOWN = 3
 
 
@@ -48,18 +46,9 @@ def doubt_unlisted(run: Run) -> None:
 
 
 def check_freshness(run: Run, card: Card) -> None:
-    dated, max_age = card.head.measured_at, run.workspace.max_age(card.agent)
     run.scopes.append(Scope((Kind.STALE_CARD, Kind.NEVER_MEASURED), card.agent))
-    if dated is None:
-        kind, why = Kind.NEVER_MEASURED, "it has no `measured_at`"
-    elif dated > run.started + _CLOCK_SKEW:
-        kind, why = Kind.STALE_CARD, f"it is dated {format_time(dated)}, in the future"
-    elif dated < run.started - max_age:
-        kind = Kind.STALE_CARD
-        why = f"it was measured at {format_time(dated)}, and `max_age` is {format_duration(max_age)}"
-    else:
-        return
-    run.remark(kind, card.agent, card.name, f"{why}; run `scorecard verify {card.name} --write`", Place(card.name))
+    if lapse := out_of_date(card, run.workspace.max_age(card.agent), run.started):
+        run.document.add(lapse)
 
 
 def doubt_unmeasured(run: Run, agent: str, own: list[Measurement]) -> None:

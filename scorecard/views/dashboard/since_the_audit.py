@@ -2,11 +2,10 @@
 
 from scorecard.engine.card_digests import digests_of_cards
 from scorecard.ledger.latest import Latest
-from scorecard.model.kinds import Kind
-from scorecard.model.names import CriterionName, Place
-from scorecard.model.remarks import Remark, remark
+from scorecard.model.names import CriterionName
+from scorecard.model.remarks import Remark
 from scorecard.model.wording import first_few
-from scorecard.text.dates import format_duration, format_time
+from scorecard.oversight.lapses import nothing_measured, out_of_date
 from scorecard.views.dashboard.items import RUN_AN_AUDIT, Item
 from scorecard.workspace.card.model import Card
 from scorecard.workspace.root import Workspace
@@ -24,12 +23,12 @@ def edited_cards(workspace: Workspace, cards: list[Card], audited: dict[str, str
 
 def lapses(workspace: Workspace, card: Card, latest: dict[CriterionName, Latest], now: float) -> list[Remark]:
     """What the next audit would say of this card, as far as the ledger shows it already."""
-    found, max_age, dated = [], workspace.max_age(card.agent), card.head.measured_at
+    found, max_age = [], workspace.max_age(card.agent)
     verdicts = {result.verdict for name in card.criteria if (result := latest.get(card.name_of(name)))}
-    if verdicts and verdicts <= {"SKIP", "MANUAL"}:
-        found.append(remark(Kind.NOTHING_MEASURED, card.agent, "", "no criterion's last run gave a PASS or a FAIL"))
+    # A criterion that is BROKEN or has never run has an item of its own, which gives the cause.
+    if verdicts and "BROKEN" not in verdicts:
+        found.append(nothing_measured(card.agent, verdicts))
     # The page's own age covers every other card.
-    if dated and max_age < workspace.config.max_age and dated < now - max_age:
-        why = f"it was measured at {format_time(dated)}, and its agent's `max_age` is {format_duration(max_age)}"
-        found.append(remark(Kind.STALE_CARD, card.agent, card.name, why, Place(card.name)))
-    return found
+    if card.head.measured_at and max_age < workspace.config.max_age:
+        found.append(out_of_date(card, max_age, now))
+    return list(filter(None, found))
