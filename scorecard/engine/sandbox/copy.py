@@ -35,7 +35,7 @@ class Copy(Layer):
         runner: Runner,
     ) -> None:
         super().__init__(inventory.root, bubblewrap.account if bubblewrap else None, hidden=())
-        needed, free = sum(inventory.sizes[name] for name in names), shutil.disk_usage(scratch).free
+        needed, free = sum(map(inventory.size_of, names)), shutil.disk_usage(scratch).free
         if needed > free:
             disk = scratch.parents[1]
             raise Fault(f"a copy needs {needed:,} B and {disk} has {free:,} free. Point TMPDIR at a larger disk.")
@@ -46,6 +46,10 @@ class Copy(Layer):
         self._inventory, self._source, self._bubblewrap, self._runner = inventory, source, bubblewrap, runner
         self._folders, self._outside_places = frozenset(inventory.folders), inventory.outside_places
         self._signatures: dict[str, Signature] = {}
+        # The folders that hold nothing in the copy. While one keeps its signature, it need not be listed.
+        self._empty: dict[str, Signature | None] = dict.fromkeys(
+            self._folders - {name.rpartition("/")[0] for name in (*self._folders, *names, *inventory.links)}
+        )
         self._fill(["", *inventory.folders], [*names, *inventory.links])
 
     def entered(self) -> AbstractContextManager[Runner]:
@@ -91,32 +95,43 @@ class Copy(Layer):
         (self.base / name).parent.mkdir(parents=True, exist_ok=True)
 
     def _fill(self, folders: list[str], names: list[str]) -> None:
+        # Paths are plain text here and in `_scan`: a `Path` for each would take as long as the system calls.
         for name in folders:
-            (self.base / name).mkdir(exist_ok=True)
+            target = f"{self.base}/{name}"
+            with suppress(FileExistsError):
+                os.mkdir(target)
             with suppress(OSError):
-                copy_rights(self.account, os.stat(self.workspace / name), self.base / name)
+                copy_rights(self.account, real := os.stat(f"{self.workspace}/{name}"), target)
+                if name in self._empty:
+                    # With its real date, a change shows even within one tick of the file system's clock.
+                    os.utime(target, ns=(real.st_atime_ns, real.st_mtime_ns))
+                    self._empty[name] = _signature(os.lstat(target))
         for name in names:
-            target = self.base / name
+            source, target = f"{self._source}/{name}", f"{self.base}/{name}"
             try:
                 if name in self._inventory.links:
-                    target.symlink_to(self._inventory.links[name])
+                    os.symlink(self._inventory.links[name], target)
                 else:
-                    shutil.copy2(self._source / name, target)
-                    copy_rights(self.account, os.stat(self._source / name), target)
+                    shutil.copy2(source, target)
+                    copy_rights(self.account, os.stat(source), target)
             except (FileNotFoundError, PermissionError):
                 self._signatures.pop(name, None)  # gone meanwhile, or closed to us here as it is there
             else:
-                self._signatures[name] = _signature(target.lstat())
+                self._signatures[name] = _signature(os.lstat(target))
 
     def _scan(self, strictly: bool) -> tuple[dict[str, Signature], dict[str, bool]]:
         """The files, and for each folder whether it can be read and written. `strictly`, an unread one is an error."""
         files, folders, pending = {}, {}, [""]
         while pending:
             prefix = pending.pop()
-            for entry in list(os.scandir(self.base / prefix)) if strictly else entries_of(self.base / prefix):
+            path = f"{self.base}/{prefix}"
+            for entry in list(os.scandir(path)) if strictly else entries_of(path):
                 name = prefix + entry.name
                 if not entry.is_dir(follow_symlinks=False):
                     files[name] = _signature(entry.stat(follow_symlinks=False))
+                    continue
+                if not strictly and name in self._empty and self._empty[name] == _signature(os.lstat(entry.path)):
+                    folders[name] = True
                     continue
                 folders[name] = os.access(entry.path, os.R_OK | os.W_OK | os.X_OK)
                 if folders[name] or strictly:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 
@@ -18,7 +19,8 @@ class Inventory:
         self.root, self._real_root = root, Path(os.path.realpath(root))
         self._hidden, self._scratch, self._confined = hidden, scratch, confined
         self.folders: list[str] = []
-        self.files: list[str] = []
+        # The files of each folder. The workspace itself is "".
+        self.files_in: dict[str, list[str]] = {}
         # Each link of the copy, with its target there.
         self.links: dict[str, str] = {}
         # Names that lead out. In a copy, the first for each place is a plain file or folder, and the rest are links.
@@ -28,12 +30,15 @@ class Inventory:
         self._list()
 
     @cached_property
-    def sizes(self) -> dict[str, int]:
-        sizes = {}
-        for name in self.files:
-            with suppress(OSError):
-                sizes[name] = os.stat(os.path.join(self.root, name)).st_size
-        return sizes
+    def files(self) -> list[str]:
+        return list(chain.from_iterable(self.files_in.values()))
+
+    def size_of(self, name: str) -> int:
+        """Asked only of the files that may be copied, since to ask it of all takes longer than to list them."""
+        try:
+            return os.stat(f"{self.root}/{name}").st_size
+        except OSError:
+            return 0
 
     def place_of(self, real: str) -> Path | None:
         """Where in the copy a real path stands, if it does."""
@@ -51,6 +56,7 @@ class Inventory:
         pending = [("", str(self._real_root))]
         while pending:
             prefix, folder = pending.pop()
+            files = self.files_in[prefix[:-1]] = []
             for entry in entries_of(folder):
                 name, real = prefix + entry.name, entry.path
                 if name in self._hidden:
@@ -59,13 +65,16 @@ class Inventory:
                     real = os.path.realpath(real)
                     if not self._is_copied_through(name, real, folder):
                         continue
-                with suppress(OSError):
-                    if entry.is_dir():
-                        self.folders.append(name)
-                        pending.append((f"{name}/", real))
-                    # A `.git` that is a file points at the real repository.
-                    elif entry.is_file() and (self._confined or entry.name != ".git"):
-                        self.files.append(name)
+                try:
+                    is_folder, is_file = entry.is_dir(), entry.is_file()
+                except OSError:
+                    continue
+                if is_folder:
+                    self.folders.append(name)
+                    pending.append((f"{name}/", real))
+                # A `.git` that is a file points at the real repository.
+                elif is_file and (self._confined or entry.name != ".git"):
+                    files.append(name)
 
     def _is_copied_through(self, name: str, real: str, folder: str) -> bool:
         """Settles what becomes of a link: whether the copy holds its content, a link, or nothing."""

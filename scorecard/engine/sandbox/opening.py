@@ -47,7 +47,7 @@ class Sandbox:
 
     def copy(self, names: Collection[str] | None = None, of: Copy | None = None) -> Copy:
         """With these files or all, from the workspace or from an earlier copy."""
-        names = self.inventory.sizes if names is None else names
+        names = self.inventory.files if names is None else names
         source = of.base if of else self.root
         return Copy(self.inventory, names, source, self._scratch, self._bubblewrap, self._runner)
 

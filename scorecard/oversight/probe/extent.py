@@ -1,19 +1,17 @@
 """Which layer a criterion needs. The cheapest comes first: an overlay, then a copy of the small files, then of all."""
 
-import os
-import posixpath
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import suppress
 
 from scorecard.engine.run import Run
-from scorecard.engine.sandbox.inventory import Inventory
 from scorecard.engine.sandbox.opening import Sandbox
 from scorecard.ledger.results import last_number
 from scorecard.model.errors import NoSandbox
 from scorecard.model.number import agrees
-from scorecard.oversight.probe.lab import MACHINERY, Lab, Specimen
+from scorecard.oversight.probe.lab import Lab, Specimen
+from scorecard.oversight.probe.light import light_selection
 
-_SMALL_FILE, _MOST_BYTES, _MOST_FILES = 1_000_000, 30_000_000, 3000
+_MOST_LIGHT_COPIES = 3
 _NO_COPY = "it needs a copy of the workspace, which could not be made"
 
 
@@ -29,15 +27,26 @@ def examine(run: Run, sandbox: Sandbox, asked: list[Specimen], peers: Collection
     _set_obstacle(unsettled, _NO_COPY)
     sandbox.check()
     with run.surviving_faults():
-        light = _light_selection(sandbox.inventory, [*unsettled, *peers])
-        left_out = sandbox.inventory.sizes.keys() - light
-        if left_out and (hopeful := [each for each in unsettled if not _counterexample_went_wrong(each)]):
-            Lab(sandbox.copy(light)).examine(hopeful, peers)
-            thinned_folders = {posixpath.dirname(name) or "." for name in left_out}
-            _set_obstacle([each for each in hopeful if not _may_lack_a_file(run, each, left_out, thinned_folders)], "")
+        _try_light_copies(run, sandbox, [each for each in unsettled if not _counterexample_went_wrong(each)], peers)
         if unsettled := [each for each in unsettled if each.obstacle]:
             Lab(sandbox.copy()).examine(unsettled, peers)
             _set_obstacle(unsettled, "")
+
+
+def _try_light_copies(run: Run, sandbox: Sandbox, hopeful: list[Specimen], peers: Collection[Specimen]) -> None:
+    """Where a trace names the files that a criterion missed, the next copy has those too."""
+    inventory = sandbox.inventory
+    light = light_selection(inventory, [*hopeful, *peers]) if hopeful else set()
+    for attempt in range(_MOST_LIGHT_COPIES):
+        if not hopeful or not (left_out := set(inventory.files) - light):
+            return
+        Lab(sandbox.copy(light)).examine(hopeful, peers)
+        thinned = {folder or "." for folder, names in inventory.files_in.items() if not light.issuperset(names)}
+        if attempt:  # what has missed a file once is believed only if it has listed no folder that lacks one
+            hopeful = [each for each in hopeful if each.trace and each.trace.listed.isdisjoint(thinned)]
+        _set_obstacle([each for each in hopeful if not _may_lack_a_file(run, each, left_out, thinned)], "")
+        hopeful = [each for each in hopeful if _missed(each, left_out) and not _counterexample_went_wrong(each)]
+        light = light.union(*(_missed(each, left_out) for each in hopeful))
 
 
 def _set_obstacle(specimens: list[Specimen], obstacle: str) -> None:
@@ -60,33 +69,15 @@ def _may_be_the_overlays_doing(specimen: Specimen) -> bool:
     return not specimen.trace or bool(specimen.out_of_reach)
 
 
-def _ancestors(name: str) -> Iterable[str]:
-    while name:
-        yield name
-        name = posixpath.dirname(name)
-
-
-def _light_selection(inventory: Inventory, specimens: list[Specimen]) -> set[str]:
-    known = {name for specimen in specimens for name in (*specimen.damageable, *specimen.scripts)}
-    known |= {str(place) for name in known if (place := inventory.place_of(os.path.realpath(inventory.root / name)))}
-    chosen = {name for name in inventory.sizes if not known.isdisjoint(_ancestors(name))}
-    others = sorted(
-        inventory.sizes.keys() - chosen, key=lambda name: (bool(MACHINERY.search(name)), inventory.sizes[name], name)
-    )
-    room = _MOST_BYTES
-    for name in others[:_MOST_FILES]:
-        if inventory.sizes[name] <= min(room, _SMALL_FILE):
-            chosen.add(name)
-            room -= inventory.sizes[name]
-    return chosen
+def _missed(specimen: Specimen, left_out: set[str]) -> set[str]:
+    missed = specimen.trace.missed & left_out if specimen.trace else set()
+    return {name for name in missed if not name.endswith(".pyc")}
 
 
 def _may_lack_a_file(run: Run, specimen: Specimen, left_out: set[str], thinned_folders: set[str]) -> bool:
     """Whether its result in the light copy may be another than in the workspace. Nothing is run there to find out."""
     trace = specimen.trace
-    if _counterexample_went_wrong(specimen):
-        return True
-    if trace and any(not name.endswith(".pyc") for name in trace.missed & left_out):
+    if _counterexample_went_wrong(specimen) or _missed(specimen, left_out):
         return True
     if trace and trace.listed.isdisjoint(thinned_folders):
         return False
