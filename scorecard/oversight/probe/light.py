@@ -40,5 +40,6 @@ def _likeliest(inventory: Inventory, but: set[str]) -> list[str]:
         is_crowded, tree = len(inventory.files_in[folder]) > _MOST_FILES, folder.partition("/")[0]
         return bool(MACHINERY.search(folder)), is_crowded, files_under[tree], folder.count("/"), folder
 
-    names = (name for each in sorted(inventory.files_in, key=unlikeliness) for name in sorted(inventory.files_in[each]))
-    return list(islice((name for name in names if name not in but), _MOST_FILES))
+    folders = sorted(inventory.files_in, key=unlikeliness)
+    in_order = (name for folder in folders for name in sorted(inventory.files_in[folder]))
+    return list(islice((name for name in in_order if name not in but), _MOST_FILES))
