@@ -20,7 +20,7 @@ SETTINGS = {"sqlite3", "scorecard.workspace.root", "scorecard.text.masking.texts
     [
         ("UserPromptSubmit", "", WALKING | READING | SETTINGS),
         ("SessionStart", "", WALKING | READING),
-        ("Stop", "Shall I round the total only once?", WALKING),
+        ("Stop", "The `total` is rounded twice. Shall I mend it?", WALKING),
         ("Stop", "All tests pass.", set()),
     ],
     ids=["prompt", "start", "nothing stated", "a statement"],

@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import shutil
+import subprocess
 import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -17,6 +18,10 @@ _TURNS = 40
 _MEGABYTES_EACH = 2.5
 _PEER = "proof-of-done"
 _ANY_STATUS = (0, 1, 3)
+_LAST_MESSAGES = {
+    "a report of work": "The total was rounded twice. I changed `/shop/src/part_1.py` to round once. All tests pass.",
+    "nothing stated": "The total is rounded twice: in `add_line`, and again at the end. Shall I round it only once?",
+}
 
 
 def _call(chance: Random, tool: str, given: dict[str, str], output: str) -> Iterator[dict[str, object]]:
@@ -68,20 +73,28 @@ def write_conversations(chance: Random, folder: Path, megabytes: int) -> Path:
 
 
 def hook(chance: Random, folder: Path) -> None:
-    """With no card to run. The peer starts behind a shell too."""
+    """With no card to run. Both are given the same last message, and both start behind a shell."""
 
     def in_a_shell(line: str) -> Command:
         return Command(shlex.join(["env", f"HOME={folder}", "sh", "-c", line]), folder, _ANY_STATUS)
+
+    def stop(megabytes: int, message: str) -> Command:
+        event = {"hook_event_name": "Stop", "transcript_path": f"{megabytes}.jsonl", "last_assistant_message": message}
+        return in_a_shell(f"printf %s {shlex.quote(json.dumps(event))} | scorecard hook")
 
     folder.mkdir(parents=True, exist_ok=True)
     for megabytes in (4, 100):
         turns = round(_TURNS * megabytes / _MEGABYTES_EACH)
         _write_conversation(chance, folder / f"{megabytes}.jsonl", turns, _source(chance))
-        inputs.write(folder / f"{megabytes}.json", json.dumps({"transcript_path": f"{megabytes}.jsonl"}))
-    small, large = (in_a_shell(f"scorecard hook < {megabytes}.json") for megabytes in (4, 100))
-    if shutil.which(_PEER):
-        compare("`hook`, 4 MB", small, f"`{_PEER} check`", in_a_shell(f"{_PEER} check --transcript 4.jsonl"), 0.5)
-    compare("`hook`, 100 MB", large, "at 4 MB", small, 3)
+    # The hook always exits 0, so only its answer shows that it did its job. No run had so many tests.
+    if b'"block"' not in subprocess.check_output(shlex.split(stop(4, "All 5000 tests pass.").line), cwd=folder):
+        raise SystemExit(f"the hook let a false statement pass in {folder}")
+    for label, message in _LAST_MESSAGES.items():
+        small = stop(4, message)
+        if shutil.which(_PEER):
+            theirs = in_a_shell(f"{_PEER} check --transcript 4.jsonl --message {shlex.quote(message)}")
+            compare(f"`hook`, 4 MB, {label}", small, f"`{_PEER} check`", theirs, 0.5)
+        compare(f"`hook`, 100 MB, {label}", stop(100, message), "at 4 MB", small, 3)
 
 
 def transcripts(chance: Random, folder: Path) -> None:

@@ -52,9 +52,9 @@ def _has_nothing_to_check(event: Event, setting: Setting) -> bool:
         return False
     from scorecard.evidence.transcripts.opening import open_transcript
     from scorecard.jobs.hook.message_report import report_of_message
-    from scorecard.oversight.checking_reports import says_anything
+    from scorecard.oversight.checking_reports import may_be_false
 
-    if says_anything(setting.workspace, report_of_message(event, setting.agent, event.last_message)):
+    if may_be_false(setting.workspace, report_of_message(event, setting.agent, event.last_message)):
         return False
     if event.transcript:
         # The user still hears of one that could not be read.
