@@ -16,10 +16,15 @@ _WRONG_USAGE = 2
 def answer(folder: str, arguments: list[str]) -> tuple[int, str, str]:
     """The exit code, standard output and standard error."""
     printed: list[str] = []
+    command: click.Command = measure
+    name, rest = "scorecard measure", arguments
+    # To go through the group is a fifth of the time of a small measure, and only words the error for an unknown kind.
+    if arguments and arguments[0] in measure.commands:
+        command, name, rest = measure.commands[arguments[0]], f"{name} {arguments[0]}", arguments[1:]
     try:
         os.chdir(folder)
-        with measure.make_context("scorecard measure", arguments, obj=Caller(printed.append)) as context:
-            measure.invoke(context)
+        with command.make_context(name, rest, obj=Caller(printed.append)) as context:
+            command.invoke(context)
     except click.exceptions.Exit:
         pass
     except click.ClickException as error:

@@ -27,13 +27,13 @@ def commands(chance: Random, folder: Path) -> None:
     compare("`verify`, 19 trivial criteria", verify, "`import click`", Command(CLICK, folder), 4)
     for count in (1000, 10_000):
         kinds = {
-            "echoes": inputs.echoes(chance, count),
-            "one-liners": inputs.one_liners(inputs.logs(chance, folder, count)),
+            "echoes": (inputs.echoes(chance, count), 0.6),
+            "one-liners": (inputs.one_liners(inputs.logs(chance, folder, count)), 1),
         }
-        for kind, different in kinds.items():
+        for kind, (different, at_most) in kinds.items():
             inputs.write_card(folder, different)
             xargs = Command(inputs.write_for_xargs(folder, list(different.values())), folder)
-            compare(f"`verify`, {count:,} different {kind}", verify, "`xargs -P8`", xargs, 1)
+            compare(f"`verify`, {count:,} different {kind}", verify, "`xargs -P8`", xargs, at_most)
 
 
 def night(chance: Random, folder: Path) -> None:

@@ -44,8 +44,10 @@ class Point(Struct, eq=False):
             if point.prints is None:
                 return None
             ids |= point.prints
-            pending += (each for each in point.into if each not in seen)
-            seen.update(point.into)
+            for each in point.into:
+                if each not in seen:
+                    seen.add(each)
+                    pending.append(each)
         return frozenset(ids)
 
 
@@ -81,6 +83,8 @@ class Visit(Struct, eq=False):
     @property
     def output(self) -> Point:
         """Its standard output; or its standard error, where only that feeds a number."""
+        if self.around.errors not in self.point.into:
+            return self.around.out
         return next((each for each in self.streams if each.reached_ids() != frozenset()), self.around.out)
 
     @property

@@ -7,6 +7,7 @@ import posixpath
 import re
 from collections.abc import Collection, Mapping
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
@@ -43,6 +44,7 @@ class Output(Struct, frozen=True):
     how: Literal["opened", "named", "possible"]
 
 
+@lru_cache(maxsize=1024)
 def path_of(written: str) -> str:
     marked = _SIMPLE_VARIABLE.sub(lambda variable: f"\1{variable[1] or variable[2]}\2", written)
     return unquoted(marked).replace("\1", "${").replace("\2", "}").replace(UNKNOWN, "*")
