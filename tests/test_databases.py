@@ -11,8 +11,8 @@ import pytest
 from box import needs
 from gate import Gate
 
+from scorecard.improve.change_record import find_change
 from scorecard.improve.changes.journal import _Intent
-from scorecard.improve.changes.model import find_change
 from scorecard.improve.changes.patch import store_of_changes, write_patch
 from scorecard.ledger.records import to_json
 from scorecard.ledger.store import Ledger

@@ -12,7 +12,7 @@ from box import SCORECARD, Box, criterion, fixed, hours_ago, needs
 from msgspec.structs import replace
 
 from scorecard.engine.run import Run
-from scorecard.improve.changes.model import find_change
+from scorecard.improve.change_record import find_change
 from scorecard.improve.lessons.bearing import closeness_of, topics_of_prompt
 from scorecard.improve.lessons.keeping import add_lesson
 from scorecard.improve.lessons.model import LESSONS, Lesson

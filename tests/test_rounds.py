@@ -4,7 +4,7 @@ import os
 import pytest
 from box import criterion, in_days
 
-from scorecard.improve.changes.model import Change, Proposal
+from scorecard.improve.change_record import Change, Proposal
 from scorecard.improve.rounds.model import TEMPLATE, load_round
 from scorecard.improve.rounds.rules import wrong_change
 from scorecard.ledger.entries import Entry

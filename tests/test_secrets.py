@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from box import SCORECARD, Box, criterion, fixed, hours_ago, needs, prints
 
-from scorecard.improve.changes.patch import masked_diff
+from scorecard.improve.changes.diffs import masked_diff
 from scorecard.text.masking.known import Known
 from scorecard.text.masking.names import is_secret
 from scorecard.text.masking.ordinary import is_ordinary

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from scorecard.engine.run import Run
-from scorecard.improve.changes.model import CHANGES, Change, Proposal
+from scorecard.improve.change_record import CHANGES, Change, Proposal
 from scorecard.improve.signals.chance import chance_of_t
 from scorecard.improve.signals.kinds import candidates
 from scorecard.improve.signals.standing import signals

@@ -9,8 +9,8 @@ import pytest
 from box import criterion, needs, wait_until
 from msgspec.structs import replace
 
+from scorecard.improve.change_record import CHANGES, Proposal, find_change
 from scorecard.improve.changes.comparing import Sample, compare, may_be_noise
-from scorecard.improve.changes.model import CHANGES, Proposal, find_change
 from scorecard.ledger.append import append
 from scorecard.ledger.records import Draft
 from scorecard.ledger.store import Ledger

@@ -7,11 +7,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from scorecard.engine.run import Run
+from scorecard.improve.change_record import Change, FileChange, Proposal
 from scorecard.improve.changes.applying import apply
 from scorecard.improve.changes.bench import Bench
 from scorecard.improve.changes.comparing import gain, movement
 from scorecard.improve.changes.making import Unmade
-from scorecard.improve.changes.model import Change, FileChange, Proposal
 from scorecard.improve.changes.patch import store_of_changes, version_at
 from scorecard.improve.changes.proposing import doubt_if_unguarded, new_change
 from scorecard.improve.changes.trial import try_change

@@ -9,7 +9,7 @@ from string import Template
 
 from msgspec import Struct
 
-from scorecard.improve.changes.model import IN_FORCE, all_changes
+from scorecard.improve.change_record import IN_FORCE, all_changes
 from scorecard.ledger.books import PROBES
 from scorecard.ledger.store import Ledger
 from scorecard.model.errors import Fault, InvalidFile

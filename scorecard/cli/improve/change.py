@@ -6,8 +6,8 @@ from scorecard.cli import options
 from scorecard.cli.output import progress_bar, say
 from scorecard.cli.start import open_workspace
 from scorecard.engine.run import Run
+from scorecard.improve.change_record import Proposal
 from scorecard.improve.changes import applying, proposing
-from scorecard.improve.changes.model import Proposal
 from scorecard.improve.changes.review import review as review_changes
 from scorecard.ledger.store import Ledger
 from scorecard.model.document import Document

@@ -12,7 +12,7 @@ from scorecard.evidence.transcripts.tools import role_of
 from scorecard.improve.calls import answers
 from scorecard.improve.calls.errors import TROUBLE, error_in
 from scorecard.improve.calls.programs import Form, Program, meant_among, programs_of
-from scorecard.improve.signals.names import EDIT, SHELL
+from scorecard.improve.tool_names import EDIT, SHELL
 
 _BY_TIMEOUT = 124
 # By Ctrl-C, `kill` or a closed pipe.

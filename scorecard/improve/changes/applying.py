@@ -7,10 +7,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from scorecard.engine.run import Run
+from scorecard.improve.change_record import IN_FORCE, Change, FileChange, all_changes, find_change
 from scorecard.improve.changes.constitution import violations
 from scorecard.improve.changes.databases import idle_side_files, lone_journals, obstacles
 from scorecard.improve.changes.journal import at_the_gate, write_and_record
-from scorecard.improve.changes.model import IN_FORCE, Change, FileChange, all_changes, find_change
 from scorecard.improve.changes.patch import reverse, stands_at
 from scorecard.improve.changes.proposing import is_approved
 from scorecard.improve.changes.trial import gaps_of_its_trial

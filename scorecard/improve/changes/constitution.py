@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scorecard.engine.running_criteria import scripts_of
-from scorecard.improve.changes.model import FileChange
+from scorecard.improve.change_record import FileChange
 from scorecard.improve.changes.patch import store_of_changes
 from scorecard.text.globs import matches, matching
 from scorecard.workspace.config import CONFIG

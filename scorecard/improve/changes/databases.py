@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from scorecard.improve.changes.model import FileChange, Version
+from scorecard.improve.change_record import FileChange, Version
 from scorecard.improve.changes.patch import store_of_changes
 from scorecard.ledger.store import Ledger
 from scorecard.model.wording import quote_for_sh

@@ -6,8 +6,8 @@ from contextlib import AbstractContextManager, contextmanager
 from msgspec import Struct
 
 from scorecard.engine.run import Run
+from scorecard.improve.change_record import CHANGES, Change, FileChange
 from scorecard.improve.changes.databases import obstacles
-from scorecard.improve.changes.model import CHANGES, Change, FileChange
 from scorecard.improve.changes.patch import reverse, stands_at, store_of_changes, write_patch
 from scorecard.ledger.records import json_reader, to_json
 from scorecard.text import files

@@ -13,9 +13,10 @@ from scorecard.engine.running_criteria import Request, run_aside
 from scorecard.engine.sandbox.account import mode_for
 from scorecard.engine.sandbox.escapes import Escapes
 from scorecard.engine.sandbox.layer import Difference, Layer
+from scorecard.improve.by_products import is_by_product
+from scorecard.improve.change_record import Change, FileChange
 from scorecard.improve.changes.bench import Bench
-from scorecard.improve.changes.model import Change, FileChange
-from scorecard.improve.changes.patch import is_by_product, store_of_changes, version_at
+from scorecard.improve.changes.patch import store_of_changes, version_at
 from scorecard.model.errors import NoSandbox
 from scorecard.model.target import parse_target
 from scorecard.model.verdict import Outcome, failure_of, timed_out

@@ -10,15 +10,16 @@ from msgspec.structs import replace
 
 from scorecard.engine.approvals import Approval, Approvals
 from scorecard.engine.run import Run
+from scorecard.improve.change_record import CHANGES, IN_FORCE, Change, Proposal, all_changes, find_change
 from scorecard.improve.changes.comparing import could_be_a_cost, movement
+from scorecard.improve.changes.diffs import diff_of
 from scorecard.improve.changes.journal import alone_at_the_gate
 from scorecard.improve.changes.making import make_by_command
-from scorecard.improve.changes.model import CHANGES, IN_FORCE, Change, Proposal, all_changes, find_change
-from scorecard.improve.changes.patch import diff_of, store_of_changes
+from scorecard.improve.changes.patch import store_of_changes
 from scorecard.improve.changes.sides import every_side, labels_named
 from scorecard.improve.changes.trial import gaps_of_its_trial, try_change
-from scorecard.improve.evidence import criteria_named
 from scorecard.improve.lessons.model import find_lesson
+from scorecard.improve.named_criteria import criteria_named
 from scorecard.improve.rounds.model import ROUNDS
 from scorecard.improve.signals.standing import signals
 from scorecard.ledger.findings import STATES

@@ -6,10 +6,10 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from scorecard.engine.run import Run
+from scorecard.improve.change_record import IN_FORCE, Change, all_changes
 from scorecard.improve.changes.applying import edited_paths
 from scorecard.improve.changes.comparing import Sample, compare, gain, harm
 from scorecard.improve.changes.databases import obstacles
-from scorecard.improve.changes.model import IN_FORCE, Change, all_changes
 from scorecard.improve.changes.patch import reverse
 from scorecard.improve.changes.sampling import in_own_sandboxes, sample
 from scorecard.improve.changes.sides import Side, every_side

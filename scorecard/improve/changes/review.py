@@ -5,9 +5,9 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from scorecard.engine.run import Run
+from scorecard.improve.change_record import CHANGES, Change, all_changes, find_change
 from scorecard.improve.changes.applying import roll_back
 from scorecard.improve.changes.journal import at_the_gate
-from scorecard.improve.changes.model import CHANGES, Change, all_changes, find_change
 from scorecard.improve.changes.remeasuring import remeasure
 from scorecard.ledger.findings import Scope
 from scorecard.model.improve_rows import ChangeState, Remeasured

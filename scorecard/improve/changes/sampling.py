@@ -8,9 +8,9 @@ from scorecard.engine.run import Run
 from scorecard.engine.running_criteria import measure
 from scorecard.engine.sandbox.escapes import Escapes
 from scorecard.engine.sandbox.opening import open_sandbox
+from scorecard.improve.change_record import FileChange
 from scorecard.improve.changes.bench import Bench, Pair
 from scorecard.improve.changes.comparing import Sample, may_be_noise
-from scorecard.improve.changes.model import FileChange
 from scorecard.improve.changes.patch import put_patch, store_of_changes
 from scorecard.improve.changes.sides import Side
 from scorecard.model.errors import NoSandbox

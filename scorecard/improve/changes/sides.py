@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from scorecard.engine.running_criteria import Request
-from scorecard.improve.evidence import criteria_named
+from scorecard.improve.named_criteria import criteria_named
 from scorecard.model.names import CriterionName
 from scorecard.workspace.card.model import Card, Criterion
 from scorecard.workspace.root import Workspace

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from scorecard.engine.run import Run
 from scorecard.engine.sandbox.opening import open_sandbox
+from scorecard.improve.change_record import CHANGES, Change, FileChange, Proposal, Trial
 from scorecard.improve.changes.bench import Bench
 from scorecard.improve.changes.comparing import Role, Sample, compare, guard_of, harm
 from scorecard.improve.changes.constitution import violations
 from scorecard.improve.changes.making import NETWORK_HINT, Unmade
-from scorecard.improve.changes.model import CHANGES, Change, FileChange, Proposal, Trial
 from scorecard.improve.changes.sampling import NAMES_THE_WORKSPACE, blind_to_a_copy, in_own_sandboxes, on_bench
 from scorecard.improve.changes.sides import Side, every_side, own_sides, sides_of_peers
-from scorecard.improve.evidence import criteria_named
+from scorecard.improve.named_criteria import criteria_named
 from scorecard.ledger.results import last_measured_verdict
 from scorecard.model.improve_rows import ChangeState
 from scorecard.text.masking.texts import mask

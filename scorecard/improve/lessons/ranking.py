@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from scorecard.improve.lessons.plain_words import EMPTY, EMPTY_CHINESE
+from scorecard.improve.lessons.stop_words import EMPTY, EMPTY_CHINESE
 from scorecard.ledger.search import word_shares
 
 # Both were chosen with scripts/paraphrases, for the model that meaning.py names.

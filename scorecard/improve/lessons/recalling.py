@@ -7,7 +7,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from scorecard.improve.changes.model import IN_FORCE, all_changes
+from scorecard.improve.change_record import IN_FORCE, all_changes
 from scorecard.improve.lessons.model import LESSONS, Lesson
 from scorecard.improve.lessons.states import State, names_in
 from scorecard.improve.masked_events import masked_events

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from scorecard.improve.lessons.plain_words import COMMON, COMMON_CHINESE, EMPTY, EMPTY_CHINESE, WHOLE_CHINESE
+from scorecard.improve.lessons.stop_words import COMMON, COMMON_CHINESE, EMPTY, EMPTY_CHINESE, WHOLE_CHINESE
 from scorecard.ledger.search import CJK, stem
 
 _OF_A_COMMON_WORD, _OF_A_WORD, _OF_A_NAME = 0.4, 1.0, 2.0

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from scorecard.engine.run import Run
 from scorecard.engine.running_criteria import measure, result_of
-from scorecard.improve.changes.model import CHANGES, Change, find_change
-from scorecard.improve.evidence import criteria_named
-from scorecard.improve.overdue import overdue
+from scorecard.improve.change_record import CHANGES, Change, find_change
+from scorecard.improve.named_criteria import criteria_named
 from scorecard.improve.rounds import rules
 from scorecard.improve.rounds.model import ROUNDS, Closing, Queued, Round
+from scorecard.improve.rounds.overdue import overdue
 from scorecard.improve.rounds.untouched import untouched_files
 from scorecard.ledger.findings import STATES, Scope
 from scorecard.ledger.records import Measurement

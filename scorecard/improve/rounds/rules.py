@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from scorecard.improve.changes.model import IN_FORCE, Change
+from scorecard.improve.change_record import IN_FORCE, Change
 from scorecard.improve.rounds.model import RECENT_ROUNDS, Closing, Round
 from scorecard.ledger.entries import Entry
 from scorecard.ledger.records import Measurement

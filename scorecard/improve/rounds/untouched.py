@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import PurePath
 
 from scorecard.engine.run import Run
-from scorecard.improve.changes.patch import is_by_product
+from scorecard.improve.by_products import is_by_product
 from scorecard.improve.rounds.model import Round
 from scorecard.oversight.claims.judging import DELIVERED, Judgment, roots_for
 from scorecard.oversight.claims.listing import is_under, real

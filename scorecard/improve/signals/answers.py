@@ -5,7 +5,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from scorecard.improve.changes.model import CHANGES, IN_FORCE, Change
+from scorecard.improve.change_record import CHANGES, IN_FORCE, Change
 from scorecard.improve.signals.timeline import Timeline, between
 from scorecard.ledger.entries import Entry
 from scorecard.ledger.store import Ledger

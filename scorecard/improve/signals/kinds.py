@@ -6,9 +6,9 @@ from statistics import median
 
 from scorecard.improve.calls.errors import steady
 from scorecard.improve.signals.chance import SIGNIFICANCE, chance_of_so_few
-from scorecard.improve.signals.names import names_of_called, names_of_listed
 from scorecard.improve.signals.rises import SCALES, rise_in
 from scorecard.improve.signals.timeline import Timeline, Times, between
+from scorecard.improve.tool_names import names_of_called, names_of_listed
 from scorecard.model.improve_rows import SignalKind
 from scorecard.model.wording import clip
 from scorecard.text.dates import DAY, HOUR, MONTH, WEEK, format_time

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from scorecard.improve.masked_events import masked_events
 from scorecard.improve.signals.answers import DAYS_BEFORE_ACTING, Answers, Standing
+from scorecard.improve.signals.called import called_by
 from scorecard.improve.signals.kinds import candidates
-from scorecard.improve.signals.names import called_by
 from scorecard.improve.signals.timeline import Timeline
 from scorecard.ledger.events import agents_with_events, events_of
 from scorecard.ledger.records import Draft

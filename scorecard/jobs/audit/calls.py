@@ -13,8 +13,8 @@ from scorecard.engine.run import Run
 from scorecard.evidence.transcripts.model import Call, Command, Edit, Gap, Prompt, Reply, Step, Transcript
 from scorecard.improve.calls.outcomes import Outcome, used_by
 from scorecard.improve.calls.programs import Form, runs_in
+from scorecard.improve.signals.called import CALLED
 from scorecard.improve.signals.kinds import LOOKS_BACK
-from scorecard.improve.signals.names import CALLED
 from scorecard.ledger.entries import Book
 from scorecard.ledger.events import known_ids
 from scorecard.ledger.records import Event, digest_of

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from scorecard.engine.card_digests import digests_of_cards
 from scorecard.engine.run import Run
 from scorecard.improve.lessons.keeping import learn_from_failures
-from scorecard.improve.overdue import accuse_overdue
+from scorecard.improve.rounds.overdue import accuse_overdue
 from scorecard.improve.signals.standing import signals
 from scorecard.improve.standards import check_standards
 from scorecard.jobs.audit import news

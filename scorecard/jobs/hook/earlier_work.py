@@ -3,7 +3,7 @@
 import json
 import time
 
-from scorecard.improve.changes.model import CHANGES
+from scorecard.improve.change_record import CHANGES
 from scorecard.improve.rounds.model import round_to_hand_over
 from scorecard.improve.signals.answers import AWAITS
 from scorecard.improve.signals.standing import Advised

@@ -6,7 +6,7 @@ import shlex
 from msgspec.structs import replace
 
 from scorecard.engine.approvals import Approvals
-from scorecard.improve.changes.model import all_changes
+from scorecard.improve.change_record import all_changes
 from scorecard.improve.changes.proposing import is_approved, terms_of
 from scorecard.ledger.books import AUDIT_OUTCOMES, AuditOutcome
 from scorecard.ledger.check import inspect

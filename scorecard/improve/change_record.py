@@ -1,4 +1,4 @@
-"""A change: its proposal, its trial and its state."""
+"""A change as the ledger keeps it. Rounds, lessons and signals read this, and `changes/` builds on them."""
 
 from typing import Annotated, Literal
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from scorecard.engine.run import Run
-from scorecard.improve.changes.model import all_changes
+from scorecard.improve.change_record import all_changes
 from scorecard.improve.rounds.queue import open_items
 from scorecard.ledger.findings import Scope
 from scorecard.model.kinds import Kind

@@ -1,4 +1,4 @@
-"""What the commands of `improve` measure goes in `evidence`: a FAIL there does not itself set the exit code."""
+"""Finds the criteria that a round or a proposal names."""
 
 from collections.abc import Iterable
 
@@ -9,7 +9,7 @@ from scorecard.workspace.card.model import Card, Criterion
 
 
 def criteria_named(card: Card, names: Iterable[str], where: str) -> list[Criterion]:
-    """`where` is the file and the key that name them."""
+    """Each once, by its id or as AGENT/ID. `where` is the file and the key that name them, for an error."""
     ids = [name if name in card.criteria else id_within(card.agent, name) for name in names]
     for name in ids:
         if name not in card.criteria:
