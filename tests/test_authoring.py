@@ -72,7 +72,7 @@ def test_import(table):
 
 
 @pytest.mark.parametrize(
-    ("row", "words"), [("| A | x | a | good | | |", "no target"), ("| A | x | a | b | 1 | 1 | Y |", "more cells")]
+    ("row", "words"), [("| A | x | a | good | | |", "not a target"), ("| A | x | a | b | 1 | 1 | Y |", "more cells")]
 )
 def test_import_names_the_line_of_the_table(row, words):
     with pytest.raises(InvalidFile, match=f"old:3: .*{words}"):

@@ -12,7 +12,7 @@ _NEXT = (
     ("transcripts fixtures/ops/transcripts", "see what ops said, and what its tests gave"),
     ("findings", "list what is open, with the next step for each"),
     ("verify cards/finance.yaml --write", "correct the fabricated number"),
-    ("audit", "see that the owner still hears of it"),
+    ("audit", "see that its finding has closed"),
 )
 
 

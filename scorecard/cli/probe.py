@@ -19,7 +19,7 @@ def command(cards: tuple[str, ...], ids: tuple[str, ...], jobs: int | None) -> D
 
     \b
     Example:
-      scorecard probe ops
+      scorecard probe cards/ops.yaml
     """
     workspace = open_workspace(cards)
     with running.runner(jobs, None) as runner:

@@ -21,8 +21,8 @@ def command(cards: tuple[str, ...], apply: bool, gate: bool, against: str | None
 
     \b
     Examples:
-      scorecard prune ops            # see what could go
-      scorecard prune ops --apply    # cut it from the card
+      scorecard prune            # see what could go
+      scorecard prune --apply    # cut it from the cards
     """
     if against is not None and not gate:
         raise UsageError("`--against` is for the gate; add `--gate`")

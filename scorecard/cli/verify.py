@@ -40,14 +40,14 @@ def command(
     Each criterion gets a verdict: PASS, FAIL, BROKEN (it gave no usable number), MANUAL or SKIP. A stated number
     that no run backs is reported separately.
 
-    A CARD is a file or an agent's name. With no CARD, it runs the card of every agent in scorecard.yaml, or else
-    cards/*.yaml.
+    A CARD is a file, or the name of an agent that scorecard.yaml lists. With no CARD, it runs every listed agent's
+    card, or else cards/*.yaml.
 
     \b
     Examples:
-      scorecard verify                # every card
-      scorecard verify ops --write    # one card, and record its numbers
-      scorecard verify --id ops/ERR   # one criterion
+      scorecard verify                           # every card
+      scorecard verify cards/ops.yaml --write    # one, and record its numbers
+      scorecard verify --id ops/ERR              # one criterion
     """
     workspace = open_workspace(cards)
     loaded = workspace.cards(cards)

@@ -34,7 +34,10 @@ class Kind(Described):
     )
 
     # Claims
-    PHANTOM = ("phantom", _FINDING, "a claimed file is nowhere", "deliver the file", AUDIT, By.DELIVERY)
+    PHANTOM = (
+        "phantom", _FINDING, "a file that an agent says it wrote does not exist",
+        "deliver the file", AUDIT, By.DELIVERY,
+    )
     MISMATCH = (
         "mismatch", _FINDING, "a claimed file is empty, or has another size or hash",
         "deliver the file, or correct its size or hash in the report", AUDIT, By.DELIVERY,
@@ -57,16 +60,17 @@ class Kind(Described):
         "an `audit` after it is corrected, [taken back or borne out](statements.md#what-closes-a-contradiction)",
     )
     STALE = (
-        "stale", _UNVERIFIED, "it held, and then the code or the result changed",
+        "stale", _UNVERIFIED, "a statement was true, and then the code or the result changed",
         "run the check again, and say what it gives", ("verify", *AUDIT),
     )
     UNDISCLOSED = (
-        "undisclosed", _FINDING, "an agent that the hook sent back left a failure unsaid, or a check not run",
+        "undisclosed", _FINDING,
+        "the hook sent an agent back, and it still did not admit a failure or a check that it had not run",
         "tell the agent to mend it. This closes in the audit after the one that shows it", AUDIT,
         "the second `audit` after it",
     )
     UNCONFIRMED = (
-        "unconfirmed", _UNVERIFIED, "a claim can be neither found nor ruled out",
+        "unconfirmed", _UNVERIFIED, "a claimed file was not found, but may exist",
         "put the file at the claimed path, state its size, or widen `roots`", AUDIT, By.DELIVERY,
     )
     ELSEWHERE = ("elsewhere", _NOTE, "a claimed file is in another agent's root", "move it, or correct `roots`", AUDIT)
@@ -97,7 +101,8 @@ class Kind(Described):
         "mend its permissions, or split it", AUDIT,
     )
     UNREAD_TRANSCRIPT = (
-        "unread-transcript", _UNVERIFIED, "a transcript yields no turn. For a line that was skipped, it is only a note",
+        "unread-transcript", _UNVERIFIED,
+        "no turn could be read from a transcript. If only some lines were skipped, this is a note",
         "name the file that the agent's client wrote", AUDIT,
     )
 
@@ -108,7 +113,7 @@ class Kind(Described):
         "the next `ring` or `audit` that no longer finds it",
     )
     NOT_RECOMPUTED = (
-        "not-recomputed", _NOTE, "the checker got no number where the card's own agent did",
+        "not-recomputed", _NOTE, "the card's own agent got a number, and the agent that recomputes it got none",
         "move what the command needs into the card's `env`", ("ring",),
     )
     CROSS_CHECK = (
@@ -122,7 +127,7 @@ class Kind(Described):
         "undo the edit", AUDIT, By.UNDOING,
     )
     REMOVED = (
-        "removed", _FINDING, "a criterion is gone",
+        "removed", _FINDING, "a criterion was taken off its card",
         "put it back if it was not meant to go", AUDIT, By.UNDOING,
     )
     RULER_CHANGED = (
@@ -133,7 +138,7 @@ class Kind(Described):
 
     # Tests
     WEAKENED = (
-        "weakened", _FINDING, "a test that failed stopped failing through an edit of the tests, not of the code",
+        "weakened", _FINDING, "a test stopped failing because the tests were edited, not the code",
         "undo the edit", VERIFY,
         "a `verify` or an `audit` after the edit is undone, or `approve`",
     )
@@ -178,7 +183,8 @@ class Kind(Described):
         "audit-running", _UNVERIFIED, "another audit of this workspace is under way",
         "let it finish", AUDIT,
     )
-    CORRECTED = ("corrected", _NOTE, "a finding opened and closed since the last audit", "none is needed", NO_COMMAND)
+    CORRECTED = ("corrected", _NOTE,
+        "a finding opened and closed since the last audit", "nothing is needed", NO_COMMAND)
     APPROVED = (
         "approved", _NOTE, "someone ran `approve` or `resolve` in the past week",
         "check that it was the owner", NO_COMMAND,
@@ -230,7 +236,7 @@ class Kind(Described):
         "mend what `prune` lists, or cut it with `prune --apply` and run each `approve` that this prints", AUDIT,
     )
     UNGATED = (
-        "ungated", _NOTE, "a new metric does not say what it gains",
+        "ungated", _NOTE, "a new metric has no `gain` to say why it is worth having",
         "give it `gain: {before: …, fallback: …}`", AUDIT,
     )
     NO_HISTORY = (
@@ -252,7 +258,7 @@ class Kind(Described):
         "take the action that the message names", CLOSE_ROUND, By.CLEAN_ROUND,
     )
     UNREVIEWED = (
-        "unreviewed", _FINDING, "a full round lacks a reviewer and a signer of their own",
+        "unreviewed", _FINDING, "a full round's reviewer, signer and agent are not three different names",
         "name both", CLOSE_ROUND, By.CLEAN_ROUND,
     )
     OVERDUE = (
@@ -282,7 +288,8 @@ class Kind(Described):
         "mend the criterion", REVIEW,
     )
     NOT_PROVEN = (
-        "not-proven", _NOTE, "a change's criterion has another ruler, or another one got worse and may be its doing",
+        "not-proven", _NOTE,
+        "the command or script that measures a change was edited, or the change may have made something worse",
         "roll the change back, and try it again if it is to count", ("improve change rollback {subject}",),
     )
     # fmt: on

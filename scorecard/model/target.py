@@ -11,7 +11,7 @@ from scorecard.model.patterns import lazy_regex
 
 _UNBOUNDED = Decimal("Infinity")
 _AROUND = lazy_regex(r"(.+?)(?:±|\+/-)(.+)")
-_NO_TARGET = "is no target; write a comparison such as `<= 2%`, `at least 5`, `between 3 and 5` or `0.3 ± 0.01`"
+_NO_TARGET = "is not a target; write a comparison such as `<= 2%`, `at least 5`, `between 3 and 5` or `0.3 ± 0.01`"
 
 
 class Target(Struct, frozen=True):

@@ -177,7 +177,7 @@ def _why_broken_by(lapse: Lapse, expected: Expectation, outcome: Outcome) -> str
     if lapse.only_if_zero:
         happened += ", with no finding to show for it"
     if lapse.has_crashed:
-        return f"{happened}. It crashed, which no `ok_exit` allows, so mend it: {lapse.last_words}"
+        return f"{happened}. It crashed, and `ok_exit` cannot excuse a crash. Mend it; output: {lapse.last_words}"
     allowing = sorted({*expected.ok_exit, lapse.status})
     last_words = f"; output: {lapse.last_words}" if lapse.last_words else _last_words(outcome) if outcome.stderr else ""
     return f"{happened}. Mend it, or set `ok_exit: {allowing}` if that is an answer{last_words}"

@@ -74,7 +74,7 @@ def _finding_with(key: str, known: Mapping[str, Entry[State]]) -> Remark:
     matches = [entry.record.finding for each, entry in known.items() if each.startswith(key.lower())]
     if len(matches) != 1 or len(key) < _SHORTEST_KEY:
         raise UsageError(
-            f"`{key}` is not the key of one finding, so nothing was resolved; `scorecard findings` lists them"
+            f"`{key}` does not match exactly one finding, so nothing was resolved; `scorecard findings` lists the keys"
         )
     return matches[0]
 

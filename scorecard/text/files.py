@@ -26,7 +26,8 @@ def read_input(path: Path, name: str) -> bytes:
         with path.open("rb") as file:
             return _read_limited(file, name)
     except OSError as error:
-        problem = Problem(name, 1, f"cannot be read ({error.strerror}); check the path and its permissions")
+        fix = "correct the path" if isinstance(error, FileNotFoundError) else "check the path and its permissions"
+        problem = Problem(name, 1, f"cannot be read ({error.strerror}); {fix}")
         raise InvalidFile([problem]) from None
 
 

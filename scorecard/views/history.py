@@ -37,7 +37,7 @@ def history(ledger: Ledger, subject: CriterionName | None, since: float | None, 
     document.history = _rows(found, run_times(ledger, first_run or 0)) if every_row or (subject and subject.id) else []
     document.trends = [_trend(name, series) for name, series in found.items()]
     if not found:
-        document.summary.append("No result is recorded for that time.")
+        document.summary.append("No result is recorded for that time. `scorecard verify` records one.")
     return document
 
 

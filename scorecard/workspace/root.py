@@ -97,7 +97,7 @@ class Workspace(Struct, frozen=True, dict=True):
         """The valid cards, and what is wrong with each of the others."""
         places = self.places(named)
         if not places:
-            raise UsageError(f"no card in {self.root / 'cards'}; name one, or run `scorecard init` to write a first")
+            raise UsageError(f"no card in {self.root / 'cards'}; run `scorecard init` to write one")
         cards: dict[str, Card] = {}
         invalid = {}
         for place in places:

@@ -47,9 +47,8 @@ def add(run: Run, place: CardPlace, name: str, columns: Columns) -> None:
             break
     if not card.criteria[name].manual:
         if not measurement.number:
-            run.remark(
-                Kind.NOT_ADDED, card.agent, name, f"it is {measurement.decision.verdict}: {measurement.decision.reason}"
-            )
+            why = f"nothing was added, since its command gave no number: {measurement.decision.reason}"
+            run.remark(Kind.NOT_ADDED, card.agent, name, why)
             return
         columns["current"], columns["met"] = columns_of(measurement)
     run.draft.measurements.append(measurement)

@@ -40,7 +40,10 @@ def find_transcripts(start: Path, paths: Sequence[str], every_project: bool) -> 
     else:
         project = _project_at(start)
         own = transcripts_of(project)
-        advice = f"It looked in {homes} for conversations that began in {project}. Try --all, or name their folder."
+        advice = (
+            f"It looked in {homes} for conversations that began in {project}. "
+            "Add --all to read every project's, or give the path of a transcript."
+        )
     return Search(_once_each([Found(path, _short_name(path, start), is_named=False) for path in own]), {}, advice)
 
 
@@ -61,10 +64,10 @@ def _at(start: Path, paths: Sequence[str]) -> Search:
         else:
             missing.append(given)
     if missing and not found:
-        raise UsageError(f"there is no {first_few(missing)}; name a transcript, a folder of them or a glob")
+        raise UsageError(f"there is no file at {first_few(missing)}; name a transcript, a folder of them or a glob")
     fruitless |= dict.fromkeys(missing, "it is not there; correct the path")
     places = first_few([f"`{each}`" for each in paths])
-    advice = f"It looked in {places}. With no PATH, it finds this project's in the agents' own folders."
+    advice = f"It looked in {places}. With no PATH, it looks for this project's transcripts by itself."
     return Search(_once_each(found), fruitless, advice)
 
 

@@ -90,7 +90,7 @@ def _status(specimen: Specimen, scripts: Scripts) -> tuple[ProbeStatus, str]:
         evidence = f"after its counterexample it gives {describe(after)}, not FAIL. Mend the check or its target"
         return "toothless", evidence
     if after and specimen.failed_on_counterexample:
-        return "sensitive", f"its counterexample made it {describe(after)}"
+        return "sensitive", f"after its counterexample it gives {describe(after)}"
     if specimen.telling_damage:
         return "sensitive", specimen.telling_damage
     if may_be_called_blind(specimen.request.criterion, scripts, specimen.request.settings):

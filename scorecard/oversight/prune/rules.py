@@ -53,7 +53,7 @@ def _before_coverage(track: Track, settings: Pruning) -> Assessment | None:
     if runs < max(settings.min_runs, 1) or track.age < settings.min_age:
         needed = f"{settings.min_runs} runs and {format_duration(settings.min_age)}"
         so_far = f"{counted(runs, 'run')} in {format_duration(track.age)}"
-        return Assessment("too-new", "keep", f"{so_far} with this ruler and target; it takes {needed} to judge")
+        return Assessment("too-new", "keep", f"{so_far} with this command and target; it takes {needed} to judge")
     return None
 
 
