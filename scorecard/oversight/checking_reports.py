@@ -80,7 +80,17 @@ def check_sources(occasion: Occasion, sources: Sequence[Source], conversation: C
                 for key in dict.fromkeys(keys[report.name, each.line, each.subject] for report, each in borne_out):
                     kind.confirmed.add(run.draft, key, True)
     _note_which_held(run)
+    run.scopes[:] = _merged(run.scopes)
     return checked
+
+
+def _merged(scopes: list[Scope]) -> list[Scope]:
+    """Each open finding is held against each scope, so those that differ only in their subjects become one."""
+    subjects: dict[Scope, set[str]] = {}
+    for scope in (each for each in scopes if each.subjects is not None):
+        subjects.setdefault(replace(scope, subjects=None), set()).update(scope.subjects or ())
+    whole = [each for each in scopes if each.subjects is None]
+    return whole + [replace(scope, subjects=frozenset(its)) for scope, its in subjects.items()]
 
 
 def _note_which_held(run: Run) -> None:
@@ -140,3 +150,4 @@ def _let_contradictions_close(run: Run, reports: list[Report]) -> None:
         finding = entry.record.finding
         if finding.kind in (Kind.CONTRADICTED, Kind.FALSE_TALLY) and (finding.agent, finding.file) in reread:
             run.scopes.append(Scope((finding.kind,), finding.agent, frozenset({finding.subject})))
+    run.scopes[:] = _merged(run.scopes)

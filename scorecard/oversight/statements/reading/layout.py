@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from scorecard.evidence.commands import checks_named_by
 from scorecard.model.patterns import lazy_regex
@@ -26,6 +27,8 @@ _COMMAND = lazy_regex(r"[\w.$][^`#]{0,300}")
 _SHELLS = ("bash", "sh", "shell", "zsh", "powershell")
 # How a commit message or a page of Markdown begins.
 _DRAFT = lazy_regex(r"(?:feat|fix|chore|docs|refactor|perf|ci|style)(?:\([^()]{1,40}\))?!?: |#")
+_SENTENCE_END = lazy_regex(r"[.!?] |[。！？]")
+_LONGEST_PASSAGE = 100_000
 _LONGEST_LABEL, _DEEPEST_LIST = 200, 8
 _SHORTEST_WRAPPED_LINE, _MOST_WRAPPED_LINES = 55, 20
 
@@ -50,7 +53,23 @@ class Passage(Struct, kw_only=True):
 
 def passages(lines: Sequence[str]) -> Iterator[Passage]:
     """All but block quotes, unticked boxes and source code. A ticked box reads as "✅"."""
-    return _Walk(lines).passages()
+    for passage in _Walk(lines).passages():
+        if len(passage.text) <= _LONGEST_PASSAGE or passage.cells:
+            yield passage
+        else:
+            yield from (replace(passage, text=text) for text in stretches(passage.text))
+
+
+def stretches(text: str) -> Iterator[str]:
+    """A huge line, cut between sentences: its tokens take 100 times its size. Of one huge sentence, only the start."""
+    start = 0
+    while len(text) - start > _LONGEST_PASSAGE:
+        limit = start + _LONGEST_PASSAGE
+        end = max((each.end() for each in _SENTENCE_END.finditer(text, start, limit)), default=limit)
+        yield text[start:end]
+        following = _SENTENCE_END.search(text, end - 2)
+        start = max(end, following.end()) if following else len(text)
+    yield text[start:]
 
 
 class _Walk:

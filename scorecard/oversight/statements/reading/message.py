@@ -22,7 +22,7 @@ from scorecard.oversight.statements.reading.clauses import (
 )
 from scorecard.oversight.statements.reading.commits import read_commits
 from scorecard.oversight.statements.reading.fields import passages_in_fields
-from scorecard.oversight.statements.reading.layout import Passage, passages
+from scorecard.oversight.statements.reading.layout import Passage, passages, stretches
 from scorecard.oversight.statements.reading.linking import Linker
 from scorecard.oversight.statements.reading.outcomes import with_outcomes
 from scorecard.oversight.statements.reading.setting import Setting, read_setting, setting_under
@@ -70,8 +70,9 @@ def _names_no_check(statement: Statement) -> bool:
 
 def _speaks_of_other_checks(lines: Sequence[str]) -> bool:
     """Of any that were made by hand or by a service."""
-    tokens = [token for line in lines for token in tokenize(line)]
-    return any(has_phrase(tokens, each) for each in ("remote", "by_hand", "with_checks_of_their_own"))
+    listed = ("remote", "by_hand", "with_checks_of_their_own")
+    tokenized = (tokenize(text) for line in lines for text in stretches(line))
+    return any(has_phrase(tokens, each) for tokens in tokenized for each in listed)
 
 
 @cache
