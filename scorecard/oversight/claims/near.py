@@ -15,7 +15,7 @@ from scorecard.oversight.claims.reading.vocabulary import extension_families, pa
 _SIMILARITY, _WORD_SIMILARITY = 75, 60
 # Thousands of names may share a long start. A typo is among the closest.
 _MOST_COMPARED = 50
-_ALL_BUT_DIGITS = bytes(byte for byte in range(256) if byte not in b"0123456789/")
+_ALL_BUT_DIGITS = bytes(byte for byte in range(256) if byte not in b"0123456789")
 _WORDS = lazy_regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_]")
 _SEPARATORS = lazy_regex(r"[\s_.()（）-]+")
 
@@ -107,13 +107,12 @@ def _candidates(names: list[str], missing: list[str], length: int) -> list[str]:
     numbers = set(map(_digits, missing))
     heads = {_without_extension(name).lower()[:length] for name in missing}
     tails = {_without_extension(name).lower()[-length:] for name in missing}
-    joined = "/".join(names).lower()
-    found = [
+    alike = [
         spelt
-        for spelt, digits, name in zip(names, _digits(joined).split(b"/"), joined.split("/"), strict=True)
-        if digits in numbers and (name[:length] in heads or (name.rpartition(".")[0] or name)[-length:] in tails)
+        for spelt, name in zip(names, map(str.lower, names), strict=True)
+        if name[:length] in heads or (name.rpartition(".")[0] or name)[-length:] in tails
     ]
-    return list(dict.fromkeys(found))
+    return [name for name in dict.fromkeys(alike) if _digits(name) in numbers]
 
 
 def _digits(text: str) -> bytes:

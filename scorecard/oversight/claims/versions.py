@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import deque
+from functools import cache
 
 from msgspec import Struct
 
@@ -13,7 +14,7 @@ from scorecard.oversight.claims.reading.outline import outline, without_marks
 from scorecard.oversight.claims.reports import Report
 
 
-class Origin(Struct, frozen=True):
+class Origin(Struct, frozen=True, gc=False):
     """Where a line comes from."""
 
     # The digest of the line together with its headings. Empty for a blank line.
@@ -51,12 +52,11 @@ def note_version(run: Run, report: Report) -> list[Origin]:
 
 
 def marks_of(lines: list[str]) -> list[str]:
-    texts = [without_marks(line) for line in lines]
     # A heading is hashed once, however long it is and however many lines stand under it.
-    own = [_digest(text) for text in texts]
+    of_heading = cache(lambda index: _digest(without_marks(lines[index])))
     return [
-        _digest("".join(own[each] for each in (*headings, index))) if texts[index] else ""
-        for index, headings in enumerate(outline(lines))
+        _digest("".join([*map(of_heading, headings), _digest(text)])) if text else ""
+        for text, headings in zip(map(without_marks, lines), outline(lines), strict=True)
     ]
 
 

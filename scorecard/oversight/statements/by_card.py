@@ -70,6 +70,8 @@ class CardEvidence:
 
     def __init__(self, run: Run, agent: str, disk: Disk) -> None:
         self._run, self._given_agent, self._disk = run, agent, disk
+        # By criterion and moment. To find one goes over every file that changed since its run.
+        self._heard: dict[tuple[str, SaidAt], _Testimony | str] = {}
 
     @cached_property
     def _card(self) -> tuple[str, list[Witness]]:
@@ -97,7 +99,9 @@ class CardEvidence:
             witnesses = [each for each in witnesses if each.is_the_part(statement)] or witnesses
         if not witnesses:
             return None
-        heard = [self._testimony(each, moment) for each in witnesses]
+        for witness in (each for each in witnesses if (each.criterion.id, moment) not in self._heard):
+            self._heard[witness.criterion.id, moment] = self._testimony(witness, moment)
+        heard = [self._heard[each.criterion.id, moment] for each in witnesses]
         valid = [each for each in heard if isinstance(each, _Testimony)]
         if not (is_admitted or statement.has_exceptions):
             for testimony in valid:

@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from scorecard.model.wording import counted
@@ -48,6 +48,8 @@ class GitEvidence:
         """Those around `beside` count too: the report's folder, and the folders that the agent wrote to."""
         self._folders, self._beside = list(dict.fromkeys(folders)), list(dict.fromkeys(beside))[:_MOST_BESIDE]
         self._listings = listings or Listings()
+        # A log says the same many times, and one answer may go over every tracked file.
+        self._judged = cache(self._judge)
 
     @cached_property
     def _around(self) -> list[Repository]:
@@ -66,24 +68,26 @@ class GitEvidence:
         return [*self._around, *(Repository(git) for top in sorted(nested) if (git := repository_around(top)))]
 
     def judge(self, statement: Statement, moment: SaidAt) -> Judgment:
-        name = statement.commit.lower()
+        return self._judged(statement.kind, statement.commit.lower(), statement.branch, moment)
+
+    def _judge(self, kind: str, name: str, branch: str, moment: SaidAt) -> Judgment:
         if not (self._around or self._all):
             return Judgment("unchecked", "there is no repository here that git can read")
         if not _ID.fullmatch(name):
-            if statement.kind == "commit":
+            if kind == "commit":
                 return _agreed([_some_commit(each, moment) for each in self._all])
-            return self._unless_unreadable(_agreed([_some_push(each, statement.branch, moment) for each in self._all]))
+            return self._unless_unreadable(_agreed([_some_push(each, branch, moment) for each in self._all]))
         found = self._objects_named(name, self._around) or self._objects_named(name, self._all)
-        commits = [commit for commit, kind in found.items() if kind == "commit"]
+        commits = [commit for commit, its_type in found.items() if its_type == "commit"]
         if not found:
             return self._unless_unreadable(_agreed([_absent(each, name, moment) for each in self._all]))
         if len(commits) != 1:
             return Judgment("unchecked", f"{name} names {'several commits' if commits else 'no commit, but an object'}")
         [commit] = commits
-        if statement.kind == "commit":
+        if kind == "commit":
             return Judgment("backed", f"git has the commit {name}")
         holders = [each for each in self._all if each.objects_named(commit)]
-        return _agreed([_push_of(each, commit, statement.branch) for each in holders])
+        return _agreed([_push_of(each, commit, branch) for each in holders])
 
     def was_made_before(self, name: str, moment: float) -> bool:
         if not _ID.fullmatch(name := name.lower()):
