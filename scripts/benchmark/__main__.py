@@ -13,6 +13,7 @@ from pathlib import Path
 from random import Random
 
 from benchmark import inputs
+from benchmark.claims import claims
 from benchmark.projects import projects
 from benchmark.timing import Command, compare
 from benchmark.transcripts import gigabyte, hook, transcripts
@@ -62,14 +63,6 @@ def measures(chance: Random, folder: Path) -> None:
     inputs.write_card(folder, ours)
     xargs = Command(inputs.write_for_xargs(folder, theirs), folder)
     compare("`verify`, 1,000 `measure` criteria", Command("scorecard verify", folder), "`xargs -P8`", xargs, 0.5)
-
-
-def claims(chance: Random, folder: Path) -> None:
-    small, large = (Command("scorecard claims report.md", folder / size, (1,)) for size in ("small", "large"))
-    inputs.tree_and_report(chance, small.folder, 10_000, 100)
-    inputs.tree_and_report(chance, large.folder, 100_000, 1000)
-    compare("`claims`, 1,000 claims and 100,000 files", large, "`find`", Command("find .", large.folder), 6)
-    compare("the same", large, "a tenth of both", small, 12)
 
 
 def _with_history(chance: Random, folder: Path, criteria: int, nights: int, ring: bool = False) -> Path:

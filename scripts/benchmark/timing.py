@@ -34,9 +34,11 @@ def _once(command: Command) -> tuple[float, float]:
     return seconds, usage.ru_maxrss / 1024
 
 
-def compare(work: str, ours: Command, baseline_name: str, baseline: Command, at_most: float | None) -> None:
-    """Print one row: the medians of five turns, after one to warm up."""
-    turns = [(_once(ours), _once(baseline)) for _ in range(ROUNDS + 1)][1:]
+def compare(
+    work: str, ours: Command, baseline_name: str, baseline: Command, at_most: float | None, rounds: int = ROUNDS
+) -> None:
+    """Print one row: the medians of five turns, or of `rounds`, after one to warm up."""
+    turns = [(_once(ours), _once(baseline)) for _ in range(rounds + 1)][1:]
     our_time, their_time = (statistics.median(turn[side][0] for turn in turns) for side in (0, 1))
     ratio, peak = our_time / their_time, max(turn[0][1] for turn in turns)
     target = f"{at_most:g}x" if at_most else ""
