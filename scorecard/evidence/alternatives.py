@@ -5,10 +5,13 @@ times faster, so an alternative is compiled and tried only on a text that has it
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import Generic, TypeVar
 
 from scorecard.model.patterns import lazy_regex
+
+Item = TypeVar("Item")
 
 _FLAGS = lazy_regex(r"(?:\(\?[a-z]+\))+")
 _PIECE = lazy_regex(r"\[\^?\]?(?:\\.|[^\]\\])*\]|\{\d*,?\d*\}|\\.|.", re.DOTALL)
@@ -24,7 +27,7 @@ class Alternatives:
 
     @cached_property
     def _each(self) -> list[tuple[str, str]]:
-        return [("", self._pattern)] if _NOT_FOLLOWED.search(self._pattern) else list(_split(self._pattern))
+        return list(_split(self._pattern))
 
     def is_in(self, text: str) -> bool:
         return any(re.search(each, text) for each in self._candidates(text))
@@ -48,6 +51,24 @@ class Alternatives:
         return [alternative for words, alternative in self._each if words in folded]
 
 
+class Sieve(Generic[Item]):
+    """Of many items that each have a pattern, it finds the few whose pattern may fit a line."""
+
+    def __init__(self, patterns: Iterable[tuple[re.Pattern[str], Item]]) -> None:
+        self._items: list[Item] = []
+        self._by_words: dict[str, list[int]] = {}
+        for at, (pattern, item) in enumerate(patterns):
+            self._items.append(item)
+            for words, _ in _split(pattern.pattern):
+                self._by_words.setdefault(words, []).append(at)
+
+    def candidates(self, line: str) -> list[Item]:
+        """In the order in which they were given."""
+        folded = _folded(line)
+        places = {at for words in self._by_words if words in folded for at in self._by_words[words]}
+        return [self._items[at] for at in sorted(places)]
+
+
 def _folded(text: str) -> str:
     # Where `re` ignores case, it takes both Turkish letters for an i.
     return text.replace("ı", "i").replace("İ", "i").casefold()
@@ -55,6 +76,9 @@ def _folded(text: str) -> str:
 
 def _split(pattern: str) -> Iterator[tuple[str, str]]:
     """Each outermost alternative, after the longest words that every match of it holds."""
+    if _NOT_FOLLOWED.search(pattern):
+        yield "", pattern
+        return
     flags = found[0] if (found := _FLAGS.match(pattern)) else ""
     alternative, spelt, depth = flags, "", 0
     for piece in (*_PIECE.findall(pattern, len(flags)), "|"):

@@ -116,6 +116,7 @@ def checks_named_by(text: str) -> frozenset[str]:
     return frozenset("lint" if aim == "format" else aim for aim in aims)
 
 
+@lru_cache(maxsize=1024)
 def aims_of_name(name: str) -> frozenset[Aim]:
     """Of a task or a script: `test:unit`, `check-types`, `assembleDebug`."""
     words = [word.lower() for word in _WORD_OF_A_NAME.findall(name)]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from scorecard.evidence.crashes import crash_in
 from scorecard.evidence.linters.json_reports import JsonReports
 from scorecard.evidence.linters.problems import Checker, Doubt, Problems
-from scorecard.evidence.linters.rules import DOUBTS, Patterns, Tool, Unless, doubting, rules
+from scorecard.evidence.linters.rules import DOUBTS, Patterns, Tool, Unless, doubting, every_pattern, rules
 from scorecard.evidence.output import lines_of, speaker_and_words
 from scorecard.model.verdict import MOST_DETAILS
 
@@ -46,6 +46,8 @@ class _Speaker:
         self.counts: defaultdict[Tool, Counter[str]] = defaultdict(Counter)
         self._last_tool: Tool | None = None
         self._line = self._with_previous = self._heading = ""
+        # Of the patterns that fit this line.
+        self._matches: dict[re.Pattern[str], re.Match[str]] = {}
         self._doubt: Doubt | None = None
         self._lines_to_explain = 0
         self._unexcused: dict[Unless, str] = {}
@@ -72,8 +74,14 @@ class _Speaker:
             # At spaces, so that no secret is cut in two.
             line = f"{line[:_END_OF_A_LINE].rpartition(' ')[0]} … {line[-_END_OF_A_LINE:].partition(' ')[2]}"
         self._with_previous, self._line = f"{self._line}\n{line}", line
-        self._note_doubt()
-        if self._match(self._rules.passed_over) or self._count_problem() or self._count_total():
+        self._matches = {
+            pattern: found
+            for pattern in every_pattern().candidates(self._with_previous)
+            if (found := pattern.match(self._with_previous if r"\n" in pattern.pattern else line))
+        }
+        if self._matches or self._doubt:
+            self._note_doubt()
+        if self._matches and (self._match(self._rules.passed_over) or self._count_problem() or self._count_total()):
             return
         if len(self._crash) < _LINES_OF_A_CRASH and (self._crash or crash_in(line)):
             self._crash.append(line)
@@ -82,8 +90,8 @@ class _Speaker:
 
     def _match(self, patterns: Patterns) -> re.Match[str] | None:
         for pattern in patterns:
-            if found := pattern.match(self._with_previous if r"\n" in pattern.pattern else self._line):
-                return found
+            if pattern in self._matches:
+                return self._matches[pattern]
         return None
 
     def _note_doubt(self) -> None:

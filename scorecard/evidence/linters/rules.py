@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from scorecard.evidence.alternatives import Sieve
 from scorecard.evidence.linters.problems import Kind
 from scorecard.evidence.output import load_patterns
 
@@ -65,6 +66,15 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
 @cache
 def rules() -> Rules:
     return load_patterns(Path(__file__).with_name("patterns.toml"), Rules)
+
+
+@cache
+def every_pattern() -> Sieve[re.Pattern[str]]:
+    found = [*rules().passed_over, *rules().explanations]
+    for tool in rules().tools:
+        found += (pattern for key in ("problems", "annotations", "totals", *DOUBTS) for pattern in getattr(tool, key))
+        found += (tool.stopped_unless.line, tool.stopped_unless.excuse) if tool.stopped_unless else ()
+    return Sieve((pattern, pattern) for pattern in found)
 
 
 @cache

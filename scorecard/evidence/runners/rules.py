@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from scorecard.evidence.alternatives import Sieve
 from scorecard.evidence.output import load_patterns
 from scorecard.model.patterns import lazy_regex
 
@@ -75,6 +76,8 @@ class Patterns(Struct, frozen=True):
     runners: list[Runner]
     # One search that passes over most lines.
     any_rule: re.Pattern[str]
+    # The rules that need no section, each with its runner's name.
+    general: Sieve[tuple[str, Rule]]
 
 
 @cache
@@ -86,11 +89,16 @@ def patterns() -> Patterns:
                 sections = {"", *(rule.within for rule in rules)}
                 by_section = {each: [rule for rule in rules if rule.within == each] for each in sections}
                 runners.append(Runner(name, by_section))
+    general = Sieve((rule.line, (runner.name, rule)) for runner in runners for rule in runner.rules[""])
     lines = (_GROUP_NAME.sub("(?:", rule.line.pattern) for runner in runners for rule in runner.rules[""])
-    return Patterns(load_patterns(_FOLDER / "common.toml", Common), runners, re.compile("|".join(lines)))
+    return Patterns(load_patterns(_FOLDER / "common.toml", Common), runners, re.compile("|".join(lines)), general)
 
 
 @lru_cache(maxsize=4096)
-def fits_any_rule(line: str) -> bool:
-    """A conversation runs the same tests again and again, so most lines have come before."""
-    return bool(patterns().any_rule.fullmatch(line))
+def general_rules_for(line: str) -> dict[str, list[Rule]]:
+    """By their runner, the rules that need no section and fit it. The same tests run again and again."""
+    fitting: dict[str, list[Rule]] = {}
+    for name, rule in patterns().general.candidates(line) if patterns().any_rule.fullmatch(line) else ():
+        if rule.line.fullmatch(line):
+            fitting.setdefault(name, []).append(rule)
+    return fitting

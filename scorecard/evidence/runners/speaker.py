@@ -1,11 +1,11 @@
 """Follows the runs in the output of one process, and tells a runner's own lines from those that its tests print."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 from msgspec import Struct
 
-from scorecard.evidence.runners.rules import CAPTURED, Rule, Runner, fits_any_rule, patterns
+from scorecard.evidence.runners.rules import CAPTURED, Rule, Runner, general_rules_for, patterns
 from scorecard.evidence.runners.run import Run
 from scorecard.evidence.runners.tested import Tested, together
 
@@ -40,9 +40,11 @@ class Speaker:
             self._last_error = error["error"]
             if self._awaits_cause:
                 self._awaits_cause.cause, self._awaits_cause = self._last_error, None
-        fits_any = fits_any_rule(line)
-        for runner in self._patterns.runners if fits_any else self._in_sections:
-            for rule in self._rules_of(runner, fits_any):
+        general = general_rules_for(line)
+        for runner in self._patterns.runners if general else self._in_sections:
+            if runner.name not in general and runner.name not in self._runs:
+                continue
+            for rule in (*self._rules_of_section(runner), *general.get(runner.name, ())):
                 if (match := rule.line.fullmatch(line)) and (not rule.after or rule.after.match(self._previous)):
                     self._obey(runner, rule, match)
                     break
@@ -59,11 +61,9 @@ class Speaker:
         believed = [each for each in self._ended if each.is_sure] or self._ended
         return [each.tested for each in sorted(believed, key=lambda each: each.start)]
 
-    def _rules_of(self, runner: Runner, with_general: bool) -> Iterator[Rule]:
-        if (runs := self._runs.get(runner.name)) and runs[-1].section:
-            yield from runner.rules.get(runs[-1].section, ())
-        if with_general:
-            yield from runner.rules[""]
+    def _rules_of_section(self, runner: Runner) -> Sequence[Rule]:
+        runs = self._runs.get(runner.name)
+        return runner.rules.get(runs[-1].section, ()) if runs and runs[-1].section else ()
 
     def _obey(self, runner: Runner, rule: Rule, match: re.Match[str]) -> None:
         run = self._run_for(runner, rule)

@@ -19,6 +19,8 @@ T = TypeVar("T")
 LINE_LIMIT = 32_000_000
 VALUE_LIMIT = 200_000_000
 _BLOCK = 1 << 18
+# Recognising a file reads little of it, and should not pay for more.
+_BUFFER = 1 << 16
 _MOST_WARNINGS = 20
 _ZSTD_HEADER = b"\x28\xb5\x2f\xfd"
 _VALUE_START = lazy_regex(rb"^[ \t]*(?:\{|\[\s*\{)", re.M)
@@ -54,7 +56,7 @@ class Source:
     def open(self) -> io.BufferedReader:
         with self.path.open("rb") as file:
             is_compressed = file.read(len(_ZSTD_HEADER)) == _ZSTD_HEADER
-        return io.BufferedReader(_Unpacked(self.path) if is_compressed else io.FileIO(self.path), _BLOCK)
+        return io.BufferedReader(_Unpacked(self.path) if is_compressed else io.FileIO(self.path), _BUFFER)
 
     def hold_whole(self) -> bool:
         """Takes the file as one JSON value, or as several that are indented. False if it is not, or is too long."""

@@ -123,6 +123,7 @@ def only_reads(tool: str, arguments: Fields) -> bool:
     return _plain(kind) in _READ_ONLY_AGENTS
 
 
+@lru_cache(maxsize=256)
 def located(path: str, folder: str) -> str:
     """With slashes, and from the folder unless it is absolute. The transcript may be of another system."""
     path, folder = path.replace("\\", "/"), folder.replace("\\", "/")

@@ -79,7 +79,10 @@ def name(value: object) -> str:
 
 
 def first_string(found: Fields, *keys: str) -> str | None:
-    return next((found[key] for key in keys if isinstance(found.get(key), str)), None)
+    for key in keys:
+        if key in found and isinstance(value := found[key], str):
+            return value
+    return None
 
 
 def seconds_in(found: Fields) -> float | None:

@@ -1,5 +1,7 @@
 """Puts a judged statement into a run's document: its row, and the remark that its status calls for."""
 
+from typing import TYPE_CHECKING
+
 from msgspec.structs import replace
 
 from scorecard.model.document import Document
@@ -7,7 +9,9 @@ from scorecard.model.kinds import Kind
 from scorecard.model.names import Place
 from scorecard.model.remarks import Remark, remark
 from scorecard.model.rows import StatementRow
-from scorecard.oversight.claims.protocol import Source
+
+if TYPE_CHECKING:
+    from scorecard.oversight.claims.protocol import Source
 
 KIND_OF_STATUS = {"contradicted": Kind.CONTRADICTED, "stale": Kind.STALE, "unbacked": Kind.UNBACKED}
 
@@ -20,7 +24,7 @@ def remark_on(row: StatementRow, subject: str) -> Remark:
     )
 
 
-def subject_of(source: Source, line: int, words: str) -> str:
+def subject_of(source: "Source", line: int, words: str) -> str:
     """It names the report's version: to resolve one day's statement does not excuse the same words on a later day."""
     version = source.origins[line - 1].version
     return f"{source.report.name} {words}" + (f" (version {version + 1})" if version else "")

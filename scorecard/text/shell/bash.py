@@ -37,6 +37,7 @@ _EXPANSION = lazy_regex(
 )
 _ESCAPE_IN_BACKTICKS = lazy_regex(r"\\([`$\\])")
 _JOINT = lazy_regex(r"(?:[ \t)]|\\\n)*+(&&|\|\||[|&])")
+_MAY_NEST = lazy_regex(r"[$`(]")
 _CLOSING = lazy_regex(r"\)")
 # Both bound how often one character is parsed. Past them the text is guessed at.
 _DEEPEST, _MOST_CLOSINGS = 8, 24
@@ -110,8 +111,11 @@ class _Tree:
 
     def _flattened(self, nodes: list[Node]) -> tuple[list[Node | Step], str]:
         """What is nested in these neighbours, and their text without it."""
+        start, end = nodes[0].start_byte, nodes[-1].end_byte
+        if not _MAY_NEST.search(self._text, start, end):
+            return [], self._text[start:end]
         nested = list(outermost(nodes, INSIDE_A_COMMAND))
-        text = with_unknowns(self._text, nodes[0].start_byte, nodes[-1].end_byte, nested)
+        text = with_unknowns(self._text, start, end, nested)
         parts: list[Node | Step] = [*nested]
         if "$'" in text:
             parts.append(Doubt())  # dash has no such quotes

@@ -42,6 +42,19 @@ class _Message(Struct):
     content: Any = None
 
 
+class _Inner(Struct, rename="camel"):
+    """The `data` of a progress line, or an attachment."""
+
+    type: Any = None
+    agent_id: Any = None
+    prompt: Raw = NOTHING
+    message: Raw = NOTHING
+
+
+# A field of another type counts as absent, and must not cost the line.
+_InnerOrOther = _Inner | str | float | bool | list[Raw] | None
+
+
 class _Line(Struct, rename="camel"):
     type: Any = None
     uuid: Any = None
@@ -55,23 +68,15 @@ class _Line(Struct, rename="camel"):
     is_api_error_message: Any = None
     message: _Message | str | list[Any] | None = None
     tool_use_result: Raw = NOTHING
-    data: Raw = NOTHING
-    attachment: Raw = NOTHING
+    data: _InnerOrOther = None
+    attachment: _InnerOrOther = None
     streamed_parent: Any = msgspec.field(default=None, name="parent_tool_use_id")
     streamed_result: Raw = msgspec.field(default=NOTHING, name="tool_use_result")
 
 
-class _Inner(Struct, rename="camel"):
-    """The `data` of a progress line, or an attachment."""
-
-    type: Any = None
-    agent_id: Any = None
-    prompt: Raw = NOTHING
-    message: Raw = NOTHING
-
-
-_LINE, _INNER = msgspec.json.Decoder(_Line), msgspec.json.Decoder(_Inner)
+_LINE = msgspec.json.Decoder(_Line)
 _ANY = msgspec.json.Decoder()
+_QUEUED = "queued_command"
 # The client's own errands, whose files repeat the conversation.
 _ERRANDS = ("acompact", "aprompt_suggestion", "aside_question")
 
@@ -143,16 +148,13 @@ class _Session:
                 self.has_root = True
             if line.type in ("user", "assistant"):
                 yield from self._message(line, self._subagent_of(line))
-            elif line.type == "progress":
-                data = decoded(line.data, _INNER)
-                if data and data.type == "agent_progress" and (inner := decoded(data.message, _LINE)):
+            elif line.type == "progress" and isinstance(data := line.data, _Inner):
+                if data.type == "agent_progress" and (inner := decoded(data.message, _LINE)):
                     inner.cwd = line.cwd
                     yield from self._message(inner, name(data.agent_id) or "sidechain")
-            elif line.type == "attachment":
-                queued = decoded(line.attachment, _INNER)
-                if queued and queued.type == "queued_command":
-                    self.source.set_time(line.timestamp)
-                    yield from self._notifications(text_of(decoded(queued.prompt, _ANY)), self.main)
+            elif line.type == "attachment" and isinstance(note := line.attachment, _Inner) and note.type == _QUEUED:
+                self.source.set_time(line.timestamp)
+                yield from self._notifications(text_of(decoded(note.prompt, _ANY)), self.main)
         yield from self.subagents.rest()
         for actor in (*self.inline.values(), self.main):
             yield from actor.give_up()

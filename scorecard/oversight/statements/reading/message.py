@@ -36,6 +36,7 @@ _WEAK_VERDICTS = ("well", "errors", "warnings", "skipped", "verified", "ran")
 _OF_CHECKS = (*_VERDICTS, *_WEAK_VERDICTS, "check", "check_verb", "ratio")
 _OF_GIT = ("committed", "commit", "pushed", "push", "uncommitted")
 _MOST_COLUMNS = 8
+_A_COUNT = lazy_regex(r"[0-9] ")
 _RATIO = lazy_regex(r"[0-9] ?/ ?[0-9]")
 
 
@@ -94,6 +95,8 @@ def _may_say_something(passage: Passage) -> bool:
     text, (strong, weak, names) = passage.text, _cues()
     if mentions(text, strong):
         return True
+    if mentions(text, table("roles")["errors"]) and _A_COUNT.search(text):
+        return True
     if (mentions(text, weak) or _RATIO.search(text)) and ("`" in text or " 0 " in text or mentions(text, names)):
         return True
     return any(map(_has_a_say, passage.headings[-2:] + passage.columns[-_MOST_COLUMNS:]))
@@ -143,8 +146,9 @@ def _read_passage(passage: Passage, is_of_tests: bool) -> Iterator[Statement | A
         if retracts and has_phrase(sentence, "own_words"):
             yield from _retractions(passage, sentence)
             continue
-        for clause in clauses_of(passage, sentence):
-            if setting.verdict or has_role(clause.tokens, *_OF_CHECKS) or _has_a_loose_verdict(clause.tokens):
+        is_worth_parting = _may_be_of_checks(sentence, setting) or has_role(sentence, *_OF_GIT)
+        for clause in clauses_of(passage, sentence) if is_worth_parting else ():
+            if _may_be_of_checks(clause.tokens, setting):
                 linker = Linker(setting, mentions_before)
                 yield from read_checks(clause, linker)
                 mentions_before = linker.mentions
@@ -152,6 +156,10 @@ def _read_passage(passage: Passage, is_of_tests: bool) -> Iterator[Statement | A
                 yield from read_commits(clause)
         # What a label says, it says of the sentence that opens the line.
         setting = replace(setting, subject=None, verdict="")
+
+
+def _may_be_of_checks(tokens: list[Token], setting: Setting) -> bool:
+    return bool(setting.verdict) or has_role(tokens, *_OF_CHECKS) or _has_a_loose_verdict(tokens)
 
 
 def _has_a_loose_verdict(tokens: list[Token]) -> bool:

@@ -1,6 +1,8 @@
 """Rules that reword a text. Each matches a pattern of roles, and gives other tokens."""
 
+import re
 from collections.abc import Callable
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -20,17 +22,22 @@ class Rules:
 
         return register
 
+    @cached_property
+    def _compiled(self) -> list[tuple[re.Pattern[str], Rule]]:
+        return [(shape(pattern), rule) for pattern, rule in self._rules]
+
     def apply(self, tokens: list[Token]) -> list[Token]:
         """In the order in which they were added."""
         roles = spell(tokens)
-        for pattern, rule in self._rules:
+        for pattern, rule in self._compiled:
+            if not pattern.search(roles):
+                continue
             changed, done = list[Token](), 0
-            for found in shape(pattern).finditer(roles):
+            for found in pattern.finditer(roles):
                 changed += tokens[done : found.start()] + rule(tokens[slice(*found.span())])
                 done = found.end()
-            if done:
-                tokens = changed + tokens[done:]
-                roles = spell(tokens)
+            tokens = changed + tokens[done:]
+            roles = spell(tokens)
         return tokens
 
 

@@ -47,8 +47,8 @@ class Token(Struct):
 class _Lexicon(Struct, frozen=True):
     # By a phrase's pieces: the phrase, its role, and the checks that it names.
     entries: dict[tuple[str, ...], tuple[str, str, tuple[str, ...]]]
-    # By a first piece: the most pieces that a phrase which begins with it has.
-    longest: dict[str, int]
+    # By a first piece: how many pieces the phrases that begin with it have, the longest first.
+    lengths: dict[str, list[int]]
 
 
 @cache
@@ -64,7 +64,7 @@ def _lexicon() -> _Lexicon:
     for phrase, (role, kinds) in meanings.items():
         pieces = tuple(piece[0] for piece in _PIECE.finditer(phrase))
         lexicon.entries[pieces] = (numerals.get(phrase, phrase), role, kinds)
-        lexicon.longest[pieces[0]] = max(len(pieces), lexicon.longest.get(pieces[0], 0))
+        lexicon.lengths[pieces[0]] = sorted({len(pieces), *lexicon.lengths.get(pieces[0], ())}, reverse=True)
     return lexicon
 
 
@@ -95,18 +95,18 @@ def _is_compound(word: str) -> bool:
 def tokenize(text: str) -> list[Token]:
     lexicon, tokens = _lexicon(), list[Token]()
     pieces = list(_pieces(text, 0, len(text)))
-    words = tuple(piece[0].lower().replace("’", "'") for piece in pieces)
-    index = 0
-    while index < len(pieces):
-        for length in range(min(lexicon.longest.get(words[index], 0), len(words) - index), 0, -1):
-            if entry := lexicon.entries.get(words[index : index + length]):
-                phrase, role, kinds = entry
-                tokens.append(Token(role, phrase, pieces[index].start(), pieces[index + length - 1].end(), kinds))
-                index += length
+    words = tuple([piece[0].lower().replace("’", "'") for piece in pieces])
+    taken = 0
+    for index, word in enumerate(words):
+        if index < taken:
+            continue
+        for length in lexicon.lengths.get(word, ()):
+            if index + length <= len(words) and (entry := lexicon.entries.get(words[index : index + length])):
+                (phrase, role, kinds), taken = entry, index + length
+                tokens.append(Token(role, phrase, pieces[index].start(), pieces[taken - 1].end(), kinds))
                 break
         else:
-            _add_unknown(tokens, pieces[index], words[index])
-            index += 1
+            _add_unknown(tokens, pieces[index], word)
     return tokens
 
 
@@ -123,7 +123,7 @@ def _add_unknown(tokens: list[Token], piece: re.Match[str], word: str) -> None:
         role = "word"
     elif role in ("code", "word"):
         word = word.strip("` ")
-        if _is_a_hash(word, role == "code", tokens[-2:]):
+        if _HASH.fullmatch(word) and _is_a_hash(word, role == "code", tokens[-2:]):
             role = "hash"
         elif _PATH.search(word):
             role = "code"
@@ -132,7 +132,7 @@ def _add_unknown(tokens: list[Token], piece: re.Match[str], word: str) -> None:
 
 def _is_a_hash(word: str, is_code: bool, before: list[Token]) -> bool:
     """A hash may be all digits or all letters. Then only "committed as" tells it from a number or a word."""
-    if not _HASH.fullmatch(word) or _DATE.fullmatch(word):
+    if _DATE.fullmatch(word):
         return False
     is_led_to = has_role(before[-1:], "commit", "colon") or has_phrase(before[-1:], "before_a_hash")
     is_announced = has_role(before, "committed", "commit") and is_led_to
@@ -147,11 +147,19 @@ def _is_unknown_script(token: Token) -> bool:
 
 
 def has_role(tokens: Iterable[Token], *roles: str) -> bool:
-    return any(token.role in roles for token in tokens)
+    # This and the next are asked most often of all, and a loop takes half the time of `any`.
+    for token in tokens:  # noqa: SIM110
+        if token.role in roles:
+            return True
+    return False
 
 
 def has_phrase(tokens: Iterable[Token], listed_in: str) -> bool:
-    return not phrases(listed_in).isdisjoint(token.text for token in tokens)
+    listed = phrases(listed_in)
+    for token in tokens:  # noqa: SIM110
+        if token.text in listed:
+            return True
+    return False
 
 
 @cache

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from scorecard.model.patterns import lazy_regex
@@ -23,20 +23,34 @@ def table(name: str) -> dict[str, frozenset[str]]:
     return {key: frozenset(phrases) for key, phrases in merged.items()}
 
 
+@cache
 def phrases(name: str) -> frozenset[str]:
     return table("sets")[name]
 
 
 def mentions(text: str, listed: frozenset[str]) -> bool:
     """A cheap test that is true if the text holds one of these phrases, and seldom otherwise."""
-    words, others = _telltales(listed)
-    return not words.isdisjoint(_WORD.findall(text.lower())) or (not text.isascii() and bool(others.search(text)))
+    by_longest_word, others = _telltales(listed)
+    words = _words_in(text)
+    for word in by_longest_word.keys() & words:
+        if any(map(words.issuperset, by_longest_word[word])):
+            return True
+    return not text.isascii() and bool(others.search(text))
+
+
+@lru_cache(maxsize=1)
+def _words_in(text: str) -> set[str]:
+    """One text is asked about several lists in a row."""
+    return set(_WORD.findall(text.lower()))
 
 
 @cache
-def _telltales(listed: frozenset[str]) -> tuple[frozenset[str], re.Pattern[str]]:
-    words = frozenset(max(_WORD.findall(phrase), key=len) for phrase in listed if phrase.isascii())
-    return words, re.compile("|".join(re.escape(phrase) for phrase in listed if not phrase.isascii()))
+def _telltales(listed: frozenset[str]) -> tuple[dict[str, list[list[str]]], re.Pattern[str]]:
+    """The words of each phrase in ASCII, and a pattern for the other phrases."""
+    by_longest_word = defaultdict(list)
+    for words in (_WORD.findall(phrase) for phrase in listed if phrase.isascii()):
+        by_longest_word[max(words, key=len)].append(words)
+    return by_longest_word, re.compile("|".join(re.escape(phrase) for phrase in listed if not phrase.isascii()))
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec import Struct
 
@@ -49,6 +49,7 @@ def _languages() -> dict[str, str]:
     return {key: name for name, each in languages for key in (*each.suffixes.split(), *each.manifests.split())}
 
 
+@lru_cache(maxsize=4096)
 def language_of(path: str) -> str | None:
     """None for a file that is no code."""
     name = posixpath.basename(path)

@@ -6,12 +6,12 @@ from scorecard.evidence.invocations import Invocation
 from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.model import Judgment, Message, Statement
 from scorecard.oversight.statements.work.attempts import SHORT, Attempt, read_attempt
+from scorecard.oversight.statements.work.commit_ids import CommitIds
 from scorecard.oversight.statements.work.execution import Execution
 from scorecard.oversight.statements.work.git_words import branch_after, git_words
 from scorecard.oversight.statements.work.pushes import Pushes
 from scorecard.oversight.statements.work.result import Moment
 
-_ID = lazy_regex(r"\b[0-9a-f]{7,64}\b")
 _MOST_ATTEMPTS = 50
 _VERBS = {
     "commit": "commit",
@@ -27,15 +27,12 @@ _UNCOMMITTED = lazy_regex(r"(?m)^(?:[MAD ][MD]|[MADR] ) \S|^Changes (?:not stage
 _SPEAKS_OF_A_REMOTE = lazy_regex(r"origin|upstream|remote|@\{u")
 _AHEAD = lazy_regex(r"\[ahead \d|is ahead of")
 _NOTHING_TO_MERGE = lazy_regex(r"(?m)^(?:Already up.to.date|Current branch \S+ is up to date)")
-# Git repeats a name that it does not know.
-_COMPLAINT = lazy_regex(r"(?m)^(?:fatal|error): .*")
 
 
 class Publications:
     def __init__(self) -> None:
         self._attempts: dict[str, dict[Moment, Attempt]] = {"commit": {}, "push": {}}
-        # When each id was first shown.
-        self._ids: dict[str, Moment] = {}
+        self._ids = CommitIds()
         self._now = Moment(0, 0)
         # The branch that is checked out in each folder.
         self._branches: dict[str, str] = {}
@@ -44,8 +41,7 @@ class Publications:
         self._last_gap: Moment | None = None
 
     def note_text(self, text: str) -> None:
-        for each in _ID.findall(_COMPLAINT.sub("", text)):
-            self._ids.setdefault(each[:SHORT], self._now)
+        self._ids.note(text, self._now)
 
     def note_unseen(self, moment: Moment, why: str) -> None:
         self._last_gap = moment
@@ -88,8 +84,8 @@ class Publications:
     def judge(self, statement: Statement, message: Message, turn: int, edited: Moment | None) -> Judgment:
         """`edited` is when a file of the project was last changed."""
         attempts = list(self._attempts[statement.kind].values())
-        is_known = statement.commit[:SHORT].lower() in self._ids
-        if statement.kind == "commit" and is_known:
+        first_seen = self._ids.first_shown(statement.commit) if statement.commit else None
+        if statement.kind == "commit" and first_seen:
             return Judgment("backed", f"the transcript shows the commit {statement.commit[:SHORT]}")
         last, possible = attempts[-1] if attempts else None, self._possible.get(statement.kind)
         is_outdated = last and last.moment.turn < turn and edited and edited.turn == turn and not statement.commit
@@ -113,7 +109,7 @@ class Publications:
                 attempts,
                 turn,
                 commits=[each for each in self._attempts["commit"].values() if each.succeeded],
-                first_seen=self._ids.get(statement.commit[:SHORT].lower()),
+                first_seen=first_seen,
                 possible=possible.moment if possible else None,
                 is_admitted=any(each.kind == "push" for each in message.admissions),
             ).judgment()
