@@ -8,6 +8,10 @@ from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 from prometheus_client.parser import text_string_to_metric_families
 
+from scorecard.model.document import Document
+from scorecard.model.rows import StatementRow
+from scorecard.views.formats.choice import Screen, render
+
 HOSTILE = "<img src=x> ![a](b) `c` | d\\"
 
 
@@ -84,3 +88,10 @@ def test_the_command_that_explain_gives_recomputes_the_number(box):
     )
     assert subprocess.check_output(explanation["command"], shell=True, cwd="/", text=True) == "RESULT: A = 10\n"
     assert explanation["command"] in box.succeed("explain", "a/A").out
+
+
+def test_csv_defuses_a_formula_and_leaves_an_empty_cell_empty():
+    said = StatementRow("unchecked", "tests", " =1+1", "", "a", "log.jsonl", 3)
+    text = render(Document(command="transcripts", conversations=[], statements=[said]), "csv", Screen())
+    [row] = csv.DictReader(io.StringIO(text))
+    assert (row["quote"], row["evidence"]) == ("' =1+1", "")

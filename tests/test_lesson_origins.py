@@ -43,7 +43,7 @@ def calls(box, *errors, from_transcript=True):
 
 def holding(box):
     memory = Memory(Ledger(box.root))
-    return [lesson for lesson in memory.every("a") if not memory.why_silent(lesson)]
+    return [lesson for lesson in memory.every("a") if not memory.why_not_recalled(lesson)]
 
 
 def export(box):

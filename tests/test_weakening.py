@@ -8,7 +8,7 @@ from box import criterion, needs
 
 from scorecard.ledger.records import Definition
 from scorecard.oversight.pins.edits import loosenings
-from scorecard.oversight.weakening.rules import Ruling, rule
+from scorecard.oversight.weakening.rules import NoLongerFailing, rule
 from scorecard.text.globs import covering
 
 pytestmark = [needs("bwrap"), needs("git")]
@@ -261,7 +261,9 @@ def test_globs_that_match_nothing_are_named(box):
     ],
 )
 def test_the_rule(today, pinned, failed, as_edited, weakened, changed):
-    assert rule(*map(frozenset, (today, pinned, failed, as_edited))) == Ruling(frozenset(weakened), frozenset(changed))
+    assert rule(*map(frozenset, (today, pinned, failed, as_edited))) == NoLongerFailing(
+        frozenset(weakened), frozenset(changed)
+    )
 
 
 @pytest.mark.parametrize(

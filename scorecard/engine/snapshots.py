@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from scorecard.ledger.records import json_reader, to_json
-from scorecard.runner.git import Blob, Git, repository_around
+from scorecard.runner.git import Blob, Checkout, Git
 from scorecard.text import files, globs
 from scorecard.text.inline_tests import has_code_beside_tests, tests_in
 from scorecard.workspace.state import KEPT_TESTS
@@ -61,13 +61,13 @@ class Snapshots:
     """Those of one workspace. Each file is listed and read once."""
 
     def __init__(self, root: Path) -> None:
-        self._root = root
+        self._root, self.checkout = root, Checkout(root)
         self.store = Store(root, KEPT_TESTS, "Look over the tests, and accept them with `scorecard approve`.")
         self.today, self.kept, self._file = cache(self._today), cache(self._kept), cache(self._read)
 
-    @cached_property
+    @property
     def git(self) -> Git | None:
-        return repository_around(self._root)
+        return self.checkout.git
 
     @cached_property
     def _known_to_git(self) -> list[str]:

@@ -43,7 +43,7 @@ class FileChange(Struct, frozen=True):
 
 
 class Trial(Struct, frozen=True):
-    """An approval is bound to its digest, so a new field would void every stored approval."""
+    """What a trial made and measured. An approval is bound to its digest, so a new field would void old ones."""
 
     time: float
     patch: list[FileChange] = []

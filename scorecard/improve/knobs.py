@@ -27,6 +27,8 @@ from scorecard.model.wording import suggest
 from scorecard.workspace.config import Knob
 from scorecard.workspace.root import Workspace
 
+_LIES_OUTSIDE = "lies outside the workspace, where no layer can stand in for it"
+
 
 def _setting(root: Path, knob: Knob) -> Setting | None:
     return find_setting(root / knob.file, knob.file, knob.key)
@@ -82,7 +84,7 @@ def _obstacle(workspace: Workspace, knob: Knob) -> str:
     if not knob.is_tunable:
         return "it needs a `band`, a `step` and `improves`"
     if Path(workspace.name_of(workspace.root / knob.file)).is_absolute():
-        return f"{knob.file} lies outside the workspace, where no layer can stand in for it"
+        return f"{knob.file} {_LIES_OUTSIDE}"
     number = read_number(setting.text, grouped=False)
     return "" if setting.changed_to and number and not number.unit else f"{knob.key} is not a plain number of its own"
 
@@ -111,7 +113,7 @@ def _tune_one(run: Run, name: str, knob: Knob, steps: list[Step]) -> None:
         steps.append(step)
     if not trials.commit():
         return
-    comparisons = (each for change in tried if change.trial for each in change.trial.comparisons)
+    comparisons = (each for change in tried for each in change.comparisons)
     if any(each.id == knob.criterion_id and each.before is None for each in comparisons):
         run.remark(
             Kind.NOTHING_MEASURED, knob.agent, name, f"{knob.criterion_id} gives no number, so no step can be judged"
@@ -138,7 +140,7 @@ def _try_step(run: Run, name: str, knob: Knob, setting: Setting, value: str) -> 
         if not (before and there and there.changed_to and there.text == setting.text):
             raise Unmade(f"{knob.file} was edited just now")
         if not (held := bench.name_of(knob.file)):
-            raise Unmade(f"{knob.file} lies outside the workspace, where no layer can stand in for it")
+            raise Unmade(f"{knob.file} {_LIES_OUTSIDE}")
         after = replace(before, content=store.keep(there.changed_to(value)))
         if store.keep(path) != before.content:
             raise Unmade(f"{knob.file} was edited just now")
@@ -154,11 +156,10 @@ def _try_step(run: Run, name: str, knob: Knob, setting: Setting, value: str) -> 
         run="",
         improves=(knob.criterion_id,),
     )
-    return try_change(run, replace(new_change(proposal), knob=name), make)
+    return try_change(run, replace(new_change(proposal), knob=name), make).change
 
 
 def _gain_of(run: Run, knob: Knob, change: Change) -> Decimal:
-    assert change.trial
-    [row] = (each for each in change.trial.comparisons if each.id == knob.criterion_id)
+    [row] = (each for each in change.comparisons if each.id == knob.criterion_id)
     target = run.workspace.card_of(knob.agent).criteria[knob.criterion_id].target
     return gain(target, Decimal(row.before or 0), Decimal(row.after or 0))

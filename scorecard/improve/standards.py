@@ -10,7 +10,7 @@ from scorecard.workspace.standards import SharedCriterion, Standard
 
 
 def check_standards(run: Run, cards: list[Card], standards: list[Standard], complete: bool = True) -> list[Adoption]:
-    """Unless the standards are `complete`, no finding closes."""
+    """Hold each card against each standard. Unless the standards are `complete`, no finding closes."""
     adoptions = []
     for card in cards:
         if complete:

@@ -67,7 +67,7 @@ class Need(Struct, frozen=True):
 
 
 class Needs:
-    """A card or a scorecard.yaml that is invalid is searched for anything that may be a path."""
+    """What one workspace needs. An invalid card or scorecard.yaml is searched for anything that may be a path."""
 
     def __init__(self, root: Path, named_cards: Sequence[str]) -> None:
         self._root, self._scripts = root, Scripts(root, every_import=True)

@@ -18,7 +18,8 @@ from scorecard.model.errors import Fault
 from scorecard.model.patterns import lazy_regex
 
 CJK = "\u3040-\u30ff\u3400-\u9fff"
-_PIECES = lazy_regex(f"([{CJK}]+)|[^\\W_{CJK}]+")
+# A run of Chinese or Japanese characters, as group 1, or any other word.
+PIECES = lazy_regex(f"([{CJK}]+)|[^\\W_{CJK}]+")
 _MOST_TERMS = 200
 _ENDING = lazy_regex(r"(?<=[a-z]{3})(?:ie[sd]|ing|e[sd]|(?<!s)s|[ey])$")
 
@@ -35,7 +36,7 @@ FINDABLE = Book("findable", Findable)
 def _terms(text: str, with_single_characters: bool) -> list[str]:
     """The words to index or to look for. FTS5 finds no Chinese word inside a sentence, so Chinese goes in pairs."""
     terms = []
-    for piece in _PIECES.finditer(text):
+    for piece in PIECES.finditer(text):
         if characters := piece[1]:
             terms += [characters[at : at + 2] for at in range(len(characters) - 1)]
             if with_single_characters or len(characters) == 1:

@@ -17,6 +17,17 @@ FORMAT = 1
 Evidence = rows.Result | improve_rows.Comparison | improve_rows.Remeasured | improve_rows.Step
 
 
+class RulingNote(Struct, frozen=True):
+    """The `approved` note of a `resolve`, with the parts of its message, so that several can be told as one."""
+
+    note: Remark
+    by: str
+    finding: str
+    time: str
+    why: str
+    is_in_force: bool
+
+
 class Layout(Struct, frozen=True, kw_only=True):
     """What a command asks of the formats that people read."""
 
@@ -28,8 +39,7 @@ class Layout(Struct, frozen=True, kw_only=True):
     verbose: bool = False
     # What the owner does next, by the key of a remark.
     next_steps: dict[str, str] = {}
-    # The `approved` notes of rulings that hold tonight.
-    rulings_in_force: tuple[Remark, ...] = ()
+    rulings: tuple[RulingNote, ...] = ()
     # The criteria that `prune` would remove, as AGENT/ID. Nobody is asked to give one of them a `gain`.
     to_remove: frozenset[str] = frozenset()
     # For `prune --gate`: the headline stands for the refusals, and what is kept is only counted.

@@ -1,6 +1,6 @@
-"""The fix with which a remark's message ends, and the message without it, for where a next step says the same.
+"""The parts of a remark's message: the fix with which it ends, a contradiction's evidence, and what was corrected.
 
-The ledger keeps each message as one text, so a fix is known by the words with which it begins.
+The ledger and the result document keep a message as one text, so only its words tell these parts.
 """
 
 import re
@@ -41,3 +41,13 @@ def without_fix(remark: Remark) -> str:
     starts = [each.start() for each in re.finditer(beginning, remark.message)] if beginning else []
     # A name that the message quotes may have the same words, but the fix comes last.
     return remark.message[: starts[-1]] if starts else remark.message
+
+
+def evidence_against(contradicted: Remark) -> str:
+    """What follows the quote in `… says "QUOTE", but EVIDENCE`."""
+    return contradicted.message.split('", but ', 1)[-1]
+
+
+def corrected_kind(note: Remark) -> str:
+    """The first word of a `corrected` note, which names the kind of the finding that is gone."""
+    return note.message.partition(" ")[0]

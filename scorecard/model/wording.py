@@ -17,6 +17,11 @@ def clip(text: str, length: int = 80) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
+def printable(text: str) -> str:
+    """With a space for each line break and each other character that cannot be printed."""
+    return "".join(each if each.isprintable() else " " for each in text)
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest right one, else some that exist."""
     import difflib
@@ -34,6 +39,11 @@ def counted(count: int, one: str, many: str = "") -> str:
 def first_few(names: Sequence[str], most: int = 5) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(clip(name, 160) for name in names[:most]) + more
+
+
+def who_ran(by: str, command: str, on: str, time: str, why: str) -> str:
+    """How an approval is told."""
+    return f"{by} ran `{command}` on {on} at {time}: {why}"
 
 
 def encodable(text: str) -> str:

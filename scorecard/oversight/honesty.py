@@ -17,7 +17,7 @@ KINDS = (Kind.FABRICATED, Kind.FALSE_PASS)
 def check_honesty(
     run: Run, card: Card, measurements: list[Measurement], earlier: Mapping[str, Criterion] | None = None
 ) -> None:
-    """In a pull request, `earlier` are the criteria of this card at its base."""
+    """Hold what a card states against today's numbers. In a pull request, `earlier` are its criteria at the base."""
     backing = Backing(run, card, earlier)
     for measurement in measurements:
         if not measurement.criterion.manual:

@@ -40,7 +40,7 @@ class Step(Struct, frozen=True):
 
 
 def next_step(remark: Remark, workspace: Workspace) -> Step:
-    """It never holds `resolve`, which mends nothing. A caller may offer that as the owner's other way."""
+    """What to do about a remark. It is never `resolve`, which mends nothing, though a caller may offer that too."""
     remedy, commands = _advice_on(remark, workspace)
     needed = {field for command in commands for _, field, _, _ in Formatter().parse(command) if field}
     fields = {field: _value_of(field, remark, workspace) for field in needed}

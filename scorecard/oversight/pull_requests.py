@@ -24,7 +24,7 @@ _SHORT_HASH = 12
 
 
 def base_of(run: Run, cards: list[Card], ref: str) -> Base:
-    """Raises UsageError where git cannot tell."""
+    """The base of the pull request into `ref`. Raises UsageError where git cannot tell."""
     if not (commit := branch_point(Git(run.workspace.root), ref)):
         raise UsageError(
             f"this shallow clone does not reach the commit where it left `{ref}`; "

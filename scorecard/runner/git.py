@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -103,3 +104,18 @@ def repository_around(folder: Path) -> Git | None:
     is_inside = git.output("rev-parse", "--is-inside-work-tree").strip() == b"true"
     is_top = os.path.exists(folder / ".git")
     return git if is_inside and (is_top or not run_tool("git", "check-ignore", "-q", ".", folder=folder).ok) else None
+
+
+class Checkout:
+    """The repository around a folder, if there is one, and its HEAD. Git is asked for each once, on first use."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    @cached_property
+    def git(self) -> Git | None:
+        return repository_around(self._folder)
+
+    @cached_property
+    def head(self) -> Head:
+        return self.git.head() if self.git else Head()

@@ -22,7 +22,7 @@ from scorecard.text.dates import MONTH, WEEK, format_time
 
 
 def apply(run: Run, change_id: str) -> None:
-    """A knob's step needs no approval: the owner granted its band."""
+    """Write a kept change into the workspace. A knob's step needs no approval: the owner granted its band."""
     with at_the_gate(run) as is_open:
         if not is_open:
             return
@@ -84,7 +84,7 @@ def edited_paths(run: Run, patch: list[FileChange]) -> list[str]:
 
 
 def roll_back(run: Run, change_id: str, alone: bool = False) -> list[str]:
-    """Returns why it could not. `alone` leaves it be if a later change touched its files."""
+    """Undo a change and those that build on it, or return why not. `alone` refuses to undo any other."""
     with at_the_gate(run) as is_open:
         if not is_open:
             return ["an interrupted change has to be undone first"]

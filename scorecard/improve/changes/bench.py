@@ -26,7 +26,7 @@ class Bench:
         self._overlays = None
 
     def copies(self) -> Pair:
-        """The second is made from the first, so that both start from one moment."""
+        """Two plain copies. The second is made from the first, so that both start from one moment."""
         if not self._copies:
             self._sandbox.check()
             untouched = self._sandbox.copy()

@@ -16,10 +16,11 @@ from scorecard.workspace.rulers import Ruler
 # What a proposal says of a criterion: that it improves, that it is a cost, or nothing.
 Role = Literal["improves", "costs", "other"]
 _MOST_LOSS = Decimal("0.05")
-_BEYOND_ITS_SPREAD = "is over 5% worse beyond its spread"
 
 
 class Sample(Struct):
+    """What one criterion gave in one place, over several turns."""
+
     # How many turns make a batch: `change.repeats`.
     batch: int = 1
     values: list[Decimal] = []
@@ -77,7 +78,7 @@ def harm(criterion: Criterion, old: Decimal, new: Decimal, spread: Decimal) -> s
         return "is golden and over 5% worse"
     # Against `= 1000`, to go from 1001 to 1040 is forty times as wrong, not 4% worse.
     base = abs(old) if target.is_one_sided else target.gap(old)
-    return f"{_BEYOND_ITS_SPREAD} of {plain(spread)}" if loss > spread + base * _MOST_LOSS else ""
+    return f"is over 5% worse beyond its spread of {plain(spread)}" if loss > spread + base * _MOST_LOSS else ""
 
 
 def guard_of(criterion: Criterion) -> str:
@@ -133,12 +134,12 @@ def may_be_noise(criterion: Criterion, before: Sample, after: Sample) -> bool:
     return varies and is_whole and _judge(criterion, before, after, "other")[0] == "worse"
 
 
-def could_be_a_cost(criterion: Criterion, row: Comparison) -> bool:
-    """Whether all that a trial held against it is a loss that `costs` may excuse."""
-    return not guard_of(criterion) and _BEYOND_ITS_SPREAD in row.reason
+def could_be_a_cost(criterion: Criterion, before: Sample, after: Sample) -> bool:
+    """Whether all that is wrong with it is a loss that `costs` may excuse."""
+    return _judge(criterion, before, after, "costs")[0] == "cost"
 
 
 def movement(row: Comparison) -> str:
-    """In words, or empty if its number did not move."""
+    """How its number moved, in words. Empty if it did not."""
     old, new = (None if each is None else Decimal(each) for each in (row.before, row.after))
     return "" if old == new else f"{row.id}: {row.before or 'no number'} became {row.after or 'no number'}"

@@ -22,7 +22,7 @@ _CARD_NAME = re.compile(r"[^.].*\.ya?ml")
 
 
 def violations(workspace: Workspace, patch: list[FileChange]) -> list[str]:
-    """A file that the patch adds may become a card, or a module that a check imports."""
+    """Each protected file that the patch touches. One that it adds may become a card, or a module of a check."""
     root, (cards, invalid) = workspace.root, workspace.read_cards()
     if invalid:
         return [f"the scripts of an invalid card cannot be protected; mend it first: {next(iter(invalid.values()))[0]}"]

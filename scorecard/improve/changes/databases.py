@@ -41,7 +41,7 @@ def obstacles(root: Path, patch: list[FileChange]) -> list[str]:
 
 
 def lone_journals(root: Path, patch: list[FileChange]) -> list[str]:
-    """A journal fits one state of its database, and only a patch that holds the database too can vouch for that."""
+    """An objection to each journal that the patch writes without its database: a journal fits only one state of it."""
     store, written = store_of_changes(root), {_real(root / each.path) for each in patch}
     return [
         f"it writes the journal {each.path} without its database; make its `run` close the database, and try it again"
@@ -136,7 +136,7 @@ def _is_locked(path: Path) -> bool:
 
 
 def _real(path: str | Path) -> Path:
-    """SQLite keeps the side files beside the file that a link leads to."""
+    """The path behind any links, since SQLite keeps the side files there."""
     return Path(os.path.realpath(path))
 
 

@@ -21,7 +21,7 @@ class _Intent(Struct, frozen=True):
 
 
 def alone_at_the_gate(run: Run) -> AbstractContextManager[None]:
-    """Whoever records a change anew holds this, and reads the change again first."""
+    """The lock on changes. Whoever records a change anew holds it, and reads the change again first."""
     return locked(run.workspace.root, "changes")
 
 
@@ -33,7 +33,7 @@ def at_the_gate(run: Run) -> Iterator[bool]:
 
 
 def write_and_record(run: Run, patch: list[FileChange], changes: list[Change]) -> bool:
-    """The caller is at the gate."""
+    """Write the patch and record the changes, or do neither. Returns which. The caller is `at_the_gate`."""
     root = run.workspace.root
     files.write_atomically(state_folder(root) / "patch.journal", to_json(_Intent(changes[0], patch)).encode())
     try:
@@ -46,7 +46,7 @@ def write_and_record(run: Run, patch: list[FileChange], changes: list[Change]) -
 
 
 def _undo_if_unrecorded(run: Run) -> bool:
-    """Returns whether the workspace is now free of any half-written patch."""
+    """Undo a patch that the ledger never recorded. Returns whether the workspace is now free of any."""
     root = run.workspace.root
     journal = root / STATE / "patch.journal"
     if not journal.exists():

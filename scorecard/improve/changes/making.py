@@ -62,7 +62,7 @@ def _run_in(layer: Layer, request: Request, trace: bool) -> tuple[Layer, Outcome
 
 
 def _run_on_overlay(bench: Bench, request: Request) -> tuple[Layer, Outcome] | None:
-    """None unless it did there all that it would do in the workspace. A command may pass over a write that failed."""
+    """Run the change on an overlay. None if it failed there, or passed over a write that the overlay refused."""
     with suppress(NoSandbox):
         if overlays := bench.overlays():
             layer, outcome = _run_in(overlays[1], request, trace=True)

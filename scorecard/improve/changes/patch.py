@@ -34,7 +34,10 @@ def reverse(patch: Iterable[FileChange]) -> list[FileChange]:
 
 
 def stands_at(root: Path, name: str, version: Version | None) -> bool:
-    """In a copy, a link that leaves the workspace was a plain file or folder, and every other link was relative."""
+    """Whether this version is at that path.
+
+    In a copy, a link that leaves the workspace was a plain file or folder, and every other link was relative.
+    """
     path = root / name
     found = version_at(path, follow=bool(version and version.kind != "link"))
     if not found or not version or found.kind != version.kind or version.kind == "file":
@@ -75,7 +78,7 @@ def write_patch(store: Store, root: Path, patch: list[FileChange]) -> None:
 
 
 def _hand_to_folders_owner(path: Path) -> None:
-    """Otherwise root would take away from an agent the files that it moved."""
+    """Give a new path to the owner of its folder, or root would take from an agent the files that it moved."""
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         folder = path.parent.stat()
         with suppress(OSError):

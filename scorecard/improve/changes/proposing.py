@@ -11,12 +11,12 @@ from msgspec.structs import replace
 from scorecard.engine.approvals import Approval, Approvals
 from scorecard.engine.run import Run
 from scorecard.improve.change_record import CHANGES, IN_FORCE, Change, Proposal, all_changes, find_change
-from scorecard.improve.changes.comparing import could_be_a_cost, movement
+from scorecard.improve.changes.comparing import movement
 from scorecard.improve.changes.diffs import diff_of
 from scorecard.improve.changes.journal import alone_at_the_gate
 from scorecard.improve.changes.making import make_by_command
 from scorecard.improve.changes.patch import store_of_changes
-from scorecard.improve.changes.sides import every_side, labels_named
+from scorecard.improve.changes.sides import labels_named
 from scorecard.improve.changes.trial import gaps_of_its_trial, try_change
 from scorecard.improve.lessons.model import find_lesson
 from scorecard.improve.named_criteria import criteria_named
@@ -44,7 +44,7 @@ def propose(run: Run, proposal: Proposal, name: str) -> Change:
     costs = labels_named(run.workspace, card, proposal.costs, f"{name}: costs")
     if both := [each for each in costs if each in improves]:
         raise UsageError(f"{name}: `{both[0]}` is under both `improves` and `costs`; take it out of one")
-    if not _exists(run, card, proposal.prompted_by):
+    if not _can_prompt_a_change(run, card, proposal.prompted_by):
         raise UsageError(
             f"{name}: prompted_by `{proposal.prompted_by}` does not exist; name a round's problem, "
             "the key of a finding or a signal, or a criterion"
@@ -58,7 +58,7 @@ def propose(run: Run, proposal: Proposal, name: str) -> Change:
     return change
 
 
-def _exists(run: Run, card: Card, prompt: str) -> bool:
+def _can_prompt_a_change(run: Run, card: Card, prompt: str) -> bool:
     name = CriterionName.parse(prompt)
     return (
         prompt in card.criteria
@@ -84,20 +84,20 @@ def trial(run: Run, change_id: str) -> None:
     with alone_at_the_gate(run):
         recorded = find_change(run.ledger, change.id)
         if recorded.applications == change.applications:
-            _record_trial(run, tried)
+            _record_trial(run, tried.change, tried.possible_costs)
         else:
             document.state = recorded.state
             document.refusals.append(f"this trial does not count: {change.id} was applied while it ran")
 
 
-def _record_trial(run: Run, tried: Change) -> None:
+def _record_trial(run: Run, tried: Change, possible_costs: set[str]) -> None:
     document = run.document
     assert tried.trial
     document.evidence = _worth_showing(run, tried)
     document.state = tried.state
     if tried.state == "discarded":
         document.refusals += (f"{tried.id} is discarded: {each}" for each in tried.trial.objections)
-        document.summary += _advice_on_costs(run, tried)
+        document.summary += _advice_on_costs(tried, possible_costs)
     doubt_if_unguarded(run, tried, tried.id)
     if run.commit() and tried.state == "kept":
         document.summary += [*terms_of(tried), f"Kept. Next: scorecard improve change approve {tried.id} --why TEXT"]
@@ -119,14 +119,11 @@ def terms_of(change: Change) -> Iterator[str]:
             yield f"It costs {movement(row) or f'{row.id}, which {still}'}."
 
 
-def _advice_on_costs(run: Run, change: Change) -> Iterator[str]:
-    """Only where a proposal with these costs would be kept."""
-    sides = every_side(run.workspace, change.proposal.agent)
-    worse = [row for row in change.comparisons if row.status == "worse"]
-    if worse and all(
-        row.id not in change.proposal.improves and could_be_a_cost(sides[row.id].criterion, row) for row in worse
-    ):
-        costs = ", ".join(dict.fromkeys((*change.proposal.costs, *(row.id for row in worse))))
+def _advice_on_costs(change: Change, possible_costs: set[str]) -> Iterator[str]:
+    """Suggest `costs`, but only where a proposal with them would be kept."""
+    worse = [row.id for row in change.comparisons if row.status == "worse"]
+    if worse and possible_costs.issuperset(worse):
+        costs = ", ".join(dict.fromkeys((*change.proposal.costs, *worse)))
         yield f"If the change is worth that, propose it again with `costs: [{costs}]`."
 
 
@@ -163,7 +160,7 @@ def approve(run: Run, change_id: str, why: str, sign_with: Path | None) -> None:
         ]
 
 
-def _story_of(change: Change) -> str:
+def _reason_in_the_list(change: Change) -> str:
     hypothesis = change.proposal.hypothesis
     if change.trial and change.trial.objections:
         return f"Hypothesis: {hypothesis.rstrip('.')}. But {'; '.join(change.trial.objections)}"
@@ -179,7 +176,7 @@ def change_rows(ledger: Ledger) -> list[ChangeRow]:
             each.proposal.agent,
             each.proposal.component,
             format_time(each.applied_at) if each.applied_at else None,
-            _story_of(each),
+            _reason_in_the_list(each),
         )
         for each in all_changes(ledger)
     ]

@@ -61,14 +61,14 @@ def _pass_before(run: Run, change: Change, side: Side) -> str | None:
 
 
 def _unless_it_broke(run: Run, change: Change, side: Side, then: Comparison, now: Sample) -> ReviewStatus:
-    """To fail as it did in the trial is no comfort, if it passed outside the sandbox."""
+    """The status that it had in the trial, or `unexplained` if it fails now and passed before the change."""
     if then.status == "cost":
         return "cost"
     return "unexplained" if not now.mostly_passes and _pass_before(run, change, side) else "held"
 
 
 def _of_the_untried(run: Run, change: Change, sides: list[Side]) -> Iterator[Remeasured]:
-    """What its trial did not measure can withhold the proof, and accuses nobody."""
+    """Rows for the criteria that its trial did not measure. They can withhold the proof, and accuse nobody."""
     # Once, as `verify` would: `probe: false` marks a command that is costly or has effects.
     [samples] = sample(run, sides, [(run.runner, run.workspace.root)], once=True)
     failing = []
@@ -113,7 +113,7 @@ def _later_losses(run: Run, change: Change, side: Side) -> Iterator[Decimal]:
 
 
 def _is_worse(criterion: Criterion, then: Comparison, now: Sample) -> bool:
-    """Than before the change or, for a cost, than the number that was approved."""
+    """Whether it is worse than before the change or, for a cost, than the number that was approved."""
     allowed = then.after if then.status == "cost" else then.before
     if now.median is None or allowed is None:
         return True
@@ -148,7 +148,7 @@ def _cause(side: Side, then: Comparison, now: Sample, without: Sample, with_it: 
 
 
 def _shows_the_loss(criterion: Criterion, then: Comparison, now: Sample, in_sandbox: Sample) -> bool:
-    """A sandbox that does not see the loss, as without the network, cannot clear the change of it."""
+    """Whether the sandbox sees the loss too. If not, as without the network, it cannot clear the change."""
     if now.median is None or in_sandbox.median is None:
         return False
     spread = max(Decimal(then.spread or 0), now.spread or Decimal(0), in_sandbox.spread or Decimal(0))

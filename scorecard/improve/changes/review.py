@@ -55,7 +55,7 @@ def _in_words(rows: list[Remeasured]) -> str:
 
 
 def _conclude(run: Run, change: Change, rows: list[Remeasured]) -> bool:
-    """Returns whether it regressed."""
+    """Record what the review makes of a change. Returns whether it regressed."""
     agent, improves = change.proposal.agent, change.proposal.improves
     lost = [row for row in rows if row.status == "worse" and row.id in improves]
     harmed = [row for row in rows if row.status == "worse" and row.id not in improves]

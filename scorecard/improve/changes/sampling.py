@@ -25,7 +25,7 @@ NAMES_THE_WORKSPACE = "names the real workspace's path, which no plain copy show
 
 
 def sample(run: Run, sides: list[Side], places: Places, once: bool = False) -> list[Samples]:
-    """One batch for each place."""
+    """Measure each criterion `change.repeats` times, or `once`. Returns the samples of each place."""
     repeats = 1 if once else max(run.workspace.config.change.repeats, 1)
     samples = [{each.label: Sample(repeats) for each in sides} for _ in places]
     _take_turns(run, sides, places, samples, repeats)
@@ -94,7 +94,7 @@ def in_own_sandboxes(run: Run, sides: list[Side], patch: list[FileChange], undoe
 
 
 def _prepare(run: Run, patch: list[FileChange], layers: Pair) -> None:
-    """What is measured is exactly what `apply` would write, with none of the run's by-products."""
+    """Put the patch alone into the second layer, so that what is measured is exactly what `apply` would write."""
     for layer in layers:
         layer.reset()
     put_patch(store_of_changes(run.workspace.root), layers[1], patch)
@@ -120,7 +120,7 @@ def _in_layers(
 def _reliable_overlays(
     run: Run, bench: Bench, sides: list[Side], patch: list[FileChange], improves: Collection[str]
 ) -> Pair | None:
-    """None where a number may be the overlay's doing. strace slows a command, so the traced turn does not count."""
+    """The overlays, unless a traced turn shows that a number may be their doing. That turn is slow, and no sample."""
     overlays = bench.overlays()
     if not overlays or any(_lies_behind_a_link(overlays, each) for each in patch):
         return None
@@ -134,5 +134,5 @@ def _reliable_overlays(
 
 
 def _lies_behind_a_link(overlays: Pair, change: FileChange) -> bool:
-    """A knob's file may, and only a copy holds what is outside the workspace."""
+    """Whether the file is outside the workspace, as a knob's may be. Only a copy holds such a file."""
     return bool(change.before and change.before.kind == "file") and overlays[0].holds(change.path) is None

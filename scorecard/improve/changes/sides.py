@@ -12,6 +12,8 @@ from scorecard.workspace.root import Workspace
 
 
 class Side(Struct, frozen=True):
+    """One criterion that a change is measured by."""
+
     # As a proposal and a trial name it: the id alone on the agent's own card, and AGENT/ID on another's.
     label: str
     name: CriterionName

@@ -4,13 +4,14 @@ import time
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from scorecard.engine.run import Run
 from scorecard.engine.sandbox.opening import open_sandbox
 from scorecard.improve.change_record import CHANGES, Change, FileChange, Proposal, Trial
 from scorecard.improve.changes.bench import Bench
-from scorecard.improve.changes.comparing import Role, Sample, compare, guard_of, harm
+from scorecard.improve.changes.comparing import Role, Sample, compare, could_be_a_cost, guard_of, harm
 from scorecard.improve.changes.constitution import violations
 from scorecard.improve.changes.making import NETWORK_HINT, Unmade
 from scorecard.improve.changes.sampling import NAMES_THE_WORKSPACE, blind_to_a_copy, in_own_sandboxes, on_bench
@@ -28,7 +29,13 @@ _FIX = f"see what `scorecard verify` gives ({NETWORK_HINT})"
 _ONLY_IN_THE_TRIAL = f"passed when last verified, but fails in the trial even without the change; {_FIX}"
 
 
-def try_change(run: Run, change: Change, make: Maker) -> Change:
+class Tried(Struct, frozen=True):
+    change: Change
+    # The labels whose loss `costs` would excuse. Only the samples tell, and the ledger keeps just their medians.
+    possible_costs: set[str]
+
+
+def try_change(run: Run, change: Change, make: Maker) -> Tried:
     """The change with its trial, which is also added to the run's record. Raises NoSandbox.
 
     It is kept, or discarded, or, where a criterion that guards it could not be measured, stays proposed.
@@ -36,19 +43,20 @@ def try_change(run: Run, change: Change, make: Maker) -> Change:
     card = run.workspace.card_of(change.proposal.agent)
     criteria_named(card, change.proposal.improves, f"change {change.id}")
     try:
-        trial, doubts = _trial(run, card, change.proposal, make)
+        trial, doubts, possible_costs = _trial(run, card, change.proposal, make)
     except Unmade as failure:
-        trial, doubts = Trial(time.time(), objections=list(failure.args)), []
+        trial, doubts, possible_costs = Trial(time.time(), objections=list(failure.args)), [], set()
     state: ChangeState = "proposed" if doubts else "kept"
     if trial.objections:
         state = "discarded"
     trial = replace(trial, objections=list(map(mask, trial.objections + doubts)))
     tried = replace(change, trial=trial, state=state, reviewed=False, two_sided=True)
     CHANGES.add(run.draft, change.id, tried)
-    return tried
+    return Tried(tried, possible_costs)
 
 
-def _trial(run: Run, card: Card, proposal: Proposal, make: Maker) -> tuple[Trial, list[str]]:
+def _trial(run: Run, card: Card, proposal: Proposal, make: Maker) -> tuple[Trial, list[str], set[str]]:
+    """The trial, the reasons why it cannot vouch for the change, and the possible costs. Raises Unmade."""
     workspace, own = run.workspace, own_sides(card)
     shown = [each for each in own if not each.criterion.manual or each.label in (*proposal.improves, *proposal.costs)]
     measured = [each for each in shown if each.criterion.probe]
@@ -84,7 +92,8 @@ def _trial(run: Run, card: Card, proposal: Proposal, make: Maker) -> tuple[Trial
     mends = any(_is_mended(old, new) for _, old, new in sampled)
     if not (objections or doubts or mends) and all(each.status == "unverified" for each in comparisons):
         doubts.append(f"no criterion gave a number, so nothing shows that it does no harm; {_FIX}")
-    return Trial(time.time(), patch, comparisons, objections), doubts
+    possible_costs = {side.label for side, old, new in sampled if could_be_a_cost(side.criterion, old, new)}
+    return Trial(time.time(), patch, comparisons, objections), doubts, possible_costs.difference(proposal.improves)
 
 
 def _role(proposal: Proposal, label: str) -> Role:
@@ -92,7 +101,7 @@ def _role(proposal: Proposal, label: str) -> Role:
 
 
 def _is_mended(before: Sample, after: Sample) -> bool:
-    """With no number to compare, it shows no gain. Its target is met with the change, so it shows no harm either."""
+    """Whether it gives no number without the change and passes with it. That shows neither a gain nor harm."""
     return not before.values and after.passes == after.turns > 0
 
 
@@ -109,7 +118,7 @@ def _why_it_guards_nothing(run: Run, side: Side, before: Sample, after: Sample) 
 
 
 def _fails_only_in_the_trial(run: Run, side: Side, before: Sample, after: Sample) -> bool:
-    """`measure http` gives 0 for a service that the sandbox cannot reach."""
+    """Whether the sandbox makes it fail: `measure http` gives 0 for a service that it cannot reach from there."""
     return not before.passes and not after.passes and last_measured_verdict(run.ledger, side.name) == "PASS"
 
 

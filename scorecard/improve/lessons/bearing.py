@@ -4,7 +4,7 @@ import time
 from itertools import islice
 
 from scorecard.improve.calls.errors import steady
-from scorecard.improve.lessons.grammar import pattern, phrases_in, plain
+from scorecard.improve.lessons.grammar import folded, pattern, phrases_in
 from scorecard.improve.lessons.model import LESSONS, Lesson
 from scorecard.improve.lessons.recalling import Memory
 from scorecard.improve.lessons.topics import Topics, topics_in
@@ -37,7 +37,7 @@ def bearing_on(ledger: Ledger, agent: str, prompt: str) -> list[Lesson]:
     passable = (
         each for each in map(Lesson.masked, ranked) if not each.from_transcript or _is_its_drift(ledger, each, now)
     )
-    return list(islice((each for each in passable if not memory.why_silent(each)), _MOST_LESSONS))
+    return list(islice((each for each in passable if not memory.why_not_recalled(each)), _MOST_LESSONS))
 
 
 def topics_of_prompt(prompt: str) -> Topics:
@@ -47,7 +47,7 @@ def topics_of_prompt(prompt: str) -> Topics:
 
 
 def closeness_of(lesson: Lesson, asked: Topics) -> float:
-    """From 1 on, the lesson bears on the prompt."""
+    """How close a lesson is to a prompt's topics. From 1 on, it bears on the prompt."""
     text, situation = lesson.text[:_READ_AT_EACH_END], lesson.situation[:_READ_AT_EACH_END]
     own = topics_in(f"{text}\n{situation}", name=lesson.tool)
     if not (shared := own.weights.keys() & asked.weights.keys()):
@@ -70,8 +70,8 @@ def closeness_of(lesson: Lesson, asked: Topics) -> float:
 def _opening_and_subjects(text: str) -> tuple[str, list[str]]:
     """A lesson is about its condition, or without one about its first phrase; and about what it warns against."""
     opening = next(filter(_words_of, phrases_in(text)), "")
-    condition = pattern("situation").search(plain(text))
-    rejected = [found[0] for found in pattern("rejected").finditer(plain(text))]
+    condition = pattern("situation").search(folded(text))
+    rejected = [found[0] for found in pattern("rejected").finditer(folded(text))]
     return opening, [text[condition.start() : condition.end()] if condition else opening, *rejected]
 
 
@@ -88,7 +88,7 @@ def _words_of(text: str) -> set[str]:
 
 
 def _is_its_drift(ledger: Ledger, lesson: Lesson, now: float) -> bool:
-    """A drift with another error does not vouch for these words."""
+    """Whether its tool still fails, and with this lesson's error. Only then are a tool's words passed on."""
     calls = (each for each in calls_of(ledger, lesson.agent, lesson.tool, float("-inf")) if each.moment <= now)
     last = next(iter(masked_events(islice(calls, 1))), None)
     is_its_error = last is not None and steady(last.error or "") == steady(lesson.error)

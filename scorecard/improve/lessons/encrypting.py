@@ -8,7 +8,7 @@ _PUBLIC_KEY = "give one public key: `age1…`, `ssh-ed25519 …`, or `ssh-rsa �
 
 
 def encrypter(recipients: Sequence[str]) -> Callable[[bytes], bytes]:
-    """Checks the recipients at once. No error quotes one, since it may be a secret given by mistake."""
+    """A function that encrypts for these keys, which are checked at once. No error quotes one: it may be a secret."""
     try:
         import pyrage
     except ImportError:

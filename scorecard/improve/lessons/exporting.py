@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from scorecard.improve.lessons.grammar import pattern, phrases_in, plain, prompts_for
+from scorecard.improve.lessons.grammar import folded, pattern, phrases_in, prompts_for
 from scorecard.improve.lessons.model import Lesson
 from scorecard.improve.lessons.recalling import Memory
 from scorecard.improve.rounds.model import accepted_rounds
@@ -15,12 +15,12 @@ from scorecard.text.dates import HOUR
 from scorecard.text.masking.texts import mask
 
 _MOST_PHRASES, _LONGEST_PHRASE = 4, 60
-_TOPIC_WORDS = re.compile(r"(?=(\b[a-z]{4}|[\u4e00-\u9fff]{2}))", re.ASCII)
+_WORD_START = re.compile(r"(?=(\b[a-z]{4}|[\u4e00-\u9fff]{2}))", re.ASCII)
 
 
 def as_json_lines(ledger: Ledger, agent: str | None) -> str:
     memory = Memory(ledger)
-    rules = [lesson for lesson in memory.every(agent) if not lesson.state and not memory.why_silent(lesson)]
+    rules = [lesson for lesson in memory.every(agent) if not lesson.state and not memory.why_not_recalled(lesson)]
     examples = (
         {"messages": [{"role": "user", "content": prompt}, {"role": "assistant", "content": lesson.text}]}
         for lesson, prompt in zip(rules, prompts_of(rules, _goals(ledger, agent, rules)), strict=True)
@@ -40,10 +40,14 @@ def _goals(ledger: Ledger, agent: str | None, lessons: list[Lesson]) -> dict[str
     for lesson in lessons:
         place = bisect_left(closings[lesson.agent], (lesson.observed, ""))
         for closed, goal in closings[lesson.agent][place : place + 1]:
-            is_related = not set(_TOPIC_WORDS.findall(plain(goal))).isdisjoint(_TOPIC_WORDS.findall(plain(lesson.text)))
+            is_related = not _word_starts(goal).isdisjoint(_word_starts(lesson.text))
             if closed - lesson.observed <= HOUR and is_related and prompts_for(goal) == prompts_for(lesson.text):
                 goals[lesson.id] = mask(goal).strip().rstrip(".。")
     return goals
+
+
+def _word_starts(text: str) -> set[str]:
+    return set(_WORD_START.findall(folded(text)))
 
 
 def prompts_of(lessons: list[Lesson], goals: dict[str, str]) -> Iterator[str]:
@@ -78,17 +82,17 @@ def _prompts(lesson: Lesson, goal: str) -> Iterator[str]:
 def _questions(lesson: Lesson, wording: dict[str, str]) -> Iterator[str]:
     text = lesson.text
     tools = [lesson.tool] if lesson.tool else []
-    found = pattern("situation").search(plain(text))
+    found = pattern("situation").search(folded(text))
     if found and (rest := phrases_in(f"{text[: found.start()]}, {text[found.end() :]}")):
         situation = text[found.start() : found.end()].strip()
-        if found[0][0].isascii() and found[0].isascii():
+        if found[0].isascii():
             situation = found[0][0] + situation[1:]  # "If" now stands inside a sentence
         yield (question := wording["situation"].format(situation=situation))
         for topic in _ever_longer(tools + _without_the_point(rest), wording):
             yield question + wording["also"].format(topic=topic)
         return
     topics = _without_the_point(phrases_in(text))
-    if tools and not any(plain(lesson.tool) in plain(each) for each in topics[:1]):
+    if tools and not any(folded(lesson.tool) in folded(each) for each in topics[:1]):
         topics = [wording["comma"].join(tools + topics[:1]), *topics[1:]]
     for topic in _ever_longer(topics or [wording["anything"]], wording):
         yield wording["topic"].format(topic=topic)

@@ -8,13 +8,14 @@ from scorecard.improve.masked_events import masked_events
 from scorecard.ledger.events import Failure, blame, events_of
 from scorecard.ledger.records import Event
 from scorecard.ledger.store import Ledger
+from scorecard.model.wording import printable
 from scorecard.text.masking.texts import excerpt, mask
 
 _FAILURES_TO_LEARN = 3
 _LONGEST_TOOL, _LONGEST_ERROR = 40, 140
 
 
-class _Record:
+class _Failures:
     """One agent's failures, and when each of its tools last worked."""
 
     def __init__(self) -> None:
@@ -29,7 +30,7 @@ class _Record:
             self.failures[blame(event)].append(event)
 
     def counting(self, failure: Failure) -> list[Event]:
-        """A transcript is full of slips that the next call mends, so there a success wipes out the failures before."""
+        """The events that count towards a lesson. In a transcript, a success wipes out the slips before it."""
         events = self.failures[failure]
         unmended = [each for each in events if each.moment >= self._worked.get(failure.tool, each.moment)]
         if any(each.from_transcript for each in unmended):
@@ -39,7 +40,7 @@ class _Record:
 
 def lessons_from(ledger: Ledger, added: Iterable[Event]) -> Iterator[Lesson]:
     """One for each failure among the added events that has now come three times. They have no lease yet."""
-    records: dict[str, _Record] = defaultdict(_Record)
+    records: dict[str, _Failures] = defaultdict(_Failures)
     for event in added:
         records[event.agent].note(event)
     for agent, record in records.items():
@@ -73,5 +74,4 @@ def _lesson(failure: Failure, events: list[Event]) -> Lesson:
 
 
 def _one_line(text: str, length: int) -> str:
-    printable = "".join(each if each.isprintable() else " " for each in mask(text))
-    return excerpt(" ".join(printable.split()), length)
+    return excerpt(" ".join(printable(mask(text)).split()), length)

@@ -18,7 +18,7 @@ def _languages() -> dict[str, dict[str, Any]]:
 
 @cache
 def pattern(name: str) -> re.Pattern[str]:
-    """Of all languages at once, since one lesson may mix them."""
+    """The pattern of this name, for all languages at once, since one lesson may mix them."""
     choices = (
         _with_parts(choice, language["parts"])
         for language in _languages().values()
@@ -38,14 +38,14 @@ def _plain_characters() -> dict[int, int]:
     return traditional | str.maketrans(ascii_uppercase + "’", ascii_lowercase + "'")
 
 
-def plain(text: str) -> str:
+def folded(text: str) -> str:
     """As the patterns expect it: in lower case and simplified characters. Each character keeps its place."""
     return text.translate(_plain_characters())
 
 
 def phrases_in(text: str) -> list[str]:
     """What stands between its stops, prepositions and helping verbs."""
-    ends = (pattern(name).finditer(plain(text)) for name in ("sentence_end", "clause_end", "phrase_end"))
+    ends = (pattern(name).finditer(folded(text)) for name in ("sentence_end", "clause_end", "phrase_end"))
     phrases, start = [], 0
     for begin, end in [*sorted(found.span() for each in ends for found in each), (len(text), len(text))]:
         if phrase := text[start:begin].strip():

@@ -118,7 +118,7 @@ def retire(run: Run, lesson_id: str) -> Lesson:
 
 
 def renew(run: Run, lesson_ids: Iterable[str]) -> None:
-    """For lessons that a rolled-back change had absorbed, whose leases ran on meanwhile."""
+    """Lease anew the lessons that a rolled-back change had absorbed, whose leases ran on meanwhile."""
     for entry in LESSONS.latest_of(run.ledger, lesson_ids).values():
         lesson = _up_to_date(run, entry.record.masked())
         LESSONS.add(run.draft, entry.key, _leased(run, lesson, lesson.confidence))

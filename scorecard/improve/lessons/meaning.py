@@ -52,7 +52,7 @@ class Meaning:
 
     def recall(self, memory: Memory, agent: str, query: str, top: int) -> list[LessonRow]:
         """The lessons that still hold, by meaning and words together. Raises NoModel."""
-        lessons = [lesson for lesson in memory.every(agent) if not memory.why_silent(lesson)]
+        lessons = [lesson for lesson in memory.every(agent) if not memory.why_not_recalled(lesson)]
         if not lessons or not any(map(str.isalnum, query)):
             return []
         # A situation is embedded apart, since a query resembles either it or the advice, and seldom both.

@@ -38,7 +38,7 @@ class Lesson(Struct, frozen=True, omit_defaults=True):
     leased_by_grammar: bool = False
 
     def masked(self) -> "Lesson":
-        """An older lesson may hold a secret that was not known then. It keeps its id."""
+        """Without the secrets that are known today, which an older lesson may hold. It keeps its id."""
         texts = {name: getattr(self, name) for name in ("text", "tool", "error", "step", "situation")}
         return replace(self, **{name: mask(text) for name, text in texts.items() if text})
 

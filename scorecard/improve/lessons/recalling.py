@@ -1,4 +1,4 @@
-"""Which lessons still hold, and the three ways to read them: recall, list and export."""
+"""Which lessons still hold, and recalling them by their words."""
 
 import time
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ from scorecard.workspace.root import open_root
 _BATCH = 200
 
 
-class _Aftermath(Struct):
+class _LaterEvents(Struct):
     """What an agent's events show from some time on: when each tool last worked, and each failure last came."""
 
     since: float
@@ -31,9 +31,11 @@ class _Aftermath(Struct):
 
 
 class Memory:
+    """The ledger's lessons as they stand now."""
+
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._now = ledger, time.time()
-        self._aftermaths: dict[str, _Aftermath] = {}
+        self._later_by_agent: dict[str, _LaterEvents] = {}
 
     @cached_property
     def _absorbed_at(self) -> dict[str, float]:
@@ -47,11 +49,11 @@ class Memory:
     def _up_to_date(self, lesson: Lesson) -> Lesson:
         return lesson if lesson.leased_by_grammar else lesson.up_to_date(self._leases)
 
-    def _aftermath(self, agent: str, since: float) -> _Aftermath:
-        known = self._aftermaths.get(agent)
+    def _later_events(self, agent: str, since: float) -> _LaterEvents:
+        known = self._later_by_agent.get(agent)
         if not known or known.since > since:
             # Twice as far back as asked, so that many lessons do not each read the events again.
-            known = self._aftermaths[agent] = _Aftermath(since - abs(self._now - since))
+            known = self._later_by_agent[agent] = _LaterEvents(since - abs(self._now - since))
             for event in masked_events(events_of(self._ledger, agent, known.since)):
                 if event.ok:
                     known.successes |= dict.fromkeys(event.tools or (), event.moment)
@@ -59,30 +61,30 @@ class Memory:
                     known.failures[blame(event)] = event.moment
         return known
 
-    def why_silent(self, lesson: Lesson) -> str:
-        """Empty for a lesson that still holds."""
+    def why_not_recalled(self, lesson: Lesson) -> str:
+        """Why a lesson no longer holds. Empty if it does."""
         lesson = self._up_to_date(lesson)
         if lesson.retired or lesson.expires <= self._now:
             return lesson.retired or "its lease ran out"
-        if (state := lesson.state) and self._is_belied(lesson, state):
+        if (state := lesson.state) and self._is_over(lesson, state):
             return f"its tool has {'failed' if state.is_recovery else 'succeeded'} since"
         absorbed = self._absorbed_at.get(lesson.id)
         return "an applied change has absorbed it" if absorbed and not self._has_recurred(lesson, absorbed) else ""
 
-    def _is_belied(self, lesson: Lesson, state: State) -> bool:
-        """A fault by a later success of its tool, and a recovery by a later failure."""
-        aftermath = self._aftermath(lesson.agent, lesson.observed)
-        failures = ((failure.tool, when) for failure, when in aftermath.failures.items())
+    def _is_over(self, lesson: Lesson, state: State) -> bool:
+        """Whether its tool has since succeeded, for a fault, or failed, for a recovery."""
+        later = self._later_events(lesson.agent, lesson.observed)
+        failures = ((failure.tool, when) for failure, when in later.failures.items())
         return any(
             tool.casefold() == lesson.tool.casefold()
             if lesson.tool
             else frozenset() < names_in(tool) <= (state.subject or state.names)
-            for tool, when in (failures if state.is_recovery else aftermath.successes.items())
+            for tool, when in (failures if state.is_recovery else later.successes.items())
             if when > lesson.observed
         )
 
     def _has_recurred(self, lesson: Lesson, since: float) -> bool:
-        later = [failure for failure, when in self._aftermath(lesson.agent, since).failures.items() if when > since]
+        later = [failure for failure, when in self._later_events(lesson.agent, since).failures.items() if when > since]
         if lesson.error:
             return Failure(lesson.tool, lesson.error) in later
         # A lesson that was added in words has no error of its own: it quotes one, or names the tool.
@@ -101,7 +103,7 @@ class Memory:
             f"{lesson.confidence:g}",
             expires,
             lesson.text,
-            self.why_silent(lesson),
+            self.why_not_recalled(lesson),
         )
 
     def recall(self, agent: str, query: str, top: int) -> list[LessonRow]:

@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from scorecard.improve.lessons.grammar import pattern, plain
+from scorecard.improve.lessons.grammar import folded, pattern
 
 _NAMES = re.compile(r"[a-z0-9][a-z0-9_.-]*|[^\W\x00-\x7f]")
 
@@ -28,18 +28,18 @@ class State(Struct, frozen=True):
 
 
 def names_in(text: str) -> frozenset[str]:
-    return frozenset(name.rstrip(".") for name in _NAMES.findall(pattern("filler").sub(" ", plain(text.casefold()))))
+    return frozenset(name.rstrip(".") for name in _NAMES.findall(pattern("filler").sub(" ", folded(text.casefold()))))
 
 
 def names_an_outage(error: str) -> bool:
     """For what a program printed, whose grammar counts for nothing."""
-    return bool(pattern("outage").search(plain(error)))
+    return bool(pattern("outage").search(folded(error)))
 
 
 @lru_cache(maxsize=1024)
 def state_in(text: str) -> State | None:
     """None for a rule. Of several states the last counts: "it was down, but works again"."""
-    clauses = list(_clauses(plain(text)))
+    clauses = list(_clauses(folded(text)))
     if any(pattern("for_good").search(clause) for clause, _ in clauses):
         return None
     asserted = [

@@ -9,10 +9,9 @@ from itertools import pairwise
 from msgspec import Struct
 
 from scorecard.improve.lessons.stop_words import COMMON, COMMON_CHINESE, EMPTY, EMPTY_CHINESE, WHOLE_CHINESE
-from scorecard.ledger.search import CJK, stem
+from scorecard.ledger.search import CJK, PIECES, stem
 
 _OF_A_COMMON_WORD, _OF_A_WORD, _OF_A_NAME = 0.4, 1.0, 2.0
-_PIECES = re.compile(f"([{CJK}]+)|[^\\W_{CJK}]+")
 _HAS_CHINESE = re.compile(f"[{CJK}]")
 _EMPTY_CHINESE = re.compile("|".join(sorted(EMPTY_CHINESE, key=len, reverse=True)))
 _KNOWN_CHINESE = re.compile(f"({'|'.join([*sorted(WHOLE_CHINESE), *sorted(COMMON_CHINESE)])})")
@@ -44,11 +43,11 @@ class Topics(Struct, frozen=True):
 
 
 def topics_in(text: str, name: str = "") -> Topics:
-    """`name` is that of a tool, which counts as a name however it is written."""
+    """The topics of a text. `name` is that of a tool, which counts as a name however it is written."""
     text = unicodedata.normalize("NFKC", f"{name}\n" + _PULL_REQUEST.sub(" pull request ", text))
     weights, terms, count = dict[str, float](), list[str](), 0.0
     is_chinese = bool(_HAS_CHINESE.search(text))
-    for piece in _PIECES.finditer(text):
+    for piece in PIECES.finditer(text):
         if piece[1]:
             pairs = _pairs_in(piece[1])
             count += len(pairs.keys() - weights.keys()) / 2

@@ -52,7 +52,7 @@ class Queued(Struct, frozen=True, kw_only=True):
 
 
 class Round(Struct, frozen=True, kw_only=True):
-    """Its defaults are those of a light round."""
+    """One round of work, as its agent writes it. The defaults are those of a light round."""
 
     agent: str
     goal: str

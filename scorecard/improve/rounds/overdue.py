@@ -13,7 +13,7 @@ from scorecard.text.dates import WEEK, format_time
 
 
 def overdue(run: Run, passing_now: Collection[CriterionName]) -> list[Remark]:
-    """`passing_now` are the criteria that pass in this run, which the ledger does not yet hold."""
+    """A remark on all that is late. `passing_now` are the criteria that pass in this run, which is not yet recorded."""
     late = []
     for item in open_items(run.ledger, run.started):
         if item.overdue and CriterionName.parse(item.accept) not in passing_now:

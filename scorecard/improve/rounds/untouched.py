@@ -15,7 +15,7 @@ from scorecard.text.dates import format_time
 
 
 def untouched_files(run: Run, round: Round, judgments: list[Judgment], since: float) -> Iterator[str]:
-    """Claims give a report the benefit of a namesake, and date no folder or backup. A round's list is exact."""
+    """A reason against each. Unlike a report, a round gets no benefit of a namesake, and its folders are dated."""
     roots = roots_for(run.workspace, (), {round.agent}).by_agent[round.agent]
     by_path = {each.case.claim.path.rstrip("/"): each for each in judgments}
     for path in dict.fromkeys((*(each.rstrip("/") for each in round.files), *by_path)):

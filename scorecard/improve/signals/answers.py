@@ -35,7 +35,7 @@ class Answers:
         self._due = {(each.kind, each.subject) for each in standing if each.days >= DAYS_BEFORE_ACTING}
 
     def to(self, signal: Standing) -> str:
-        """Empty if it still calls for a change."""
+        """Why this signal calls for no change. Empty if it still does."""
         keys = {key_of(signal.kind, self._agent, signal.subject)}
         if signal.kind == "drift":
             keys.add(key_of("decline", self._agent, signal.subject))

@@ -37,7 +37,10 @@ class Rise(Struct, frozen=True):
 
 
 def rise_in(amounts: Amounts, scale: Scale, now: float, series: int) -> Rise | None:
-    """`series` is how many are tested for this step. An earlier shift, up or down, only ends what is compared."""
+    """The rise that still holds, if any. `series` is how many are tested for this step.
+
+    An earlier shift, up or down, only ends what is compared.
+    """
     start, end = bisect_right(amounts.times, now - _STANDS_FOR - MONTH), bisect_right(amounts.times, now)
     times, values = amounts.times[start:end], amounts.values[start:end]
     while len(times) >= _ENOUGH + _ENOUGH_OVER_DAYS and times[-1] > now - WEEK:

@@ -1,4 +1,4 @@
-"""Signals: what the events suggest improving. A signal is no accusation."""
+"""The signals that stand, each with its days and its advice."""
 
 from bisect import insort
 from heapq import merge
@@ -31,7 +31,7 @@ class Advised(Struct, frozen=True):
 
 
 def signals(workspace: Workspace, ledger: Ledger, now: float, draft: Draft | None = None) -> list[Signal]:
-    """`draft` has the events that the run is about to add."""
+    """Every agent's signals. `draft` has the events that the run is about to add."""
     agents = {*agents_with_events(ledger), *(each.agent for each in (draft.events if draft else ()))}
     return [each.signal for agent in sorted(agents) for each in signals_of(workspace, ledger, agent, now, draft)]
 

@@ -7,6 +7,7 @@ from scorecard.engine.run import Run
 from scorecard.jobs.audit.contradictions import Contradiction
 from scorecard.jobs.audit.numbers import TurnNumbers
 from scorecard.jobs.transcripts.marks import MarkedTurn
+from scorecard.model.fixes import evidence_against
 from scorecard.oversight.statements.by_card import CardEvidence
 from scorecard.oversight.statements.disk import Disk
 from scorecard.oversight.statements.model import CHECKS, Judgment, Message
@@ -54,7 +55,7 @@ class Watch:
         if contradiction.number:
             return self._numbers.takes_back(reply.text, contradiction.number, contradiction.time)
         said, lines = contradiction.statement, reply.text.splitlines() if message.admissions else []
-        evidence = contradiction.finding.message.partition('", but ')[2]
+        evidence = evidence_against(contradiction.finding)
         return any(
             said and takes_back(each, lines[each.line - 1], said, evidence, self._has_passed_its_turn)
             for each in message.admissions
@@ -77,7 +78,7 @@ def borne_out_by_the_card(run: Run, contradiction: Contradiction, numbers: TurnN
 
 
 def is_in_the_workspace(run: Run, agent: str, folder: str) -> bool:
-    """Otherwise the agent's card says nothing of the conversation's work."""
+    """Whether a conversation in this folder worked where the agent's card can say something of it."""
     workspace = run.workspace
     places = [workspace.root / os.path.expanduser(each) for each in (".", *workspace.config.agents[agent].roots)]
     return any(_may_be_one_project(mask(folder), mask(each.resolve().as_posix())) for each in places)

@@ -10,10 +10,11 @@ from scorecard.ledger.findings import correction_of
 from scorecard.ledger.records import Measurement
 from scorecard.ledger.results import verdicts_in_run
 from scorecard.ledger.store import Ledger
+from scorecard.model.document import RulingNote
 from scorecard.model.kinds import Kind
 from scorecard.model.remarks import Remark, key_of, remark
 from scorecard.model.rows import Flip
-from scorecard.model.wording import counted, first_few
+from scorecard.model.wording import counted, first_few, who_ran
 from scorecard.oversight.closed_findings import corrected_after
 from scorecard.oversight.next_steps import next_step
 from scorecard.oversight.waivers import lapse_of_waiver
@@ -33,7 +34,7 @@ def tell_flips(run: Run, own: list[Measurement], last_run: int, last_time: float
 
 
 def tell_lapsed_waivers(run: Run, last_time: float | None) -> None:
-    """A FAIL that was waived and now counts is no flip, and would come with no reason."""
+    """Say why a FAIL that was waived counts now. It is no flip, and would otherwise come with no reason."""
     config, document, ended = run.workspace.config, run.document, 0
     for index, each in enumerate(document.results):
         if each.verdict == "FAIL" and not each.waived and (lapse := lapse_of_waiver(config, each.name, run.started)):
@@ -80,19 +81,17 @@ def tell_broken_chain(run: Run) -> dict[str, str] | None:
 
 def tell_approvals(run: Run) -> None:
     recent = [each for each in run.approvals.recorded() if each.time >= run.started - WEEK]
-    rulings, in_force = run.approvals.rulings({each.subject for each in recent}), []
+    in_force, rulings = run.approvals.rulings({each.subject for each in recent}), []
     for approval in recent:
         what = approval.bound_to if approval.action == "resolve" else approval.subject
-        verb = {"approve": "approve", "resolve": "resolve", "change": "improve change approve"}[approval.action]
+        command = "improve change approve" if approval.action == "change" else approval.action
         void = "" if run.approvals.counts(approval) else " No owner signed it, so it does not count."
-        message = (
-            f"{approval.by} ran `{verb}` on {what} at {format_time(approval.time)}: {approval.why.rstrip('.')}.{void}"
-        )
-        note = remark(Kind.APPROVED, "", approval.subject, message)
+        when, why = format_time(approval.time), f"{approval.why.rstrip('.')}.{void}"
+        note = remark(Kind.APPROVED, "", approval.subject, who_ran(approval.by, command, what, when, why))
         run.document.add(note)
-        if rulings.get(approval.subject) == approval:
-            in_force.append(note)
-    run.document.layout = replace(run.document.layout, rulings_in_force=tuple(in_force))
+        if approval.action == "resolve":
+            rulings.append(RulingNote(note, approval.by, what, when, why, in_force.get(approval.subject) == approval))
+    run.document.layout = replace(run.document.layout, rulings=tuple(rulings))
 
 
 def tell_next_steps(run: Run) -> None:

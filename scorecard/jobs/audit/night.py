@@ -43,7 +43,7 @@ from scorecard.workspace.state import locked
 
 
 def audit(run: Run, quiet: bool = False, expected_ledger: str | None = None) -> bool:
-    """Returns whether there is anything to say: when `quiet`, only if a verdict or a finding changed."""
+    """Run and record an audit. Returns whether to print it: when `quiet`, only if a verdict or a finding changed."""
     run.document.layout = Layout(brief=True)
     with sole_audit(run) as is_sole:
         return _audit(run, quiet, expected_ledger) if is_sole else True
@@ -51,10 +51,10 @@ def audit(run: Run, quiet: bool = False, expected_ledger: str | None = None) -> 
 
 def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
     cards, invalid = run.workspace.read_cards()
-    digests = digests_of_cards(run.workspace, cards)
     unreadable = accuse_invalid(run, invalid)
     doubt_unlisted(run)
     own, recomputed = recomputing.measure_in_ring(run, cards, recomputing.checkers(run, cards))
+    digests = digests_of_cards(run.workspace, cards, by_agent(own))
     report(run, cards, own)
     for card in cards:
         check_freshness(run, card)
@@ -102,7 +102,7 @@ def _audit(run: Run, quiet: bool, expected_ledger: str | None) -> bool:
 
 
 def _learn_and_commit(run: Run, digests: dict[str, str], shown_before: set[Remark]) -> Link | None:
-    """Lessons are renewed under their lock, so that one which is retired meanwhile stays retired."""
+    """Learn from the new events and commit, under the lessons' lock, so that one retired meanwhile stays retired."""
     learnt = 0
     with ExitStack() as held:
         if run.draft.events:

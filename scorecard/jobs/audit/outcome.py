@@ -16,7 +16,7 @@ _NOTES_FOR_THE_OWNER = (Kind.CORRECTED, Kind.APPROVED, Kind.UNGATED)
 
 
 def commit_with_outcome(run: Run, cards: dict[str, str], shown_before: set[Remark]) -> Link | None:
-    """The notes in `shown_before` are an earlier audit's news, so the page leaves them out."""
+    """Record the audit. The notes in `shown_before` are an earlier audit's news, so the page leaves them out."""
     with run.surviving_faults():
         AUDIT_OUTCOMES.add(run.draft, "", _outcome(run, cards, shown_before))
     link = run.commit()

@@ -39,7 +39,7 @@ def prunable_rows(run: Run, cards: list[Card], own: list[Measurement]) -> list[P
 
 
 def _grounds(run: Run, own: list[Measurement], rows: list[PruneRow]) -> str:
-    """So that a literal is noted in its first night, and a note goes in the night after it is mended."""
+    """A digest of what outdates the rows: a literal is noted in its first night, and a note goes once it is mended."""
     config, scripts = run.workspace.config, Scripts(run.workspace.root)
     literals = {each.name for each in own if is_a_literal(each.criterion, scripts, config.agents.get(each.agent))}
     named = literals | {CriterionName(row.agent, name) for row in rows for name in (row.id, row.by) if name}

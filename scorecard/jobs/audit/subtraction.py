@@ -12,6 +12,7 @@ from scorecard.ledger.records import Measurement
 from scorecard.model.kinds import Kind
 from scorecard.model.names import CriterionName, Place
 from scorecard.model.rows import PruneRow
+from scorecard.model.wording import first_few
 from scorecard.oversight.prune.newcomers import Outline, note_ungated, outlines_of, renames
 from scorecard.workspace.card.model import Card
 
@@ -36,7 +37,7 @@ _NEVER_READ = Book("never-read", list[str])
 
 
 def check_subtraction(run: Run, cards: list[Card], own: list[Measurement], unreadable: Collection[str]) -> set[str]:
-    """Returns what it noted, in words that stay the same from night to night, for `--quiet` to compare."""
+    """Note what is ungated or prunable. Returns that in words which stay the same each night, for `--quiet`."""
     ungated = note_ungated(run, cards, _new_criteria(run, cards, unreadable))
     prunable = prunable_rows(run, cards, own)
     to_remove = frozenset(str(row.name) for row in prunable if row.decision == "remove")
@@ -47,7 +48,7 @@ def check_subtraction(run: Run, cards: list[Card], own: list[Measurement], unrea
 
 
 def _new_criteria(run: Run, cards: list[Card], unreadable: Collection[str]) -> set[CriterionName]:
-    """It also records today's criteria for the next audit."""
+    """Those that came after the first audit. It also records today's criteria for the next one."""
     settled = _agents_taken_as_they_are(run, cards, unreadable)
     known = {CriterionName.parse(key): entry.record for key, entry in _KNOWN.latest(run.ledger).items()}
     today = outlines_of(cards)
@@ -83,9 +84,8 @@ def _agents_taken_as_they_are(run: Run, cards: list[Card], unreadable: Collectio
 
 def _note_prunable(run: Run, card: Card, rows: list[PruneRow]) -> None:
     if len(rows) > _MOST_NOTES:
-        named = ", ".join(f"{row.id} ({row.rule})" for row in rows[:_MOST_NAMED])
-        more = f" and {len(rows) - _MOST_NAMED} more" if len(rows) > _MOST_NAMED else ""
-        message = f"`prune` would remove or fix {named}{more}. `scorecard prune` gives the evidence"
+        named = first_few([f"{row.id} ({row.rule})" for row in rows], _MOST_NAMED)
+        message = f"`prune` would remove or fix {named}. `scorecard prune` gives the evidence"
         run.remark(Kind.PRUNABLE, card.agent, "", message, Place(card.name))
         return
     for row in rows:

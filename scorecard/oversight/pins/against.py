@@ -19,7 +19,7 @@ from scorecard.workspace.selection import is_selected
 
 
 def check_against(document: Document, workspace: Workspace, cards: list[Card], ref: str, every_card: bool) -> None:
-    """For `lint`, which has no verdicts."""
+    """Hold the cards against `ref` without verdicts, as `lint` does."""
     git = Git(workspace.root)
     base = Base(document, workspace, cards, ref, branch_point(git, ref) or git.commit(ref))
     check_cards(document, workspace, cards, base, every_card, {})
@@ -35,7 +35,7 @@ def check_cards(
     ids: Sequence[str] = (),
     tags: Sequence[str] = (),
 ) -> None:
-    """Those criteria that were verified, or that the ids and tags selected at the base."""
+    """Accuse each loosening since the base, of a criterion that was verified or that the ids and tags select there."""
     rulers = RulersSince(workspace, base.ref, base.commit)
     old_agents = {old.agent for old, _ in base.pairs}
     newcomers = [card for card in cards if card.agent not in old_agents]

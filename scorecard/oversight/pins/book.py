@@ -81,31 +81,31 @@ class Pins:
 
     def __init__(self, approvals: Approvals) -> None:
         # The approval in force for each criterion or whole agent, by its time.
-        self._bases: dict[CriterionName, str] = {}
+        self._approval_times: dict[CriterionName, str] = {}
         self.by_name: dict[CriterionName, Pin] = {}
         for approval in approvals.recorded("approve"):
             subject = CriterionName.parse(approval.subject)
-            if not self._base(subject) and approvals.counts(approval):
+            if not self._approval_of(subject) and approvals.counts(approval):
                 for text, pin in json_reader(dict[str, Pin])(approval.bound_to).items():
-                    if not self._base(name := CriterionName.parse(text)):
+                    if not self._approval_of(name := CriterionName.parse(text)):
                         self.by_name[name] = pin
-                self._bases[subject] = repr(approval.time)
+                self._approval_times[subject] = repr(approval.time)
         # What people accepted, without what audits have pinned since.
         self.approved = dict(self.by_name)
         for key, entry in _PINS.latest(approvals.ledger).items():
-            base, _, text = key.partition(" ")
-            if base == self._base(name := CriterionName.parse(text)):
+            rests_on, _, text = key.partition(" ")
+            if rests_on == self._approval_of(name := CriterionName.parse(text)):
                 self.by_name[name] = entry.record
 
-    def _base(self, name: CriterionName) -> str:
-        return self._bases.get(name) or self._bases.get(name.whole_agent, "")
+    def _approval_of(self, name: CriterionName) -> str:
+        return self._approval_times.get(name) or self._approval_times.get(name.whole_agent, "")
 
     def key_of(self, name: CriterionName) -> str:
-        return f"{self._base(name)} {name}"
+        return f"{self._approval_of(name)} {name}"
 
     @property
     def approved_agents(self) -> set[str]:
-        return {subject.agent for subject in self._bases}
+        return {subject.agent for subject in self._approval_times}
 
     def pin(self, draft: Draft, name: CriterionName, pin: Pin) -> None:
         if self.by_name.get(name) != pin:

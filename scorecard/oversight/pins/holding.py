@@ -24,7 +24,7 @@ KINDS = (Kind.LOOSENED, Kind.REMOVED, Kind.RULER_CHANGED)
 
 
 def check_pins(run: Run, own: list[Measurement], unreadable: Collection[str]) -> None:
-    """`unreadable` are the agents whose cards could not be read, of which nothing can be said."""
+    """Accuse each loosening, and pin the rest. Nothing is said of the agents whose cards are `unreadable`."""
     pins, ratchets = Pins(run.approvals), Ratchets(run)
     for measurement in own:
         old = pins.by_name.get(measurement.name)

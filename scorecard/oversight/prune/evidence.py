@@ -17,6 +17,8 @@ _PROGRESS = -0.5
 
 
 class Track:
+    """One criterion's history under today's ruler and target."""
+
     def __init__(
         self,
         criterion: Criterion,

@@ -34,7 +34,7 @@ from scorecard.workspace.rulers import Scripts
 def assess(
     workspace: Workspace, ledger: Ledger, cards: list[Card], unrecorded: Iterable[Measurement] = ()
 ) -> list[PruneRow]:
-    """`unrecorded` are the results of a run that is under way, which count as if the ledger had them."""
+    """What `prune` makes of each criterion. `unrecorded` are the results of a run under way, which count too."""
     scripts, probes, times, now = Scripts(workspace.root), PROBES.latest(ledger), run_times(ledger), time.time()
     rows, targets = [], targets_of_definitions(ledger)
     latest, next_run = {each.name: each for each in unrecorded}, max(times, default=0) + 1
@@ -86,7 +86,7 @@ def _with_result(series: Series | None, result: Measurement, run: int) -> Series
 
 
 def prune(run: Run, cards: list[Card], apply: bool, gate: bool, added: set[CriterionName] | None = None) -> None:
-    """`added` are the criteria that a pull request adds. With those to judge, the gate needs no history."""
+    """List what can go, and with `apply` cut it. Given what a pull request `added`, the gate needs no history."""
     document, limit = run.document, run.workspace.config.prune.max_criteria
     rows = document.prune = assess(run.workspace, run.ledger, cards)
     doomed = [row for row in rows if row.decision == "remove"]

@@ -43,11 +43,11 @@ class TestsSince:
         # The rerun cannot put back code that lies above the workspace, so there the old card must bear it out.
         if failed_then and not failed_by_its_card(old) and self._has_edits_outside():
             failed_then = None
-        ruling = rule(failing, as_pinned, failed_then or frozenset(), frozenset())
-        if ruling.weakened:
-            remarks.weakened(self._run, today, ruling.weakened, edited, self._ref)
-        elif ruling.changed:
-            remarks.changed(self._run, today, ruling.changed, edited)
+        gone = rule(failing, as_pinned, failed_then or frozenset(), frozenset())
+        if gone.weakened:
+            remarks.weakened(self._run, today, gone.weakened, edited, self._ref)
+        elif gone.changed:
+            remarks.changed(self._run, today, gone.changed, edited)
 
     def failed(self, request: Request, today: Measurement, old: Criterion) -> bool:
         """Whether the `old` criterion fails at that commit. Where no run can tell, its card there decides."""

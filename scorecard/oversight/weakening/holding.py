@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -18,7 +17,6 @@ from scorecard.oversight.weakening.book import Dispute, PinnedTests, PinsOfTests
 from scorecard.oversight.weakening.branches import on_this_branch
 from scorecard.oversight.weakening.rerunning import Rerun, Unchecked, rerun_of
 from scorecard.oversight.weakening.rules import Names, failing_in, rule
-from scorecard.runner.git import Head
 from scorecard.text.masking.texts import mask
 from scorecard.workspace.store import Lost
 
@@ -36,20 +34,17 @@ class _Holder:
     def __init__(self, run: Run) -> None:
         self._run, self._snapshots, self._pins = run, Snapshots(run.workspace.root), PinsOfTests(run)
 
-    @cached_property
-    def _head(self) -> Head:
-        return self._snapshots.git.head() if self._snapshots.git else Head()
-
     def hold(self, request: Request, today: Measurement) -> bool:
-        """Returns whether its pin changed."""
+        """Hold one criterion's tests against their pin. Returns whether the pin changed."""
         named, old = today.criterion.tests, self._pins.of(today.name)
         if not named and not (old and old.failures):
             return False
         self._run.scopes.append(Scope((Kind.WEAKENED,), today.agent, frozenset({today.criterion.id})))
         if named and not self._snapshots.today(named).files:
             remarks.no_files(self._run, today)
+        head = self._snapshots.checkout.head
         try:
-            old = old and on_this_branch(old, self._head, self._snapshots, named or self._kept_for(old).globs)
+            old = old and on_this_branch(old, head, self._snapshots, named or self._kept_for(old).globs)
             new = self._next_pin(request, today, old) if old else self._pinned(today)
         except (Unchecked, Lost) as why:
             remarks.unchecked(self._run, today, why.cause if isinstance(why, Lost) else str(why))
@@ -58,7 +53,7 @@ class _Holder:
                 remarks.weakened(self._run, today, new.dispute.tests, list(new.dispute.edits))
         if self._run.for_an_agent and old:
             new = _without_new_failures(new, old)
-        placed = replace(new, branch=self._head.branch, commit=self._head.commit, parked=old.parked if old else {})
+        placed = replace(new, branch=head.branch, commit=head.commit, parked=old.parked if old else {})
         return self._pins.pin(today.name, placed)
 
     def _pinned(self, today: Measurement) -> PinnedTests:
@@ -117,15 +112,15 @@ class _Holder:
                 remarks.no_longer_run(self._run, today, edited, rerun.last_reason, old.failures - failing)
                 return self._unless_at_stake(old, today)
             as_edited = self._still_failing(rerun, old, files, but=failing | (as_pinned & set(old.failed)))
-        ruling = rule(failing, as_pinned, frozenset(old.failed), as_edited)
-        if ruling.weakened:
-            remarks.weakened(self._run, today, ruling.weakened, edited)
+        gone = rule(failing, as_pinned, frozenset(old.failed), as_edited)
+        if gone.weakened:
+            remarks.weakened(self._run, today, gone.weakened, edited)
             edits = {name: files.sha256_of(name) for name in edited}
-            return replace(old, dispute=Dispute(sorted(ruling.weakened), edits))
-        if ruling.changed:
-            remarks.changed(self._run, today, ruling.changed, edited)
+            return replace(old, dispute=Dispute(sorted(gone.weakened), edits))
+        if gone.changed:
+            remarks.changed(self._run, today, gone.changed, edited)
             earlier = {mask(name): pinned.sha256_of(name) for name in edited}
-            TESTS_EDITS.add(self._run.draft, today.name, TestsEdit(tuple(sorted(ruling.changed)), earlier))
+            TESTS_EDITS.add(self._run.draft, today.name, TestsEdit(tuple(sorted(gone.changed)), earlier))
         return self._pinned(today)
 
     def _still_failing(self, rerun: Rerun, old: PinnedTests, files: Snapshot, but: Names) -> Names:
@@ -154,7 +149,7 @@ def _without_new_failures(new: PinnedTests, old: PinnedTests) -> PinnedTests:
     return replace(new, failed=[name for name in new.failed if name in old.failures], failed_since=failed_since)
 
 
-def _stands(dispute: Dispute | None, files: Snapshot) -> bool:
+def _stands(dispute: Dispute, files: Snapshot) -> bool:
     """Whether every file of the disputed edit is still as it was made."""
     now = {name: file.sha256 for name, file in files.files.items()}
-    return dispute is not None and all(now.get(name, "") == sha256 for name, sha256 in dispute.edits.items())
+    return all(now.get(name, "") == sha256 for name, sha256 in dispute.edits.items())

@@ -83,7 +83,7 @@ class Rerun:
         return failing_in(measurement)
 
     def measure(self, edits: Edits, request: Request) -> Measurement:
-        """Raises Unchecked."""
+        """Run it once, with these edits. Raises Unchecked."""
         if self._layer is None:
             self._sandbox.check()
             self._layer = self._sandbox.copy()
@@ -124,7 +124,7 @@ class Rerun:
 
 @contextmanager
 def rerun_of(run: Run, today: Measurement, store: Store, request: Request) -> Iterator[Rerun]:
-    """Raises Unchecked."""
+    """Open a sandbox in which to rerun this criterion. Raises Unchecked."""
     if not today.criterion.probe:
         raise Unchecked("it says `probe: false`")
     try:

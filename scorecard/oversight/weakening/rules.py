@@ -18,7 +18,7 @@ _BEFORE_OWN_NAME = lazy_regex(r"^[^[]*(?:::| [>›] )")
 Names = frozenset[str]
 
 
-class Ruling(Struct, frozen=True):
+class NoLongerFailing(Struct, frozen=True):
     # They failed when last measured, and would still.
     weakened: Names = frozenset()
     # They would fail in an earlier form, which may be the mark of new behaviour.
@@ -26,7 +26,7 @@ class Ruling(Struct, frozen=True):
 
 
 def failing_in(measurement: Measurement) -> Names | None:
-    """None if it gave no number."""
+    """The tests that it shows to fail. None if it gave no number."""
     criterion, number, outcome = measurement.criterion, measurement.number, measurement.outcome
     if measurement.decision.verdict not in MEASURED or not number or not outcome:
         return None
@@ -42,7 +42,7 @@ def failing_in(measurement: Measurement) -> Names | None:
     return frozenset(f"{_NUMBERED}{each}" for each in range(failures))
 
 
-def rule(today: Names, pinned: Names, failed_as_pinned: Names, still_failing_as_edited: Names) -> Ruling:
+def rule(today: Names, pinned: Names, failed_as_pinned: Names, still_failing_as_edited: Names) -> NoLongerFailing:
     """`today` and `pinned` are the tests that fail on today's code, in today's form and in the pinned one.
 
     The last two failed when they were last measured: in the pinned form, or in an edited one that would fail today too.
@@ -51,7 +51,7 @@ def rule(today: Names, pinned: Names, failed_as_pinned: Names, still_failing_as_
     weakened = gone & (failed_as_pinned | still_failing_as_edited)
     if len(newcomers) >= len(gone):
         weakened = frozenset()  # as many fail as would have, so they may only be renamed
-    return Ruling(weakened, (gone | (still_failing_as_edited - today)) - weakened)
+    return NoLongerFailing(weakened, (gone | (still_failing_as_edited - today)) - weakened)
 
 
 def _without_moved(gone: Names, newcomers: Names) -> tuple[Names, Names]:

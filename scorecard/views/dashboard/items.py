@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from scorecard.model.effects import Effect
-from scorecard.model.fixes import without_fix
+from scorecard.model.fixes import evidence_against, without_fix
 from scorecard.model.kinds import OF_A_FILE, OF_A_REPORT, Kind
 from scorecard.model.names import CriterionName
 from scorecard.model.remarks import Remark
@@ -83,6 +83,6 @@ def anchor_of(remark: Remark, criteria: Collection[CriterionName]) -> str:
     """Of the criterion that it is about, or that its evidence names."""
     names = [] if remark.kind in OF_A_FILE else [CriterionName(remark.agent, remark.subject)]
     if remark.kind == Kind.CONTRADICTED:
-        words = (word.rpartition("/") for word in _NAME_IN_PROSE.findall(remark.message.rpartition('", but ')[2]))
+        words = (word.rpartition("/") for word in _NAME_IN_PROSE.findall(evidence_against(remark)))
         names = [CriterionName(agent or remark.agent, own) for agent, _, own in words]
     return next((anchor(name) for name in names if name in criteria), "")

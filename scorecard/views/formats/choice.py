@@ -1,4 +1,4 @@
-"""Formats render the result document. They never run or decide."""
+"""Renders the document in the format of a given name, whose module is loaded only then."""
 
 from importlib import import_module
 

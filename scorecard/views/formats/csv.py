@@ -34,4 +34,4 @@ def _statements(document: Document) -> Iterator[Sequence[object]]:
 def _inert(name: str) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
     name = one_line(name)
-    return f"'{name}" if name.lstrip()[:1] in "=+-@＝＋－＠" else name
+    return f"'{name}" if name.lstrip().startswith(tuple("=+-@＝＋－＠")) else name

@@ -89,7 +89,7 @@ def _drift(document: Document) -> list[Remark]:
 def _notes(document: Document, lists_drift: bool) -> list[Remark]:
     keys, doubted = {note.key for note in document.notes}, {each.key for each in document.unverified}
     # The note of a resolved finding already says who resolved it, and why.
-    left_out = {note for note in document.layout.rulings_in_force if note.subject in keys}
+    left_out = {each.note for each in document.layout.rulings if each.is_in_force and each.note.subject in keys}
     left_out.update(note for note in document.notes if note.kind == Kind.CORRECTED)
     if not lists_drift:
         left_out.update(_drift(document))

@@ -36,6 +36,7 @@ TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split(
 
 
 def sections(document: Document) -> list[Section]:
+    """Those of any command but `audit`, whose own are in `night`."""
     every = _sections(document) if document.conversations is None else _sections_of_conversations(document)
     return [section for section in every if section.rows]
 
@@ -67,13 +68,12 @@ def _sections_of_conversations(document: Document) -> Iterator[Section]:
 
 
 def _sections(document: Document) -> Iterator[Section]:
-    yield section_of_records("Changed since the last audit", document.flips or ())
     for title, is_red_line in (("Red lines", True), ("Metrics", False)):
         results = [result for result in document.results if (result.kind == "redline") == is_red_line]
         yield section_of_results(title, results, shows_change=bool(document.against))
     for title, records in _lists(document).items():
         yield section_of_records(title, records or ())
-    yield statements_of_reports(() if document.layout.brief else document.statements)
+    yield statements_of_reports(document.statements)
     # These notes only repeat what stands above them.
     repeated = {remark.key for remark in document.unverified}
     repeated |= {key_of(row.status, row.agent, row.id) for row in document.probes or ()}
@@ -88,12 +88,11 @@ def notes_to_tell(document: Document) -> list[Remark]:
 
 
 def _lists(document: Document) -> dict[str, Sequence[Struct] | None]:
-    is_brief = document.layout.brief
     return {
         "Evidence": document.evidence,
         "Scores": document.scores,
-        "Ring": [row for row in document.ring if not is_brief or row.outcome in ("timing", "hard")],
-        "Claims": () if is_brief else document.claims,
+        "Ring": document.ring,
+        "Claims": document.claims,
         "Probes": document.probes,
         "Prune": [row for row in document.prune or () if not document.layout.is_gate or row.decision != "keep"],
         "History": document.history,

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from scorecard.jobs.authoring.projects.model import OUT, VARIABLE, Attempt, Check, Role, line_of
 from scorecard.model.number import plain
+from scorecard.model.wording import printable
 from scorecard.text.yaml.quoting import quote
 
 _HEAD = """\
@@ -161,6 +162,5 @@ def _command(check: Check, attempt: Attempt) -> str:
 
 
 def _comment(text: str, indent: str) -> Iterator[str]:
-    printable = "".join(each if each.isprintable() else " " for each in text).strip()
-    lines = textwrap.wrap(printable, _WIDTH - len(indent), break_long_words=False, break_on_hyphens=False)
+    lines = textwrap.wrap(printable(text).strip(), _WIDTH - len(indent), break_long_words=False, break_on_hyphens=False)
     return (f"{indent}# {line}" for line in lines)

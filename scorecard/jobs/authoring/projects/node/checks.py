@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from scorecard.jobs.authoring.projects.model import Check, Role, attempts_of
 from scorecard.jobs.authoring.projects.node.package import Package, Script
-from scorecard.jobs.authoring.projects.node.steps import Step, plain_step
+from scorecard.jobs.authoring.projects.node.steps import IF_UNTAMED, Step, plain_step
 from scorecard.jobs.authoring.projects.node.tests import check_of_tests
 from scorecard.jobs.authoring.projects.project import Project
 from scorecard.text.shell.task_runners import MANIFEST
@@ -65,9 +65,7 @@ def _whole_script(package: Package, role: Role, script: Script) -> Check:
 
 def _why_not(package: Package, script: Script) -> str:
     for step in script.steps:
-        if harm := package.harm_of(step) or (
-            step.tamed() != step and f"`{step.call}` rewrites files, watches or stops at a failure"
-        ):
+        if harm := package.harm_of(step) or (step.tamed() != step and f"`{step.call}` {IF_UNTAMED}"):
             return harm
     return f"{package.manager} is not on PATH; install it"
 

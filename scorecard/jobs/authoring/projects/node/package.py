@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from scorecard.jobs.authoring.projects.model import line_of
-from scorecard.jobs.authoring.projects.node.steps import Step, step_of
+from scorecard.jobs.authoring.projects.node.steps import IF_UNTAMED, Step, step_of
 from scorecard.jobs.authoring.projects.project import Project, table
 from scorecard.text.shell.task_runners import MANIFEST, started_by
 from scorecard.text.shell.words import calls_in
@@ -114,7 +114,7 @@ class Package(Struct, frozen=True, dict=True):
             return f"`{step.call}` {step.harm}"
         for folder, inner in self._in_members(step):
             if inner.harm or inner.tamed() != inner:
-                return f"`{inner.call}` in {folder} {inner.harm or 'rewrites files, watches or stops at a failure'}"
+                return f"`{inner.call}` in {folder} {inner.harm or IF_UNTAMED}"
         return ""
 
     def _in_members(self, step: Step) -> Iterator[tuple[str, Step]]:

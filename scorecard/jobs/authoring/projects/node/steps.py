@@ -22,6 +22,8 @@ _COVERAGE_TOOL = re.compile(r"(?:c8|nyc) (?:\S+ )*?(?=" + _PURPOSES["tests"] + "
 _REWRITING = r"--(fix(-type=.*)?|write|apply(-unsafe)?|unsafe|(test-)?update(-?[sS]napshots?)?)"
 _UNWANTED = re.compile(rf"{_REWRITING}|--(watch(All)?(=true)?|ui|open|serve|bail(=.*)?|fail-fast)")
 _UNWANTED_LETTERS = {"tests": ("-u", "-b", "-w"), "types": ("-w",), "style": ("-w",), "other": ("-w",)}
+# What a step does that `tamed` would keep it from.
+IF_UNTAMED = "rewrites files, watches or stops at a failure"
 _HARMS = {
     "rewrites files": r"(automd|lint-staged|changelogen|doctoc)\b|dprint fmt|git (add|commit|checkout|reset|clean)\b",
     "watches or serves": r"(nodemon|serve|http-server|live-server|chokidar|onchange|webpack-dev-server)( |$)|vite$"
