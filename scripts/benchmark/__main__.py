@@ -14,6 +14,7 @@ from random import Random
 
 from benchmark import inputs
 from benchmark.claims import claims
+from benchmark.probes import probes
 from benchmark.projects import projects
 from benchmark.timing import Command, compare
 from benchmark.transcripts import gigabyte, hook, transcripts
@@ -237,6 +238,7 @@ def sandbox(chance: Random, folder: Path) -> None:
     trial = 'sh -c "scorecard improve change trial $(scorecard improve change propose change.json)"'
     for name, line in (("`probe` of one criterion", "scorecard probe"), ("`change propose` and `trial`", trial)):
         compare(f"{name} beside 100,000 files", Command(line, large), "beside 100", Command(line, small), 1.2)
+    probes(large, folder)
 
 
 def api(chance: Random, folder: Path) -> None:
