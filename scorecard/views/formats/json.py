@@ -22,12 +22,14 @@ def render(document: Document, screen: Screen) -> bytes:
     whole = {"format": FORMAT, "exit_code": document.exit_code, "counts": document.counts} | body
     # The history is long, so it is not indented, and holds only names and numbers, so it is not masked.
     shown = {name: part if name == "history" else masked(part) for name, part in whole.items()}
+    # It ends with the line break, so a long history is not copied to add one.
+    as_a_line = msgspec.json.Encoder().encode_lines
     try:
-        content = msgspec.json.encode(shown)
+        content = as_a_line([shown])
     except UnicodeEncodeError:  # masking spares keys and names, and one of them is from a file name that is not UTF-8
-        content = msgspec.json.encode(_encodable(msgspec.to_builtins(shown)))
+        content = as_a_line([_encodable(msgspec.to_builtins(shown))])
     if document.history:
-        return content + b"\n"
+        return content
     return (
         _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", msgspec.json.format(content).decode()).encode() + b"\n"
     )
