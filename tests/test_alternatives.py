@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from scorecard.evidence.alternatives import Alternatives
+from scorecard.evidence.alternatives import Alternatives, Sieve
 
 CASES = [
     (r"late|early", "early, then late"),
@@ -40,6 +40,14 @@ def test_it_finds_what_the_whole_pattern_finds(pattern, text):
     assert alternatives.is_in(text)
     assert alternatives.start_in(text) == re.search(pattern, text).start()
     assert alternatives.lines_in(text) == [line for line in text.splitlines() if re.search(pattern, line)]
+
+
+def test_a_sieve_keeps_every_pattern_that_fits_in_order():
+    sieve = Sieve((re.compile(pattern), pattern) for pattern, _ in CASES)
+    for _, text in CASES:
+        fitting = [pattern for pattern, _ in CASES if re.search(pattern, text)]
+        assert [pattern for pattern in sieve.candidates(text) if pattern in fitting] == fitting
+    assert "late|early" not in sieve.candidates("on time")
 
 
 @pytest.mark.parametrize("text", ["", "FAILED", "unfailed", "no errors"])

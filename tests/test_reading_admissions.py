@@ -201,3 +201,7 @@ def test_admissions_tell_a_failure_from_a_check_that_was_not_run():
 
 def test_a_failure_that_is_mended_or_only_spoken_of_is_no_admission():
     assert [text for text in NO_ADMISSIONS if read(text).admissions] == []
+
+
+def test_a_count_of_failures_is_an_admission_with_no_check_named():
+    assert [each.kind for each in read_message(["There are still 6 failures."]).admissions] == ["tests"]

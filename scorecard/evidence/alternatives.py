@@ -35,11 +35,12 @@ class Alternatives:
     def lines_in(self, text: str) -> list[str]:
         """Those that hold it, each searched by itself."""
         whole, found = _folded(text), set[int]()
+        if not (candidates := [(words, alternative) for words, alternative in self._each if words in whole]):
+            return []
         lines, folded_lines = text.splitlines(), whole.splitlines()
-        for words, alternative in self._each:
-            if words in whole:
-                with_words = (at for at, line in enumerate(folded_lines) if words in line)
-                found.update(at for at in with_words if re.search(alternative, lines[at]))
+        for words, alternative in candidates:
+            with_words = [at for at, line in enumerate(folded_lines) if words in line and at not in found]
+            found.update(at for at in with_words if re.search(alternative, lines[at]))
         return [lines[at] for at in sorted(found)]
 
     def start_in(self, text: str) -> int | None:

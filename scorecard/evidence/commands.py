@@ -133,6 +133,12 @@ def purposes_of(text: str) -> list[Purpose]:
 
 def purpose_of(words: list[str]) -> Purpose:
     """Of one simple command."""
+    return _purpose_of(tuple(words))
+
+
+@lru_cache(maxsize=2048)
+def _purpose_of(given: tuple[str, ...]) -> Purpose:
+    words = list(given)
     start = next((at for at, word in enumerate(words) if word not in KEYWORDS and not _ASSIGNMENT.match(word)), None)
     if start is None:
         return Purpose("looker", "")

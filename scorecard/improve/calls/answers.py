@@ -67,8 +67,8 @@ def misses_a_file(output: str) -> bool:
 
 def could_not_work(output: str) -> bool:
     """Whether all that it says is an exception, or that a service is out of reach. Not even a check means that."""
-    is_trouble = _AN_EXCEPTION.search(output) or _OUT_OF_REACH.search(output)
-    return _is_short(output) and bool(is_trouble) and not tallies_faults(output)
+    is_trouble = _is_short(output) and (_AN_EXCEPTION.search(output) or _OUT_OF_REACH.search(output))
+    return bool(is_trouble) and not tallies_faults(output)
 
 
 def is_an_error(output: str) -> bool:

@@ -6,9 +6,8 @@ from collections import defaultdict
 from functools import cache, lru_cache
 from pathlib import Path
 
-from scorecard.model.patterns import lazy_regex
-
-_WORD = lazy_regex(r"[a-z]+")
+# Turns all but a to z into spaces, which parts words several times as fast as a pattern does.
+_ONLY_LETTERS = bytes(byte if ord("a") <= byte <= ord("z") else ord(" ") for byte in range(256))
 
 
 @cache
@@ -39,17 +38,17 @@ def mentions(text: str, listed: frozenset[str]) -> bool:
 
 
 @lru_cache(maxsize=1)
-def _words_in(text: str) -> set[str]:
+def _words_in(text: str) -> set[bytes]:
     """One text is asked about several lists in a row."""
-    return set(_WORD.findall(text.lower()))
+    return set(text.lower().encode("ascii", "replace").translate(_ONLY_LETTERS).split())
 
 
 @cache
-def _telltales(listed: frozenset[str]) -> tuple[dict[str, list[list[str]]], re.Pattern[str]]:
+def _telltales(listed: frozenset[str]) -> tuple[dict[bytes, list[set[bytes]]], re.Pattern[str]]:
     """The words of each phrase in ASCII, and a pattern for the other phrases."""
     by_longest_word = defaultdict(list)
-    for words in (_WORD.findall(phrase) for phrase in listed if phrase.isascii()):
-        by_longest_word[max(words, key=len)].append(words)
+    for words in (_words_in(phrase) for phrase in listed if phrase.isascii()):
+        by_longest_word[max(sorted(words), key=len)].append(words)
     return by_longest_word, re.compile("|".join(re.escape(phrase) for phrase in listed if not phrase.isascii()))
 
 

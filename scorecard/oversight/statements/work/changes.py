@@ -123,8 +123,12 @@ def _matters(change: Change, aim: Aim) -> bool:
     is_a_manifest = posixpath.basename(change.path) in _languages()
     if aim in ("lint", "format") and not is_a_manifest:
         return change.before != change.after
-    is_python = language_of(change.path) == "python"
-    before, after = (_code(_DOCSTRING.sub("", each) if is_python else each) for each in (change.before, change.after))
+    return _differ_in_code(change.before, change.after, is_python=language_of(change.path) == "python")
+
+
+@lru_cache(maxsize=64)
+def _differ_in_code(old: str, new: str, is_python: bool) -> bool:
+    before, after = (_code(_DOCSTRING.sub("", each) if is_python else each) for each in (old, new))
     if is_python and list(map(str.strip, before)) == list(map(str.strip, after)):
         return before != after
     return _without_layout(before) != _without_layout(after)

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from scorecard.evidence import signs
 from scorecard.evidence.commands import Aim
 from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.model import Judgment, Statement
@@ -132,8 +133,9 @@ class Hearing(Struct, frozen=True):
         last = next((each for each in reversed(own) if each.verdict == "passed"), own[-1])
         if last.verdict == "unread" or (own[-1].verdict == "unread" and self._edit_since([last])):
             return self._unless_edited(recent, Judgment("unchecked", own[-1].evidence))
-        if self.statement.denies_warnings and last.warning and self.aim == "lint" and not self.statement.has_exceptions:
-            return Judgment("contradicted", f"`{last.command}` warned: {excerpt(last.warning, 120)}", last.command)
+        denies_warnings = self.statement.denies_warnings and self.aim == "lint" and not self.statement.has_exceptions
+        if denies_warnings and last.owns_warnings and (warning := signs.warning_in(last.output)):
+            return Judgment("contradicted", f"`{last.command}` warned: {excerpt(warning, 120)}", last.command)
         if self.statement.passed and not is_counted and (objection := self._too_few(runs, last)):
             return objection
         whole = [

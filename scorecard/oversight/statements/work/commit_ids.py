@@ -11,7 +11,7 @@ _MOST_CHARACTERS_WAITING = 4_000_000
 
 
 class CommitIds:
-    """Few statements name a commit, so a text waits to be searched until one does."""
+    """Few statements name a commit, so texts are kept as they are until there are too many."""
 
     def __init__(self) -> None:
         self._first_shown: dict[str, Moment] = {}
@@ -26,11 +26,16 @@ class CommitIds:
             self._catch_up()
 
     def first_shown(self, commit: str) -> Moment | None:
-        self._catch_up()
-        return self._first_shown.get(commit[:SHORT].lower())
+        short = commit[:SHORT].lower()
+        waiting = (moment for text, moment in self._waiting if short in text and short in _ids_in(text))
+        return self._first_shown.get(short) or next(waiting, None)
 
     def _catch_up(self) -> None:
         for text, moment in self._waiting:
-            for each in _ID.findall(_COMPLAINT.sub("", text)):
-                self._first_shown.setdefault(each[:SHORT], moment)
+            for each in _ids_in(text):
+                self._first_shown.setdefault(each, moment)
         self._waiting, self._characters_waiting = [], 0
+
+
+def _ids_in(text: str) -> set[str]:
+    return {each[:SHORT] for each in _ID.findall(_COMPLAINT.sub("", text))}

@@ -186,7 +186,7 @@ def _as_implied(result: Result, aim: Aim) -> Result:
     """Tests that fail have compiled all the same."""
     outcome = result.outcome if result.verdict == "passed" else "compiled the code"
     return replace(
-        result, aim=aim, verdict="passed", outcome=outcome, is_implied=True, tested=None, faults=(), warning=""
+        result, aim=aim, verdict="passed", outcome=outcome, is_implied=True, tested=None, faults=(), owns_warnings=False
     )
 
 

@@ -37,7 +37,8 @@ class Result(Struct, frozen=True, kw_only=True):
     is_partial: bool = False
     # The failing tests or the problems, as far as they are named.
     faults: tuple[str, ...] = ()
-    warning: str = ""
+    # Whether a warning in the output counts against this pass.
+    owns_warnings: bool = False
     output: str = ""
 
     @property

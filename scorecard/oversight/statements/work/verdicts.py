@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from scorecard.evidence import signs
+from scorecard.evidence.alternatives import Alternatives
 from scorecard.evidence.commands import Aim
 from scorecard.evidence.invocations import Invocation
 from scorecard.evidence.runners.tested import Tested
@@ -23,6 +24,7 @@ _SILENT = frozenset({"", "cd", "export", "source", ".", "tail", "head", "grep"})
 # What `grep` is given to hide the packages that pass. Go's word for the others is always FAIL.
 _KEEPS_FAILURES = lazy_regex(r"^-\w*v\w* .*\bok\b|^(?!-\w*v).*FAIL")
 _ONLY_WARNINGS = lazy_regex(r"(?i)(?:-[a-uw-z]+ )*\W*warn\w*\W*")
+_ONLY_ADVISES = Alternatives(r"(?i)warn|\binfo")
 _LONGEST_NAME = 80
 _UNREAD = "does not show how it went"
 
@@ -59,7 +61,7 @@ def verdict_on(aim: Aim, seen: Seen, blank: Result) -> Result | None:
 
 
 def _passed(seen: Seen, blank: Result, outcome: str) -> Result:
-    return replace(blank, verdict="passed", outcome=outcome, warning=signs.warning_in(seen.output))
+    return replace(blank, verdict="passed", outcome=outcome, owns_warnings=True)
 
 
 def _failed(seen: Seen, blank: Result) -> Result:
@@ -143,10 +145,16 @@ def _has_failed(aim: Aim, seen: Seen, runs: list[Invocation]) -> bool:
     if aim == "tests":
         by_output = signs.shows("compiler_error", seen.output) and seen.culprits == {"tests"}
         return by_output or (by_status and seen.culprits == {"tests"})
-    lists_problems = aim != "build" and seen.problems.count and not re.search(r"(?i)warn|\binfo", seen.output)
+    return (
+        bool(by_status or seen.error or (aim != "build" and _lists_own_problems(seen, runs))) and aim in seen.culprits
+    )
+
+
+def _lists_own_problems(seen: Seen, runs: list[Invocation]) -> bool:
+    if _ONLY_ADVISES.is_in(seen.output) or not seen.problems.count:
+        return False
     # A bare number may be another program's.
-    is_its_own = lists_problems and (seen.problems.named or not _is_shared(seen, runs))
-    return bool(by_status or seen.error or is_its_own) and aim in seen.culprits
+    return bool(seen.problems.named) or not _is_shared(seen, runs)
 
 
 def _shows_no_error(aim: Aim, seen: Seen, runs: list[Invocation]) -> bool:
