@@ -84,7 +84,9 @@ def command(
     for name in set(reports) - set(named):
         run.remark(Kind.NOTHING_CHECKED, agent, name, f"the report {name} is not there", Place(name))
     run.commit()
-    return _print_result(result, run.document) if result else show(run.document, format, output)
+    document = run.document
+    del run, loaded  # drawing a huge table needs the room
+    return _print_result(result, document) if result else show(document, format, output)
 
 
 def _print_result(name: str, document: Document) -> int:

@@ -1,6 +1,7 @@
 """What the ledger knows of a report's earlier versions: since when each of its lines has stood there."""
 
 import hashlib
+import sys
 from collections import deque
 from functools import cache
 
@@ -55,7 +56,7 @@ def marks_of(lines: list[str]) -> list[str]:
     # A heading is hashed once, however long it is and however many lines stand under it.
     of_heading = cache(lambda index: _digest(without_marks(lines[index])))
     return [
-        _digest("".join([*map(of_heading, headings), _digest(text)])) if text else ""
+        sys.intern(_digest("".join([*map(of_heading, headings), _digest(text)]))) if text else ""
         for text, headings in zip(map(without_marks, lines), outline(lines), strict=True)
     ]
 
@@ -105,10 +106,11 @@ def _replayed(run: Run, key: str) -> tuple[list[Origin], int]:
 
 
 def _applied(version: _Version, earlier: list[Origin]) -> list[Origin]:
-    origins = []
+    # Equal lines share one. A report with very many lines has short ones, which repeat.
+    origins, brought = [], cache(lambda mark: Origin(mark, version.number, version.written))
     for piece in version.pieces:
         if isinstance(piece, str):
-            origins.append(Origin(piece, version.number, version.written))
+            origins.append(brought(piece))
         else:
             origins += earlier[piece[0] : piece[1]]
     return origins
