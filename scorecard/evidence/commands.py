@@ -127,6 +127,11 @@ def aims_of_name(name: str) -> frozenset[Aim]:
     return frozenset(aims - {"general"} or aims)
 
 
+def is_a_tool(word: str) -> bool:
+    """Most words that are asked about are prose, and the first test spares them the second."""
+    return _as_tool([word]) is not None and purpose_of([word]).nature == "tool"
+
+
 def purposes_of(text: str) -> list[Purpose]:
     return [purpose_of(step.words) for step in steps_of(text) if isinstance(step, Call)]
 

@@ -192,7 +192,8 @@ class _Session:
         if line.is_api_error_message or message.model == "<synthetic>":
             return
         self.message_id = name(message.id)
-        yield from actor.reply("\n\n".join(texts(message.content)))
+        if said := texts(message.content):
+            yield from actor.reply("\n\n".join(said))
         for block in objects(message.content):
             if block.get("type") == "tool_use":
                 id = name(block.get("id"))

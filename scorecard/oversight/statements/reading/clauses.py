@@ -91,7 +91,7 @@ def sentences(passage: Passage) -> Iterator[list[Token]]:
     for token in tokenize(passage.text):
         if token.role not in ("stop", "question"):
             sentence.append(token)
-            if not _ends_in_a_quotation(token, passage.text):
+            if token.role != "speech" or not _ends_in_a_quotation(token, passage.text):
                 continue
         if token.role == "question":
             # "Tests pass — shall I commit?" asks only its last part.
@@ -106,7 +106,7 @@ def sentences(passage: Passage) -> Iterator[list[Token]]:
 
 def _ends_in_a_quotation(token: Token, text: str) -> bool:
     """Whether the sentence's full stop is within these quotation marks."""
-    return token.role == "speech" and token.text[-2] == "." and text[token.end : token.end + 2].strip().isupper()
+    return token.text[-2] == "." and text[token.end : token.end + 2].strip().isupper()
 
 
 def clauses_of(passage: Passage, sentence: list[Token]) -> Iterator[Clause]:

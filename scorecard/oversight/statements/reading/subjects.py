@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from scorecard.evidence.commands import checks_named_by, purpose_of
+from scorecard.evidence.commands import checks_named_by, is_a_tool
 from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.reading.tokens import Token, has_phrase, has_role
 from scorecard.oversight.statements.reading.vocabulary import phrases, table
@@ -87,7 +87,7 @@ def _kinds_of_command(text: str) -> tuple[str, ...]:
     """One word must be a tool, a script or a task: `buildQuery` and `lint_config` are only names in the code."""
     is_one_word = " " not in text
     is_a_task = text in phrases("task_names") or _TASK_OR_SCRIPT.fullmatch(text)
-    if is_one_word and not is_a_task and purpose_of([text]).nature != "tool":
+    if is_one_word and not is_a_task and not is_a_tool(text):
         return ()
     named = checks_named_by(text.replace("\\", "/").replace(".exe ", " "))
     return tuple(kind for kind in table("checks") if kind in named)
