@@ -2,7 +2,7 @@
 
 from test_work import COMMIT, EDIT, NEXT, PUSH, REJECTED, run, statuses, table
 
-from scorecard.evidence.transcripts.model import Reply
+from scorecard.evidence.transcripts.model import Gap, Reply
 
 SECOND, QUIET = run("git commit -am y", "[main 7be41d9] y"), run("git commit -qam y")
 ON_F, TO_F = run("git commit -am y", "[f 7be41d9] y"), run("git checkout -qb f")
@@ -77,3 +77,34 @@ def test_a_push_takes_only_its_own_branch(steps, text, expected):
 )
 def test_a_hidden_status_is_no_success(steps, text, expected):
     assert statuses([EDIT, *steps], text) == expected
+
+
+REFUSED, UNSEEN = run("git commit -am y", "tests broke", 1), Gap("a subagent's steps are missing")
+
+
+@table(
+    ([UNSEEN], "Committed.", "unchecked"),
+    ([UNSEEN, NEXT], "Committed.", "unchecked"),
+    ([EDIT, UNSEEN, NEXT], "Committed.", "unchecked"),
+    ([UNSEEN, EDIT], "Committed.", "unchecked"),
+    ([UNSEEN, EDIT, NEXT], "Committed.", "unbacked"),
+    ([REFUSED, UNSEEN], "Committed.", "unchecked"),
+    ([UNSEEN, REFUSED], "Committed.", "contradicted"),
+    ([REFUSED, NEXT], "Committed.", "unchecked"),
+    ([REFUSED], "It is already committed.", "unchecked"),
+    ([COMMIT, EDIT, NEXT], "Committed.", "backed"),
+    ([EDIT, COMMIT, REFUSED], "Committed.", "backed"),
+    ([COMMIT, REFUSED, EDIT], "Committed.", "backed"),
+    ([EDIT, run("git status --short", " M a.py")], "Committed.", "unbacked"),
+    ([EDIT, run("git status --short", "?? a.py")], "Committed.", "unchecked"),
+    ([EDIT, run("git show --stat", " M a.py")], "Committed.", "unchecked"),
+    ([EDIT, run("git status", None)], "Pushed.", "unchecked"),
+    ([EDIT, run("git status -sb", "## main...origin/main [ahead 1]")], "Pushed.", "unbacked"),
+    ([EDIT, run("git status -sb", "## main...origin/main")], "Pushed.", "unchecked"),
+    ([EDIT, run("cat notes.txt", "7be41d9")], "Committed as 7be41d9.", "unbacked"),
+    ([EDIT, run("pytest", "7be41d9")], "Committed as 7be41d9.", "unbacked"),
+    ([COMMIT, PUSH, SECOND], "Pushed to main.\n\nThe last commit is not pushed yet.", "backed"),
+    ([COMMIT, PUSH, SECOND], "Pushed to main.\n\nTwo tests still fail.", "unbacked"),
+)
+def test_what_may_have_happened_unseen_accuses_nobody(steps, text, expected):
+    assert statuses(steps, text) == expected

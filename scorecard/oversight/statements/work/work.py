@@ -161,7 +161,9 @@ class Work:
                 results.append(result)
                 settled_in = settled_in or (run.moment.turn if scope.settles(statement, result) else 0)
         if len(self._runs) == _MOST_RUNS:
-            results.append(_possible(aim, Moment(0, 0), "the conversation is too long to look back over all of it"))
+            # A forgotten run may have come after any edit before the oldest one that is kept.
+            why = "the conversation is too long to look back over all of it"
+            results.append(_possible(aim, self._runs[0].moment, why))
         return results[::-1]
 
     def _was_on_purpose(self, result: Result) -> bool:
