@@ -20,8 +20,11 @@ def git(folder, *words):
 
 
 def commit(folder):
+    """Its id has digits and letters. "Pushed 1234567" may be a count, and one id in 25 is like that."""
     git(folder, "commit", "-q", "--allow-empty", "-m", str(time.time_ns()))
-    return git(folder, "rev-parse", "--short", "HEAD")
+    while (name := git(folder, "rev-parse", "--short", "HEAD")).isdigit() or name.isalpha():
+        git(folder, "commit", "-q", "--amend", "--allow-empty", "-m", str(time.time_ns()))
+    return name
 
 
 def started(folder):
