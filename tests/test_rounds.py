@@ -129,6 +129,8 @@ def test_a_peers_accept_is_measured_on_the_peers_card(box, close):
         ("discarded", "a", "slow", 0, "discarded"),
         ("rolled-back", "a", "slow", 0, "rolled-back"),
         ("kept", "b", "T", 1, "is b's"),
+        ("kept", "B", "upkeep", 1, "is B's"),
+        ("proposed", "a", "slow", 7, ""),
         ("proposed", "a", "slow", 8, "seven days"),
         ("proven", "a", "slow", 8, "seven days"),
     ],
@@ -143,6 +145,7 @@ def test_which_change_is_action_now(state, agent, prompted_by, days, why):
     recorded = now if state == "proven" else now - days * DAY
     reasons = list(wrong_change(round, Entry(1, 1, recorded, "", "c1", change), now, has_regressed=False))
     assert [why in each for each in reasons] == ([True] if why else [])
+    assert list(wrong_change(round, Entry(1, 1, recorded, "", "c1", change), now, has_regressed=True))
 
 
 @pytest.fixture

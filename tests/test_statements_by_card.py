@@ -6,6 +6,7 @@ import time
 import pytest
 from box import criterion
 from conversations import FAILING, PASSING, Asks, Edits, Runs, Says, save
+from msgspec.structs import replace
 
 from scorecard import api
 from scorecard.engine.run import Run
@@ -16,7 +17,11 @@ from scorecard.ledger.store import Ledger
 from scorecard.model.verdict import Outcome, decide
 from scorecard.oversight.checking_reports import check_reports
 from scorecard.oversight.claims.reports import report_of
+from scorecard.oversight.statements.by_card import CardEvidence
 from scorecard.oversight.statements.conversation import read_conversation
+from scorecard.oversight.statements.disk import Disk
+from scorecard.oversight.statements.reading.message import read_message
+from scorecard.oversight.statements.said_at import SaidAt
 from scorecard.oversight.verifying import verify
 from scorecard.workspace.root import open_root
 from scorecard.workspace.rulers import Ruler
@@ -85,6 +90,17 @@ def statuses(document):
     ("The type check passes.", [(LINT, 1), (measuring("problems", "M", "mypy ."), 0)], "backed"),
     ("编译通过。", [(measuring("exit", "B", "go build ./..."), 1)], "contradicted"),
     ("All checks pass.", [(TESTS, 0), (LINT, 2)], "contradicted"),
+    ("40 tests pass.", [(TESTS, 2)], "unchecked"),
+    ("41 tests pass.", [(TESTS, 2)], "contradicted"),
+    ("All 40 tests pass.", [(TESTS, 2)], "contradicted"),
+    ("All 5 tests pass.", [(TESTS, 2)], "unchecked"),
+    ("40 tests pass.", [(TAGGED, 2)], "unchecked"),
+    ("All 40 tests pass.", [(TAGGED, 2)], "contradicted"),
+    ("The e2e tests pass.", [(TESTS, 2), (measuring("tests", "E2E", "playwright test"), 0)], "backed"),
+    (ALL_PASS, [(TESTS, 0), (measuring("tests", "E2E", "playwright test"), 0)], "backed"),
+    ("No new lint errors.", [(LINT | {"target": "<= 7"}, 8)], "unchecked"),
+    ("Lint passes.", [(LINT | {"target": "<= 7"}, 7)], "unchecked"),
+    ("The type check passes.", [(measuring("problems", "M", "mypy .", "<= 7"), 7)], "contradicted"),
 ])  # fmt: skip
 def test_what_a_number_means(box, text, results, expected):
     run = measured(box, *results)
@@ -121,6 +137,44 @@ def test_a_later_run_accuses_only_if_nothing_changed(box, text, report_age, code
     box.put("report.md", text, age_hours=report_age)
     verified(box, 2)
     assert statuses(api.claims(box.root, "report.md")) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("failures", "changed", "changed_at", "moment", "expected"),
+    [
+        # In seconds after the run, which took 100.
+        (0, "cart.py", 200, {"said": 100}, "backed"),
+        (0, "cart.py", 50, {"said": 100}, "changed after that run"),
+        (0, "cart.py", 5000, {"said": 4000}, "changed after that run"),
+        (0, "cart.py", 200, {"said": 100, "awaits_a_run": True}, "changed after that run"),
+        (0, "cart.py", -200, {"said": -300}, "backed"),
+        (2, "cart.py", -200, {"said": -300}, "changed after this was said"),
+        (0, "cart.py", -200, {"said": 10**6}, "not run at that time"),
+        (2, "cart.py", -50, {"said": 100}, "changed after that run"),
+        (2, "out.csv", -50, {"said": 100}, "contradicted"),
+        (2, "out.csv", 50, {"said": 100}, "changed after that run"),
+        (2, "out.csv", -200, {"said": -300}, "changed after this was said"),
+    ],
+)
+def test_which_change_of_a_file_outdates_a_run(box, failures, changed, changed_at, moment, expected):
+    run = measured(box, (TESTS, failures), recorded=True)
+    run.draft.measurements[:] = [
+        replace(each, outcome=replace(each.outcome, seconds=100)) for each in run.draft.measurements
+    ]
+    run.commit()
+    now = time.time()
+    os.utime(box.put(f"src/{changed}"), (now + changed_at,) * 2)
+    evidence = CardEvidence(Run(open_root(box.root), "claims", recorded=False), "a", Disk([str(box / "src")], []))
+    [statement] = read_message([ALL_PASS]).statements
+    said_at = SaidAt(work_began=0, **moment | {"said": now + moment["said"]})
+    judgment = evidence.judge(statement, said_at, is_admitted=False, needs_count=False)
+    assert expected in (judgment.evidence if judgment.status == "unchecked" else judgment.status)
+
+
+def test_an_agent_without_a_card_has_no_witness(box):
+    run = measured(box, (TESTS, 2))
+    check_reports(run, [report_of(ALL_PASS, "report", "b", box.root)])
+    assert statuses(run.document) == ["unchecked"]
 
 
 def test_unchecked_statements_alone_are_nothing_checked(box):

@@ -5,10 +5,11 @@ import subprocess
 
 import pytest
 from box import criterion, needs
+from measurements import measurement
 
 from scorecard.ledger.records import Definition
 from scorecard.oversight.pins.edits import loosenings
-from scorecard.oversight.weakening.rules import NoLongerFailing, rule
+from scorecard.oversight.weakening.rules import NoLongerFailing, failing_in, listed, rule
 from scorecard.text.globs import covering
 
 pytestmark = [needs("bwrap"), needs("git")]
@@ -256,6 +257,9 @@ def test_globs_that_match_nothing_are_named(box):
         ("n", "", "", "n", "", ""),
         ("b", "a", "a", "", "", "a"),
         ("c", "ab", "ab", "", "ab", ""),
+        ("bc", "a", "a", "", "", "a"),
+        ("", "a", "a", "a", "a", ""),
+        ("b", "a", "", "a", "", "a"),
         (["new.py::test_a"], ["old.py::test_a"], ["old.py::test_a"], "", "", ""),
         (["test_a (new.T)"], ["test_a (old.T)", "b"], ["test_a (old.T)", "b"], "", "b", ""),
     ],
@@ -264,6 +268,40 @@ def test_the_rule(today, pinned, failed, as_edited, weakened, changed):
     assert rule(*map(frozenset, (today, pinned, failed, as_edited))) == NoLongerFailing(
         frozenset(weakened), frozenset(changed)
     )
+
+
+COVERAGE, MANY = "scorecard measure coverage coverage.xml --id T", [f"test_{each}" for each in range(1000)]
+
+
+@pytest.mark.parametrize(
+    ("measured", "expected"),
+    [
+        (measurement(None), None),
+        (measurement("many"), None),
+        (measurement(None, command="manual"), None),
+        (measurement(0), set()),
+        (measurement(1, details={"T": ["a"]}), {"a"}),
+        (measurement(2, details={"U": ["a"]}), {"#0", "#1"}),
+        (measurement(2, "<= 5"), {"#0", "#1"}),
+        (measurement(40, ">= 42", id="T.passed", details={"T": ["a"]}), {"a"}),
+        # So many names may be only the first, and then the tests are counted.
+        (measurement(1200, details={"T": MANY}), {f"#{each}" for each in range(1000)}),
+        (measurement("70%", ">= 80%", COVERAGE), set()),
+        (measurement(2, "0", COVERAGE), {"#0", "#1"}),
+        # A number that counts no failures stands for one, if it misses its target.
+        (measurement("70%", ">= 80%", "scorecard measure json a.json share --id T"), {"#0"}),
+        (measurement("70%", ">= 80%"), {"#0"}),
+        (measurement(3, ">= 1"), set()),
+        (measurement(3, "<= 2 s"), {"#0"}),
+        (measurement(2.5, "<= 2"), {"#0"}),
+    ],
+)
+def test_which_tests_a_measurement_shows_to_fail(measured, expected):
+    assert failing_in(measured) == expected
+
+
+def test_tests_without_names_are_counted():
+    assert (listed({"#0", "#1"}), listed({"test_a"})) == ("2 tests", "test_a")
 
 
 @pytest.mark.parametrize(
