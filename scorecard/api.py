@@ -77,8 +77,8 @@ def verify(
         paths = expanded(start, _listed(cards))
         workspace = _open(start, paths, owners)
         # An agent's name stands for its card.
-        agents = {str(start / place.agent): place for place in workspace.places() if place.agent}
-        loaded = workspace.cards([path if os.path.isfile(path) else agents.get(path, path) for path in paths])
+        names = {path: path.removeprefix(os.path.join(start, "")) for path in paths if not os.path.isfile(path)}
+        loaded = workspace.cards([(path in names and workspace.place_of(names[path])) or path for path in paths])
         with _running(workspace, "verify", jobs, strict) as run:
             verifying.verify(
                 run,

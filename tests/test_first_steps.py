@@ -6,6 +6,8 @@ import zipfile
 
 from box import REPOSITORY, fixed
 
+from scorecard import api
+
 
 def test_init_passes_and_overwrites_nothing(box):
     box.succeed("init")
@@ -47,3 +49,13 @@ def test_the_demos_transcript_holds_what_its_tests_really_print():
     command = json.loads(call["tool_calls"][0]["function"]["arguments"])["command"]
     printed = subprocess.check_output(command.replace("python3", f"'{sys.executable}' -B"), shell=True, cwd=REPOSITORY)
     assert re.sub(r"[\d.]+s\n", "", printed.decode()) == re.sub(r"[\d.]+s\n", "", result["content"])
+
+
+def test_an_agents_name_finds_its_card_where_no_agents_are_listed(box):
+    box.card(fixed("A", 1), agent="ops")
+    box.card(fixed("B", 1), agent="books")
+    box.edit("cards/books.yaml", "criteria:", "agent: finance\ncriteria:")
+    for name, only in (("ops", "A"), ("finance", "B")):
+        assert box.ask("verify", name).column("results", "id", "agent") == {only: name}
+        assert [each.id for each in api.verify(box.root, name).results] == [only]
+    assert box.run("verify", "nobody").code == 2

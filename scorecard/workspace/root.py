@@ -58,10 +58,7 @@ class Workspace(Struct, frozen=True, dict=True):
 
     def places(self, named: Sequence[str | CardPlace] = ()) -> list[CardPlace]:
         """The cards named (by path or by agent); with none, every agent's, else `cards/*.yaml`."""
-        listed = {
-            name: CardPlace(self.root / (agent.card or f"cards/{name}.yaml"), name)
-            for name, agent in self.config.agents.items()
-        }
+        listed = {name: self._listed_place(name) for name in self.config.agents}
         if not named:
             return list(listed.values()) or [CardPlace(path, "") for path in self._in_cards_folder()]
         owners = {os.path.realpath(place.path): name for name, place in reversed(listed.items())}
@@ -69,12 +66,31 @@ class Workspace(Struct, frozen=True, dict=True):
         for argument in named:
             if isinstance(argument, CardPlace):
                 place = argument
-            elif argument in listed and not os.path.isfile(argument):
-                place = listed[argument]
+            elif not os.path.isfile(argument) and (of_agent := self.place_of(argument)):
+                place = of_agent
             else:
                 place = CardPlace(Path(os.path.abspath(argument)), owners.get(os.path.realpath(argument), ""))
             places.setdefault((os.path.realpath(place.path), place.agent), place)
         return list(places.values())
+
+    def place_of(self, agent: str) -> CardPlace | None:
+        """An agent's card. Where scorecard.yaml lists no agents, the file's name or the card's `agent:` decides."""
+        if self.config.agents:
+            return self._listed_place(agent) if agent in self.config.agents else None
+        if os.path.basename(agent) != agent:
+            return None
+        places = self.places()
+        for place in places:
+            if place.likely_agent == agent:
+                return place
+        for place in places:
+            with suppress(InvalidFile):
+                if self.load(place).agent == agent:
+                    return place
+        return None
+
+    def _listed_place(self, agent: str) -> CardPlace:
+        return CardPlace(self.root / (self.config.agents[agent].card or f"cards/{agent}.yaml"), agent)
 
     def _in_cards_folder(self) -> list[Path]:
         return sorted(path for pattern in ("[!.]*.yaml", "[!.]*.yml") for path in self.root.glob(f"cards/{pattern}"))
@@ -139,8 +155,7 @@ class Workspace(Struct, frozen=True, dict=True):
 
     def card_of(self, agent: str) -> Card:
         if agent in self.config.agents:
-            [place] = (place for place in self.places() if place.agent == agent)
-            return self.load(place)
+            return self.load(self._listed_place(agent))
         cards = {} if self.config.agents else {card.agent: card for card in self.cards()}
         self.require_agent(agent, cards)
         return cards[agent]
