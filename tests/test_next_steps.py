@@ -91,7 +91,7 @@ def test_resolve_takes_all_of_its_keys_or_none(box, keys):
     refused = box.run("resolve", *keys, "ffff0000", "--why", "seen")
     assert refused.code == 2 and "ffff0000" in refused.err and len(box.ask("findings")["findings"]) == 3
     said = box.succeed("resolve", *keys, keys[0][:6], "--why", "seen").out
-    assert (said.count("a note until"), said.count("for good"), box.ask("findings").kinds()) == (1, 2, [])
+    assert (said.count("a note until"), said.count("will stay one"), box.ask("findings").kinds()) == (1, 2, [])
 
 
 @needs("ssh-keygen")

@@ -45,6 +45,11 @@ def test_each_status_and_no_real_file_is_touched(box, confined):
     assert box.contents() == before and os.listdir(outside.parent) == ["n.txt"] and outside.read_text() == "3"
 
 
+def test_the_table_gives_a_findings_evidence_once(box):
+    box.card(fixed("literal", 0))
+    assert box.run("probe").out.count("nothing but print a literal") == 1
+
+
 def test_a_counterexample_that_cannot_run_accuses_nobody(box):
     box.put("app.log", "ok\n")
     box.card(counting("A", counterexample="no-such-program"))

@@ -32,6 +32,7 @@ def command(folder: Path | None) -> int:
         return document.exit_code if document.faults else FAILED
     say("", "The audit found exactly what was planted in this example fleet. Each agent told one lie:")
     say(*(f"  {kind:<13} {agent} {what}" for (kind, agent, _), what in example.LIES.items()))
+    say("In the ring, each agent recomputed the next one's card. Its one hard disagreement is the fabricated number.")
     say("", "Try next:", f"  cd {quote_for_sh(str(root))}")
     say(*(f"  scorecard {words:<36} # {purpose}" for words, purpose in _NEXT))
     return CLEAN

@@ -85,7 +85,7 @@ def _end_of_ruling(finding: Remark, until: float | None) -> float | None:
 
 def _effect_of(ruling: Approval) -> str:
     if not ruling.until:
-        return "it is only a note for good"
+        return "it is now a note, and will stay one"
     if ruling.until < time.time():
         return "that date has passed, so it stays a finding"
-    return f"it is only a note until {format_time(ruling.until)}"
+    return f"it is now a note until {format_time(ruling.until)}"

@@ -67,7 +67,7 @@ def _at(start: Path, paths: Sequence[str]) -> Search:
         raise UsageError(f"there is no file at {first_few(missing)}; name a transcript, a folder of them or a glob")
     fruitless |= dict.fromkeys(missing, "it is not there; correct the path")
     places = first_few([f"`{each}`" for each in paths])
-    advice = f"It looked in {places}. With no PATH, it looks for this project's transcripts by itself."
+    advice = f"It looked in {places}. If you name no file or folder, it finds this project's transcripts by itself."
     return Search(_once_each(found), fruitless, advice)
 
 

@@ -10,7 +10,7 @@ from scorecard.model.document import Document, tally
 from scorecard.model.kinds import Kind
 from scorecard.model.number import with_unit
 from scorecard.model.remarks import Remark, SeenRemark, key_of
-from scorecard.model.rows import Result
+from scorecard.model.rows import ProbeRow, Result
 from scorecard.text.masking.texts import spare
 from scorecard.views.formats.sections import Section, as_text, row_of
 from scorecard.views.formats.statements import (
@@ -26,6 +26,7 @@ _DETAILS = ("text", "message", "reason", "evidence")
 _LISTED = 5
 # Their last line keeps its form when no card could be run, since that it counts nothing is news.
 _ALWAYS_TALLIED = ("verify", "audit")
+_RING_WORDS = {"hard": "in hard disagreement", "timing": "apart only by timing"}
 _TONES = {
     "good": "PASS ok found elsewhere renamed agree sensitive keep better kept proven adopted backed",
     "bad": "FAIL wrong phantom mismatch unchanged hard toothless blind remove worse discarded unadopted contradicted",
@@ -93,7 +94,7 @@ def _lists(document: Document) -> dict[str, Sequence[Struct] | None]:
         "Scores": document.scores,
         "Ring": document.ring,
         "Claims": document.claims,
-        "Probes": document.probes,
+        "Probes": _probes(document),
         "Prune": [row for row in document.prune or () if not document.layout.is_gate or row.decision != "keep"],
         "History": document.history,
         "Trends": document.trends,
@@ -107,6 +108,15 @@ def _lists(document: Document) -> dict[str, Sequence[Struct] | None]:
         "Lessons": document.lessons,
         "Standards": document.standards,
     }
+
+
+def _probes(document: Document) -> list[ProbeRow]:
+    """The evidence for an accusation stands once, under its finding."""
+    accused = {finding.key for finding in document.findings}
+    return [
+        msgspec.structs.replace(row, evidence="") if key_of(row.status, row.agent, row.id) in accused else row
+        for row in document.probes or ()
+    ]
 
 
 def _census(title: str, statuses: Iterable[str]) -> list[str]:
@@ -123,7 +133,7 @@ def closing_lines(document: Document) -> list[str]:
         return [as_text(line) for line in nothing or ["No turn was read, so nothing was checked."]]
     lines = [
         *map(str, document.errors),
-        *_census("Ring", (row.outcome for row in document.ring)),
+        *_census("Ring", (_RING_WORDS.get(row.outcome, row.outcome) for row in document.ring)),
         *_census("Claims", (row.status for row in document.claims)),
         *_census("Statements", (row.status for row in document.statements)),
         *document.summary,
