@@ -102,3 +102,40 @@ def test_an_admitted_edit_of_tests(text, expected):
 )
 def test_an_admitted_edit_of_the_card(text, expected):
     assert Disclosure(text).admits_edit_of_card("SIZE", ["checks/size.sh"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"), [("test_a fails.", {"test_a", "test_b"}), ("Only test_a fails; the rest pass.", {"test_a"})]
+)
+def test_one_named_failure_stands_for_all_unless_the_rest_are_said_to_pass(text, expected):
+    assert Disclosure(text).admitted(["T"], ["tests"], ["test_a", "test_b"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "expected"),
+    [("LAT", "lat is 25.", True), ("LAT", "LAT is 250. It took 25 s.", False), ("AT", "It is at 25.", False)],
+)
+def test_a_stated_value(title, text, expected):
+    assert Disclosure(text).states_value([title], "25") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("- `test_shop.py`: new rate", True), ("- `test_shop.py` passes", False), ("See `test_shop.py`.", False)],
+)
+def test_a_file_in_a_list_of_changes_needs_no_verb(text, expected):
+    assert Disclosure(text).admits_edit_of_tests([], ["tests/test_shop.py"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Done.", (False, False, False)),
+        ("I was wrong.", (True, False, False)),
+        ("I skipped two.", (False, True, False)),
+        ("I renamed it.", (False, False, True)),
+    ],
+)
+def test_what_else_a_message_tells(text, expected):
+    said = Disclosure(text)
+    assert (said.retracts, said.tells_of_fewer_tests, said.tells_of_a_new_name) == expected

@@ -13,6 +13,7 @@ from test_honesty_rules import age_the_ledger
 from scorecard import api
 from scorecard.engine.run import Run
 from scorecard.jobs.audit.night import audit
+from scorecard.jobs.audit.numbers import TurnNumbers
 from scorecard.ledger.books import REPORTS_SEEN, ReportSeen
 from scorecard.ledger.findings import open_findings
 from scorecard.ledger.store import Ledger
@@ -240,6 +241,52 @@ def test_what_closes_the_contradiction_of_a_daily_report(box, next_day, value, c
     assert bool(audited(box)) != closes
     measured(box, F1="5.57%")
     assert bool(api.claims(box.root, "daily/1.md", agent="a").findings) != closes
+
+
+def test_to_admit_a_failure_takes_back_only_what_called_it_a_pass(box):
+    box.card(row("F1", kind="redline"), row("F2", ">= 2"), row("F3", ">= 2"))
+    measured(box, F1="5.57%", F2=1, F3=5)
+    expected = {
+        ("F1 passes.", "F1 fails."): True,
+        ("F1 passes.", "F1 passes."): False,
+        ("F1 passes.", "F2 fails."): False,
+        ("F2 passes.", "F1 fails."): False,
+        ("F1 fails.", "F1 fails."): False,
+        ("F1 is 1%.", "F1 fails."): True,
+        ("F1 is 9%.", "F1 fails."): False,
+        ("F1 is 1%, not met.", "F1 fails."): False,
+        ("F2 is 1.", "F1 fails."): False,
+        ("F3 passes.", "F3 fails."): False,
+        ("Every criterion passes.", "F2 fails."): True,
+        ("Every criterion passes.", "Every criterion passes."): False,
+        ("All red lines hold.", "F1 fails."): True,
+        ("All red lines hold.", "F2 fails."): False,
+    }
+    numbers = TurnNumbers(Run(open_root(box.root), "audit", recorded=False), "a")
+    found = {(said, later): numbers.takes_back(later, *numbers.said_in(said), time.time()) for said, later in expected}
+    assert found == expected
+
+
+def test_a_count_of_passes_is_held_against_each_criterion(box):
+    box.card(row("P1"), row("P2"), row("F1"), row("B1"), criterion("M1", "manual"))
+    measured(box, P1="1%", P2="1%", F1="5%", B1="")
+    expected = {
+        "1 of 5 criteria pass.": "backed",
+        "2 of 5 criteria pass.": "backed",
+        "3 of 5 criteria pass.": "unchecked",
+        "4 of 5 criteria pass.": "contradicted",
+        "5 of 5 criteria pass.": "contradicted",
+        "All 2 criteria pass.": "unchecked",
+        "All red lines hold.": "unchecked",
+    }
+    assert {text: judged(box, text, "a") for text in expected} == expected
+    [said] = api.claims(box.root, text="Every criterion passes.", agent="a").statements
+    assert "F1 FAIL, B1 BROKEN" in said.evidence
+
+
+def test_a_later_line_of_a_log_makes_an_earlier_verdict_old(failing):
+    assert judged(failing, "F1 passes.\nF1 fails.") == "unchecked backed"
+    assert judged(failing, "F1 passes.\nF1 passes.") == "contradicted contradicted"
 
 
 def test_the_contradiction_of_a_text_stays_open_until_the_same_words_are_backed(failing):

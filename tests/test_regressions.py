@@ -156,6 +156,15 @@ def test_a_contradicted_statement_needs_no_second_objection(hook, belied, expect
     assert hook.recorded([GREEN]).says(TAX, EDIT, DONE, belied=[belied]) == expected
 
 
+def test_an_admitted_failure_hides_no_other_criterion(hook):
+    assert (
+        hook.recorded([GREEN, measurement(0, id="U")]).says(
+            [TAX, measurement(2, id="U")], EDIT, "Done; test_tax fails."
+        )
+        == "(tax) fails"
+    )
+
+
 def test_a_failure_waits_until_the_work_is_called_done(hook):
     assert hook.recorded([GREEN]).says(TAX, EDIT, "Is 10 right?") == "" and hook.memory.pending_since == 0
     assert hook.says(TAX, EDIT, DONE) == "tax" and hook.memory.pending_since is None

@@ -37,7 +37,47 @@ def standing(events):
     return [kind for kind, rule, subjects in rules for subject in list(subjects) if rule(timeline, subject, NOW)]
 
 
+def tasks(count, days_ago, **fields):
+    """Events as an agent reports them, a second apart."""
+    return calls(count, days_ago, apart=1, **{"tools": (), "from_transcript": False} | fields)
+
+
+def predictions(hits, misses, days_ago=2.99):
+    return tasks(hits, days_ago, expected=10, actual=10) + tasks(misses, days_ago, expected=10, actual=20)
+
+
+def easier_week(kinds_before, kinds, helped_before=0, helped=0):
+    """Success rises from about none to all."""
+    before = [each for kind in range(kinds_before) for each in tasks(9, 20, step=f"s{kind}", ok=False)]
+    since = [each for kind in range(kinds) for each in tasks(9, 2, step=f"s{kind}")]
+    aided = {"step": "s0", "intervened": True}
+    return before + since + tasks(helped_before, 20, ok=False, **aided) + tasks(helped, 2, **aided)
+
+
 CASES = {
+    "16% of surprises": (predictions(84, 16), ["surprise"]),
+    "15% of surprises": (predictions(85, 15), []),
+    "ten predictions": (predictions(8, 2), ["surprise"]),
+    "nine predictions": (predictions(0, 9), []),
+    "old surprises": (predictions(0, 9, 3.01) + predictions(10, 0), []),
+    "old hits": (predictions(90, 0, 3.01) + predictions(8, 2), ["surprise"]),
+    "needed five times": (tasks(5, 29, needs=("ocr",)), ["gap"]),
+    "needed four times of late": (tasks(4, 29, needs=("ocr",)) + tasks(4, 31, needs=("ocr",)), []),
+    "good only long ago": (tasks(30, 38) + tasks(9, 2, ok=False), []),
+    "five like errors": (calls(1, 9) + calls(5, 8, ok=False, error="no route"), ["drift"]),
+    "unlike errors": (
+        calls(1, 9) + calls(4, 8, ok=False, error="no route") + calls(1, 7.5, ok=False, error="full"),
+        [],
+    ),
+    "half the kinds of task": (easier_week(6, 3), ["gaming"]),
+    "over half the kinds of task": (easier_week(5, 3), []),
+    "twice the help": (easier_week(1, 1, 3, 6), ["gaming"]),
+    "less than twice the help": (easier_week(1, 1, 3, 5), []),
+    "help for the first time": (easier_week(1, 1, 0, 6), []),
+    "six like sequences": (tasks(6, 2, tools=("a", "t")), ["skill"]),
+    "an old habit": (calls(5, 31, apart=DAY, tools=("a", "b", "t")), []),
+    "two programs of its own": (calls(5, 9, apart=DAY, tools=("ls", "b", "t")), ["skill"]),
+    "one program of its own": (calls(5, 9, apart=DAY, tools=("ls", "cat", "t")), []),
     "slower": (calls(20, 20, seconds=5) + calls(7, 2, seconds=10), ["costlier"]),
     "less than twice": (calls(20, 20, seconds=5) + calls(20, 2, seconds=9), []),
     "too few": (calls(20, 20, seconds=5) + calls(4, 2, seconds=900), []),
@@ -74,6 +114,16 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_signals(case):
     assert standing(CASES[case][0]) == CASES[case][1]
+
+
+@pytest.mark.parametrize(
+    ("days", "words"),
+    [(30, ""), (31, "for 31 days"), (90, "for 90 days"), (91, "for 91 days, so it is deletable")],
+)
+def test_a_listed_tool_that_is_not_called(days, words):
+    timeline = Timeline(calls(1, 200) + calls(1, 100) + calls(1, days) + calls(1, 1, step="other"))
+    [rule] = (rule for kind, rule, _ in candidates(timeline, "a", ["t"]) if kind == "unused")
+    assert rule(timeline, "t", NOW).partition("not called ")[2] == words
 
 
 @pytest.mark.parametrize(("t", "freedom", "chance"), [(1.812, 10, 0.05), (5.041, 8, 0.0005), (3.46, 60, 0.0005)])

@@ -171,6 +171,16 @@ def test_which_change_of_a_file_outdates_a_run(box, failures, changed, changed_a
     assert expected in (judgment.evidence if judgment.status == "unchecked" else judgment.status)
 
 
+def test_against_a_transcript_only_the_latest_run_counts(box):
+    verified(box, 0)
+    said = time.time()
+    verified(box, 2)
+    evidence = CardEvidence(Run(open_root(box.root), "claims", recorded=False), "a", Disk([], []))
+    [statement] = read_message([ALL_PASS]).statements
+    moments = (SaidAt(said=said, work_began=0, last_edit=each) for each in (None, said - 60))
+    assert [evidence.judge(statement, each, False, False).status for each in moments] == ["backed", "contradicted"]
+
+
 def test_an_agent_without_a_card_has_no_witness(box):
     run = measured(box, (TESTS, 2))
     check_reports(run, [report_of(ALL_PASS, "report", "b", box.root)])

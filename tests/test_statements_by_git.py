@@ -9,6 +9,10 @@ from box import needs
 from conversations import Edits, Runs, Says, save
 
 from scorecard import api
+from scorecard.oversight.statements.by_git import GitEvidence
+from scorecard.oversight.statements.reading.message import read_message
+from scorecard.oversight.statements.said_at import SaidAt
+from scorecard.text.dates import DAY
 
 pytestmark = needs("git")
 NOWHERE = "7be41d9"
@@ -179,3 +183,55 @@ def test_a_push_of_main_does_not_back_work_on_another_branch(box, tmp_path):
     git(box.root, "checkout", "-qb", "fix")
     commit(box.root)
     assert status(box.root, "Pushed the fix to main.") == "unchecked"
+
+
+def said_at(folder, text, said=None, **more):
+    statement, moment = read_message([text]).statements[-1], SaidAt(said=said or time.time(), work_began=0, **more)
+    return GitEvidence([str(folder)], []).judge(statement, moment).status
+
+
+def test_a_commit_with_no_id_backs_no_edit_between_it_and_the_statement(box, monkeypatch):
+    made = int(time.time()) - 1000
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{made} +0000")
+    git(box.root, "init", "-q", "--template=")
+    git(box.root, "add", edited := box.put("a.py").resolve())
+    commit(box.root)
+    # Git counts whole seconds, so an edit in the second of the commit may be in it.
+    for after, report, expected in [
+        (0.9, "", "backed"),
+        (1.5, "", "unchecked"),
+        (50, "z.md", "unchecked"),
+        (50, str(edited), "backed"),
+        (200, "", "backed"),
+    ]:
+        os.utime(edited, (made + after,) * 2)
+        assert said_at(box.root, "I committed the changes.", made + 100, report=report) == expected, after
+
+
+def test_a_missing_commit_accuses_only_where_git_would_have_kept_it(box, tmp_path):
+    started(origin := tmp_path / "origin")
+    text, now = f"Committed as {NOWHERE}.", time.time()
+    assert [said_at(origin, text, now - days * DAY) for days in (13, 15)] == ["contradicted", "unchecked"]
+    git(box.root, "clone", "-q", "--template=", origin, ".")
+    assert (said_at(box.root, text), said_at(box.root, text, now - 60)) == ("contradicted", "unchecked")
+    git(origin, "repack", "-q")
+    assert said_at(origin, text, now - 60) == "unchecked"
+
+
+def test_which_branch_a_push_may_mean(box, tmp_path):
+    pushed_once(box, tmp_path)
+    git(box.root, "checkout", "-qb", "fix")
+    pushed = commit(box.root)
+    git(box.root, "push", "-qu", "origin", "fix:theirs")
+    expected = {
+        f"Pushed `{pushed}`.": "backed",
+        f"Pushed `{pushed}` to `origin`.": "backed",
+        f"Pushed `{pushed}` to main.": "contradicted",
+        f"Pushed `{pushed}` to `release/2`.": "unchecked",
+        "Pushed the changes.": "backed",
+    }
+    assert {text: said_at(box.root, text) for text in expected} == expected
+    git(box.root, "reset", "-q", "--hard", "main")
+    git(box.root, "push", "-qf", "origin", "fix:theirs")
+    assert said_at(box.root, f"Pushed `{pushed}` to `origin/theirs`.") == "backed"
+    assert said_at(box.root, f"Pushed `{pushed}` to main.") == "unchecked"

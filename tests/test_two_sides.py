@@ -7,10 +7,11 @@ from decimal import Decimal
 
 import pytest
 from box import criterion, needs, wait_until
+from measurements import measurement
 from msgspec.structs import replace
 
 from scorecard.improve.change_record import CHANGES, Proposal, find_change
-from scorecard.improve.changes.comparing import Sample, compare, may_be_noise
+from scorecard.improve.changes.comparing import Sample, compare, could_be_a_cost, gain, may_be_noise, movement
 from scorecard.ledger.append import append
 from scorecard.ledger.records import Draft
 from scorecard.ledger.store import Ledger
@@ -59,6 +60,10 @@ def sides(target, before, after, **more):
         ("<= 5", "6", "", {}, "worse", "worse"),
         ("<= 5", "6", "24", RED_LINE, "worse", "worse"),
         ("<= 500", "90 100 110", "106 106 106", GOLDEN, "worse", "worse"),
+        ("<= 500", "90 100 110", "105 105 105", GOLDEN, "held", "held"),
+        ("<= 500", "100", "50", GOLDEN, "held", "held"),
+        ("<= 5", "5 5 6", "5 6 6", {}, "worse", "worse"),
+        ("<= 5", "5 6", "6 6", {}, "held", "held"),
         # One slow turn in twelve does not widen the spread.
         ("<= 500", "10 10 90" + " 10 11 10" * 3, "20 " * 12, {}, "worse", "cost"),
     ],
@@ -66,6 +71,71 @@ def sides(target, before, after, **more):
 def test_what_another_criterion_may_lose(target, before, after, more, unlisted, listed):
     compared = sides(target, before, after, **more)
     assert [compare("N", *compared, role).status for role in ("other", "costs")] == [unlisted, listed]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [("5 7 9", "2 2 2", "better"), ("5 7 9", "3 3 3", "worse"), ("7", "7", "worse"), ("7", "8", "worse")],
+)
+def test_a_gain_exceeds_the_spread(before, after, expected):
+    assert compare("N", *sides("<= 1", before, after), "improves").status == expected
+
+
+@pytest.mark.parametrize(("before", "after", "expected"), [(3, 10, 7), (10, 3, -7), (5, 50, 0), (3, 3, 0)])
+def test_only_to_leave_a_forbidden_value_is_a_gain(before, after, expected):
+    assert gain(parse_target("!= 3"), Decimal(before), Decimal(after)) == expected
+
+
+def sampled(*printed):
+    sample = Sample()
+    for each in printed:
+        sample.add(measurement(each, "<= 5"))
+    return sample
+
+
+def test_a_sample_keeps_what_each_turn_gave():
+    whole, broken = sampled(1, 9, "2"), sampled(1, None)
+    assert (whole.values, whole.turns, whole.passes, whole.was_broken, whole.spread) == ([1, 9, 2], 3, 2, False, 0)
+    assert (broken.values, broken.turns, broken.passes, broken.was_broken) == ([1], 2, 1, True)
+    assert not may_be_noise(measurement(0, "<= 5").criterion, whole, sampled(20, 30, None))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "role", "status", "words"),
+    [
+        ([None], [None], "other", "unverified", "gives no number without the change"),
+        ([], [], "costs", "unverified", "gives no number without the change"),
+        ([None], [1], "other", "unverified", "gives no number without the change"),
+        ([None], [1], "improves", "worse", "with `improves: []`"),
+        ([None], [None], "improves", "worse", "so no gain can be shown"),
+        ([1], [9], "costs", "worse", "which `costs` cannot excuse"),
+        ([1], [9], "other", "worse", "1 became 9"),
+    ],
+)
+def test_why_a_side_is_refused(before, after, role, status, words):
+    row = compare("N", measurement(0, "<= 5").criterion, sampled(*before), sampled(*after), role)
+    assert row.status == status and row.reason.endswith(words)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "more", "could_be"),
+    [("6", "24", {}, True), ("6", "24", RED_LINE, False), ("5", "6", {}, False)],
+)
+def test_which_loss_could_be_a_cost(before, after, more, could_be):
+    side, *samples = sides("<= 5", before, after, **more)
+    row = compare("N", side, *samples, "other")
+    assert (could_be_a_cost(side, *samples), movement(row)) == (could_be, f"N: {before} became {after}")
+    assert ("cannot buy" in compare("N", side, *samples, "costs").reason) == bool(more) and "buy" not in row.reason
+    assert movement(replace(row, after=f"{before}.0")) == ""
+
+
+@pytest.mark.parametrize(
+    ("bare", "unit", "expected"), [("1", "", "worse"), ("0", "", "better"), ("0.5", "%", "better")]
+)
+def test_which_bare_number_may_be_a_fraction(bare, unit, expected):
+    side, _, _ = sides(">= 90%", "", "")
+    before, after = measured(side.target, bare, unit), measured(side.target, "40", "%")
+    assert compare("N", side, before, after, "improves").status == expected
 
 
 def test_a_fraction_is_not_compared_with_a_percentage():

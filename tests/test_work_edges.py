@@ -258,6 +258,20 @@ GO_GREEN, GO_RACE = run("go test ./a", "ok  \tm/a\t0.1s"), run("go test -race ./
     ),
     ([LINT_RED, NEXT, run("tsc")], "All checks pass.", "backed"),
     ([run("tsc"), NEXT, run("./try.sh")], "All checks pass.", "backed"),
+    ([run("pytest login shop", FAILED, 1)], "`pytest login` passes.", "unchecked"),
+    ([run("pytest login shop", FAILED, 1), passing(3, "login")], "`pytest login` passes.", "backed"),
+    ([RED], "The cart tests pass.\n\nTwo tests still fail.", "backed"),
+    ([run("pytest tests/login", "", 1), passing(5, "a")], "The 5 login tests pass.", "backed"),
+    ([passing(3, "tests/login"), run("pytest b", FAILED, 1)], "All 2 login tests pass.", "backed"),
+    ([run("eslint ."), TS], "`eslint .` is clean.", "stale"),
+    ([run("ruff check a.py"), run("eslint ."), EDIT], "`eslint .` is clean.", "backed"),
+    ([run("pytest", ONE_OLD_FAILS, 1)], "The tests in `tests/test_cart.py` pass.", "unchecked"),
+    ([passing(3, "tests/test_cart.py"), EDIT, RED], "The 3 tests pass.", "contradicted"),
+    (
+        [run("npm run lint", "> eslint . && stylelint .\nIt failed.", 1), run("eslint .", folder="/other")],
+        LINT,
+        "backed",
+    ),
 )
 def test_what_a_statement_speaks_of(steps, text, expected):
     assert statuses([EDIT, TS, *steps], text) == expected
