@@ -1,29 +1,27 @@
 """Counts the deliberate faults that the fast tables notice. Start it through `scripts/mutate`.
 
 The mutants come from all of cosmic-ray's operators that need no arguments, and from one of ours that deletes a branch.
-Each is tried in a temporary copy, against the one test file of its module. cosmic-ray's own runner starts a new
-interpreter for each; a fork that has the libraries loaded is several times as fast.
+`mutation_trials.py` tries each against the table of its module.
 """
 
 import argparse
-import compileall
 import difflib
-import gc
 import importlib
 import json
 import os
-import shutil
+import random
 import signal
 import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from importlib.util import cache_from_source
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
-import pytest
+from mutation_trials import REPOSITORY, Fate, Table, Trial, exit_code, load_libraries, make_copy, start, try_all
 
+WORK = "test_work.py test_work_edges.py test_work_unproven.py test_work_disguised.py"
 TABLES = {
     "model/verdict.py": "test_verdict_table.py",
     "model/document.py": "test_exit_codes.py",
@@ -37,24 +35,28 @@ TABLES = {
     "ledger/append.py": "test_chain.py",
     "ledger/check.py": "test_chain.py",
     "ledger/entries.py": "test_entries.py",
+    "oversight/statements/work/verdicts.py": WORK,
+    "oversight/statements/work/checks.py": WORK,
+    "oversight/statements/work/counts.py": WORK,
+    "oversight/statements/work/failures.py": WORK,
+    "oversight/statements/work/scope.py": WORK,
+    "oversight/statements/work/work.py": f"{WORK} test_work_git.py",
+    "oversight/statements/work/publishing.py": "test_work.py test_work_unproven.py test_work_git.py",
+    "oversight/statements/work/pushes.py": "test_work.py test_work_unproven.py test_work_git.py",
+    "oversight/statements/witnesses.py": "test_statements_by_card.py",
+    "oversight/statements/by_card.py": "test_statements_by_card.py",
+    "oversight/statements/by_git.py": "test_statements_by_git.py",
+    "oversight/statements/numbers/judging.py": "test_number_judging.py",
+    "oversight/statements/numbers/recorded.py": "test_number_judging.py",
+    "oversight/weakening/rules.py": "test_weakening.py",
+    "jobs/hook/card/regressions.py": "test_regressions.py",
+    "jobs/hook/disclosure.py": "test_disclosure.py",
+    "improve/changes/comparing.py": "test_two_sides.py",
+    "improve/rounds/rules.py": "test_round_rules.py test_rounds.py",
+    "improve/signals/kinds.py": "test_signals_of_calls.py",
 }
 REQUIRED_PERCENT = 90
-REPOSITORY = Path(__file__).resolve().parents[1]
 LAST_SURVIVORS = REPOSITORY / ".venv" / "survivors"
-PATIENCE_SECONDS = 90
-CANNOT_IMPORT = 90
-# The package and the tests import these late, so each trial would otherwise pay for them.
-LIBRARIES = ("filelock", "hypothesis.strategies", "pdb", "psutil", "rapidfuzz", "ruamel.yaml", "tree_sitter_bash")
-UNUSED_PLUGINS = ("cacheprovider", "doctest", "junitxml", "logging", "unittest", "unraisableexception", "warnings")
-
-Fate = Literal["killed", "timed out", "survived", "not importable"]
-# By the exit code of the trial. Any other means that the trial itself went wrong, which must not count as a kill.
-FATES: dict[int, Fate] = {
-    pytest.ExitCode.OK: "survived",
-    pytest.ExitCode.TESTS_FAILED: "killed",
-    -signal.SIGALRM: "timed out",
-    CANNOT_IMPORT: "not importable",
-}
 
 
 class Mutant(NamedTuple):
@@ -109,121 +111,37 @@ class Mutator:
         return f"scorecard/{mutant.module}:{mutant.line}: {shown[0][0]} {shown[0][1:].strip()}"
 
 
-class KillersFirst:
-    """A pytest plugin. Neighbouring mutants mostly die of the same test, so the latest killers run first."""
-
-    def __init__(self, log: Path) -> None:
-        self._log = log
-
-    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        latest = {name: turn for turn, name in enumerate(self._log.read_text().splitlines(), 1)}
-        items.sort(key=lambda item: -latest.get(item.nodeid, 0))
-
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.failed:
-            with self._log.open("a") as log:
-                print(report.nodeid, file=log)
-
-
-def make_copy(copy: Path) -> Path:
-    for folder in ("scorecard", "tests", "docs"):
-        shutil.copytree(REPOSITORY / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__"))
-    compileall.compile_dir(copy, quiet=1)
-    (copy / "killers").touch()
-    return copy
-
-
-def put_source(copy: Path, module: str, source: str) -> None:
-    path = copy / "scorecard" / module
-    path.write_text(source, encoding="utf-8")
-    # Bytecode is matched by size and second, which a mutant may share with the original.
-    Path(cache_from_source(str(path))).unlink(missing_ok=True)
-
-
-def load_libraries() -> None:
-    """Import once what every trial needs, and forget the package itself, which a trial imports from its copy."""
-    for name in ("scorecard.api", *LIBRARIES):
-        importlib.import_module(name)
-    for name in [name for name in sys.modules if name.partition(".")[0] == "scorecard"]:
-        del sys.modules[name]
-    sys.dont_write_bytecode = True
-    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-
-
-def run_table(copy: Path, module: str) -> int:
-    os.chdir(copy)
-    sys.path.insert(0, str(copy))
-    try:
-        imported = importlib.import_module("scorecard." + module.removesuffix(".py").replace("/", "."))
-    except Exception:
-        return CANNOT_IMPORT
-    assert Path(str(imported.__file__)).is_relative_to(copy), "the module came from the checkout, not from the copy"
-    options = ["-xq", "--assert=plain", "--tb=no", "--continue-on-collection-errors"]
-    options += [f"-pno:{plugin}" for plugin in UNUSED_PLUGINS]
-    tables = [f"tests/{name}" for name in TABLES[module].split()]
-    return pytest.main([*options, f"--basetemp={copy / 'tmp'}", *tables], [KillersFirst(copy / "killers")])
-
-
-def become_trial(copy: Path, module: str) -> NoReturn:
-    code = int(pytest.ExitCode.INTERNAL_ERROR)
-    try:
-        # A collection would touch, and so copy, every page that the fork shares.
-        gc.freeze()
-        signal.alarm(PATIENCE_SECONDS)
-        with (copy / "output").open("w") as output:
-            os.dup2(output.fileno(), 1)
-            os.dup2(output.fileno(), 2)
-        code = run_table(copy, module)
-    except Exception as error:
-        print(repr(error))
-    finally:
-        sys.stdout.flush()
-        os._exit(code)
-
-
-def try_sources(copies: list[Path], mutator: Mutator, sources: Iterator[tuple[str, str]]) -> list[Fate]:
-    """Run each module's table with that source in its place, one trial in each copy at a time."""
+def fates_of(mutants: list[Mutant], module: str, mutator: Mutator, copies: list[Path]) -> list[Fate]:
+    """Each copy takes its share of the mutants."""
+    trials = [Trial(number, each.line, partial(mutator.source_of, each)) for number, each in enumerate(mutants)]
+    tables = [Table(copy, module, TABLES[module].split()) for copy in copies]
+    running = {start(partial(try_all, table, trials[turn :: len(tables)])): table for turn, table in enumerate(tables)}
     fates: dict[int, Fate] = {}
-    running: dict[int, tuple[int, Path, str]] = {}
-    free = list(copies)
-
-    def finish_one() -> None:
-        pid, status = os.wait()
-        turn, copy, module = running.pop(pid)
-        if (code := os.waitstatus_to_exitcode(status)) not in FATES:
-            sys.exit(f"A trial of {module} ended with {code}:\n{(copy / 'output').read_text()}")
-        fates[turn] = FATES[code]
-        put_source(copy, module, mutator.sources[module])
-        free.append(copy)
-
     try:
-        for turn, (module, source) in enumerate(sources):
-            if not free:
-                finish_one()
-            copy = free.pop()
-            put_source(copy, module, source)
-            sys.stdout.flush()
-            running[os.fork() or become_trial(copy, module)] = turn, copy, module
-        while running:
-            finish_one()
+        for pid in list(running):
+            code, table = exit_code(pid), running.pop(pid)
+            if code:
+                output = (table.copy / "output").read_text()[-2000:]
+                sys.exit(f"The table of {module} fails without any mutant, or a trial went wrong:\n{output}")
+            fates |= table.fates()
     finally:
         for pid in running:
-            os.kill(pid, signal.SIGKILL)
-            os.waitpid(pid, 0)
-    return [fates[turn] for turn in sorted(fates)]
+            os.killpg(pid, signal.SIGKILL)
+            exit_code(pid)
+    return [fates[trial.number] for trial in trials]
 
 
 def killed_and_total(fates: Counter[Fate]) -> tuple[int, int]:
-    """A mutant that cannot be imported says nothing about the tests, so it counts on neither side."""
-    killed = fates["killed"] + fates["timed out"]
+    """A mutant that cannot be imported, or whose trial was undecided, counts on neither side."""
+    killed = fates["killed"] + fates["endless"]
     return killed, killed + fates["survived"]
 
 
 def print_score(name: str, fates: Counter[Fate]) -> None:
     killed, total = killed_and_total(fates)
     share = f"{killed / total:.1%}" if total else ""
-    asides = f"{fates['timed out']} of them timed out; {fates['not importable']} more could not be imported"
-    print(f"{name:30} {killed:4}/{total:<4} {share:>6} killed ({asides})", flush=True)
+    asides = [f"{fates[fate]} {fate}" for fate in ("endless", "not importable", "undecided") if fates[fate]]
+    print(f"{name:42} {killed:4}/{total:<4} {share:>6} killed", *asides, sep="; ", flush=True)
 
 
 def read_arguments() -> argparse.Namespace:
@@ -231,9 +149,10 @@ def read_arguments() -> argparse.Namespace:
     parser.add_argument("words", nargs="*", metavar="WORD", help="only the modules with such a word in their path")
     parser.add_argument("--jobs", type=int, default=2, help="trials at a time (default: 2)")
     parser.add_argument("--survivors", action="store_true", help="retry only the last survivors, after adding tests")
+    parser.add_argument("--sample", type=int, metavar="N", help="at most N mutants of each module, the same each time")
     arguments = parser.parse_args()
-    if arguments.jobs < 1:
-        parser.error("--jobs must be 1 or more")
+    if arguments.jobs < 1 or (arguments.sample is not None and arguments.sample < 1):
+        parser.error("--jobs and --sample must be 1 or more")
     for word in arguments.words:
         if not any(word in module for module in TABLES):
             parser.error(f"no module has `{word}` in its path; they are {', '.join(TABLES)}")
@@ -251,13 +170,13 @@ def main() -> int:
         load_libraries()
         mutator = Mutator(copies[0] / "scorecard")
         for module in modules:
-            if try_sources(copies, mutator, iter([(module, mutator.sources[module])])) != ["survived"]:
-                sys.exit(f"the table of {module} ({TABLES[module]}) fails without any mutant; make it pass first")
             mutants, record = mutator.mutants(module), LAST_SURVIVORS / f"{module}.json"
             if arguments.survivors and record.exists():
                 earlier = {Mutant(*each) for each in json.loads(record.read_text())}
                 mutants = [each for each in mutants if each in earlier]
-            fates = try_sources(copies, mutator, ((module, mutator.source_of(each)) for each in mutants))
+            elif arguments.sample:
+                mutants = sorted(random.Random(0).sample(mutants, min(arguments.sample, len(mutants))))
+            fates = fates_of(mutants, module, mutator, copies)
             print_score(module, Counter(fates))
             survivors = [mutant for mutant, fate in zip(mutants, fates, strict=True) if fate == "survived"]
             for mutant in survivors:
