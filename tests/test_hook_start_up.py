@@ -9,9 +9,17 @@ from box import criterion
 from chat import Chat
 from conversations import FAILING, Asks, Edits, Runs, Says, save
 
+from scorecard.oversight.checking_reports import claim_kinds
+from scorecard.oversight.claims.reading.document import read_claims
+from scorecard.oversight.claims.reading.markdown import read_markdown
+from scorecard.oversight.claims.reports import report_of
+from scorecard.oversight.glancing import may_be_false
+from scorecard.workspace.root import open_root
+
 NEVER = {"click", "pandas", "jinja2", "ruamel.yaml", "chardet", "psutil", "tabulate", "importlib.metadata"}
 WALKING = {"tree_sitter", "scorecard.oversight.statements.work.work"}
 READING = {"markdown_it", "tomllib", "subprocess"}
+JUDGING = {"markdown_it", "subprocess", "sqlite3", "inspect", "scorecard.engine.run", "scorecard.cli.output"}
 SETTINGS = {"sqlite3", "scorecard.workspace.root", "scorecard.text.masking.texts"}
 
 
@@ -20,8 +28,8 @@ SETTINGS = {"sqlite3", "scorecard.workspace.root", "scorecard.text.masking.texts
     [
         ("UserPromptSubmit", "", WALKING | READING | SETTINGS),
         ("SessionStart", "", WALKING | READING),
-        ("Stop", "The `total` is rounded twice. Shall I mend it?", WALKING),
-        ("Stop", "All tests pass.", set()),
+        ("Stop", "The `total` is rounded twice. Shall I mend it?", WALKING | JUDGING),
+        ("Stop", "All tests pass.", {"markdown_it"}),
     ],
     ids=["prompt", "start", "nothing stated", "a statement"],
 )
@@ -33,6 +41,48 @@ def test_what_an_event_does_not_load(box, event, message, unneeded):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "scorecard.cli.hook_event" in loaded and not loaded & (NEVER | unneeded)
     assert "1 failed" in done.stdout if "pass" in message else done.stdout == ""
+
+
+OF_EACH_KIND = {
+    "FileClaims": [
+        "I wrote notes.md.",
+        "I created `out/`.",
+        "I added a Makefile.",
+        "I updated the `README`.",
+        "I created the `deploy` script.",
+        "I wrote [the notes](notes%2Emd).",
+        "CLAIM: notes",
+    ],
+    "TallyClaims": ["PASS=3 FAIL=0 BROKEN=0 MANUAL=0"],
+    "StatementClaims": ["All tests pass."],
+    "CriterionClaims": ["F12 is 1."],
+    "FileCountClaims": ["`drafts/` now holds 12 files."],
+}
+
+
+def test_the_glance_sees_every_kind_of_claim(box):
+    """A new kind needs a test in `oversight/glancing.py`, or the hook would pass over it where there is no card."""
+    workspace = open_root(box.root)
+    kinds = {type(kind).__name__: kind for kind in claim_kinds(workspace, None)}
+    assert kinds.keys() == OF_EACH_KIND.keys()
+    assert not may_be_false(workspace, report_of("The `total` is off. Shall I mend it?", "message", "", box.root))
+    for name, messages in OF_EACH_KIND.items():
+        if name == "CriterionClaims":
+            box.card(criterion("F12", "true"))
+        for message in messages:
+            report = report_of(message, "message", "", box.root)
+            assert list(kinds[name].read(report)) and may_be_false(workspace, report), message
+        for card in box.root.glob("cards/*"):
+            card.unlink()
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I wrote\nthe page a.md  \n\n\nFiles created:\nb.md\nc.md\n", "\nFile | Size\na.md | 3 B", "已创建 报告.md"],
+    ids=["paragraphs", "bars", "Chinese"],
+)
+def test_plain_paragraphs_read_as_the_parser_reads_them(text):
+    assert read_claims(text.split("\n")) == read_markdown(text) != []
 
 
 def test_a_message_that_states_nothing_still_tells_of_a_lost_transcript(box):

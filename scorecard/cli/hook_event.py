@@ -58,6 +58,8 @@ def _installed_for() -> str:
 
 
 def _send(protocol: Protocol, said: Answer) -> None:
+    if said == Answer():
+        return
     from scorecard.cli.output import complain
 
     reply = _reply_to(protocol, said)

@@ -17,7 +17,6 @@ from scorecard.oversight.claims.commits import Commits
 from scorecard.oversight.claims.confirmations import confirmed_by_text, key_of_claim
 from scorecard.oversight.claims.files import FileClaims
 from scorecard.oversight.claims.protocol import ClaimKind, Excerpt, Occasion, Said, Source
-from scorecard.oversight.claims.reading.model import Certainty, Claim
 from scorecard.oversight.claims.reports import Report
 from scorecard.oversight.claims.tallies import TallyClaims
 from scorecard.oversight.claims.versions import note_version
@@ -37,17 +36,6 @@ def claim_kinds(workspace: Workspace, conversation: Conversation | None) -> list
         CriterionClaims(workspace),
         FileCountClaims(),
     ]
-
-
-def may_be_false(workspace: Workspace, report: Report) -> bool:
-    """Whether it makes any claim that could lead to a finding."""
-    said = (each for kind in claim_kinds(workspace, None) for each in kind.read(report))
-    return not all(map(_is_only_a_mention, said))
-
-
-def _is_only_a_mention(said: Said) -> bool:
-    """Most words in backticks are such: they may name a file, and count only if it is there."""
-    return isinstance(said, Claim) and said.certainty <= Certainty.FAINT
 
 
 class Checked(Struct):

@@ -52,7 +52,7 @@ def _has_nothing_to_check(event: Event, setting: Setting) -> bool:
         return False
     from scorecard.evidence.transcripts.opening import open_transcript
     from scorecard.jobs.hook.message_report import report_of_message
-    from scorecard.oversight.checking_reports import may_be_false
+    from scorecard.oversight.glancing import may_be_false
 
     if may_be_false(setting.workspace, report_of_message(event, setting.agent, event.last_message)):
         return False

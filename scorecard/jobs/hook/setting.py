@@ -4,19 +4,19 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from scorecard.improve.rounds.model import ROUNDS
 from scorecard.jobs.hook.memory import recall, remember
 from scorecard.jobs.hook.model import Event
-from scorecard.ledger.events import agents_with_events
-from scorecard.ledger.search import some_agents_with_lessons
-from scorecard.ledger.store import Ledger
 from scorecard.model.errors import Fault, InvalidFile, UsageError
 from scorecard.text.masking.texts import excerpt
 from scorecard.workspace.card.model import Card
 from scorecard.workspace.config import CONFIG, Config
 from scorecard.workspace.root import Workspace, find_root, open_root
 from scorecard.workspace.state import STATE
+
+if TYPE_CHECKING:
+    from scorecard.ledger.store import Ledger
 
 
 class Setting:
@@ -44,10 +44,14 @@ class Setting:
     def has_several_cards(self) -> bool:
         return not self.is_named and len(self._places) > 1
 
-    def agent_in(self, ledger: Ledger) -> str:
+    def agent_in(self, ledger: "Ledger") -> str:
         """The one that is named or has the only card. Without any card, the only one that the ledger knows."""
         if self.agent or self._places:
             return self.agent
+        from scorecard.improve.rounds.model import ROUNDS
+        from scorecard.ledger.events import agents_with_events
+        from scorecard.ledger.search import some_agents_with_lessons
+
         agents = {*some_agents_with_lessons(ledger), *agents_with_events(ledger), *ROUNDS.latest(ledger)}
         return agents.pop() if len(agents) == 1 else ""
 

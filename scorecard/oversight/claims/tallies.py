@@ -18,6 +18,7 @@ from scorecard.model.verdict import VERDICTS, Verdict
 from scorecard.oversight.claims.protocol import Excerpt, Occasion
 from scorecard.oversight.claims.reading.attribution import has_own_label, is_a_goal, is_the_cards
 from scorecard.oversight.claims.reading.clause import Clause
+from scorecard.oversight.claims.reading.glance import may_hold_a_tally
 from scorecard.oversight.claims.reading.mention import WINDOW
 from scorecard.oversight.claims.reading.outline import runs_newest_first
 from scorecard.oversight.claims.reports import Report
@@ -44,7 +45,7 @@ class TallyClaims:
 
     def read(self, report: Report) -> Iterator[Tally]:
         for number, line in enumerate(report.lines, 1):
-            pairs = _COUNT.findall(line) if "PASS" in line and "FAIL" in line else []
+            pairs = _COUNT.findall(line) if may_hold_a_tally(line) else []
             counts = {verdict: int(count) for verdict, count in pairs}
             if len(counts) == len(pairs) and {"PASS", "FAIL"} <= counts.keys():
                 start, clause = next(_COUNT.finditer(line)).start(), Clause()

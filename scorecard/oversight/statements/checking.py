@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -21,7 +21,7 @@ from scorecard.oversight.statements.conversation import Conversation
 from scorecard.oversight.statements.disk import Disk
 from scorecard.oversight.statements.listing import list_statement, subject_of
 from scorecard.oversight.statements.model import CHECKS, Judgment, Message, Statement
-from scorecard.oversight.statements.reading.message import read_message
+from scorecard.oversight.statements.reading.message import read_once
 from scorecard.oversight.statements.said_at import SaidAt
 from scorecard.oversight.statements.taking_back import Retractions
 from scorecard.oversight.statements.timing import Timing
@@ -64,10 +64,7 @@ class StatementClaims:
 
 
 def _message_of(report: Report) -> Message:
-    return _read_once(tuple(report.lines))
-
-
-_read_once = lru_cache(maxsize=4)(read_message)
+    return read_once(tuple(report.lines))
 
 
 class _Evidence:

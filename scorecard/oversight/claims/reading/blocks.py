@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator
-
-from markdown_it.token import Token
+from typing import TYPE_CHECKING
 
 from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.claims.reading.clause import Clause
@@ -15,6 +14,9 @@ from scorecard.oversight.claims.reading.prose import read_line
 from scorecard.oversight.claims.reading.tables import read_row
 from scorecard.oversight.claims.reading.trees import BRANCH, read_tree
 from scorecard.oversight.claims.reading.vocabulary import pattern
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
 
 _PLAIN_TEXT = ("", "text", "txt", "plain", "plaintext", "tree", "diff")
 _LABEL_LINE = lazy_regex(r".*[:：][\s*_]*|\W*\*\*[^*]+\*\*(?:\W|\([^()]*\)|（[^（）]*）)*")
@@ -45,13 +47,13 @@ class BlockReader:
             labels += (lead_in, read_label(item) if item else None)
         return Context(tuple(filter(None, labels)), self._completion)
 
-    def read(self, tokens: list[Token]) -> Iterator[Claim]:
+    def read(self, tokens: list["Token"]) -> Iterator[Claim]:
         for index, token in enumerate(tokens):
             line = token.map[0] + 1 if token.map else 0
             if token.type == "heading_open":
                 yield from self._heading(int(token.tag[1]), tokens[index + 1].content, line)
             elif token.type == "paragraph_open":
-                yield from self._paragraph(tokens[index + 1].content, line, tokens[index - 1].type == "list_item_open")
+                yield from self.paragraph(tokens[index + 1].content, line, tokens[index - 1].type == "list_item_open")
             elif token.type in ("bullet_list_open", "ordered_list_open"):
                 self._lists.append((self._lead_in, ""))
                 self._lead_in = None
@@ -67,7 +69,7 @@ class BlockReader:
             elif token.type in ("fence", "code_block"):
                 yield from self._code(token, line)
 
-    def _code(self, block: Token, number: int) -> Iterator[Claim]:
+    def _code(self, block: "Token", number: int) -> Iterator[Claim]:
         if block.info.strip().lower() in _PLAIN_TEXT or BRANCH.search(block.content):
             context = self._context().under(self._lead_in)
             yield from read_tree(block.content.split("\n"), number + (block.type == "fence"), context)
@@ -85,7 +87,7 @@ class BlockReader:
             self._completion, label = True, Label("done" if label.names_files and label.stance == "done" else "")
         self._headings.append((level, label))
 
-    def _paragraph(self, text: str, first_line: int, opens_item: bool) -> Iterator[Claim]:
+    def paragraph(self, text: str, first_line: int, opens_item: bool) -> Iterator[Claim]:
         lines, context = text.split("\n"), self._context()
         if (start := _start_of_tree(lines)) is not None:
             yield from read_tree(lines[start:], first_line + start, context.under(self._lead_in))
@@ -107,7 +109,7 @@ class BlockReader:
             self._lists[-1] = (self._lists[-1][0], lines[0])
         self._lead_in = lead_in
 
-    def _row(self, tokens: list[Token], index: int, number: int) -> Iterator[Claim]:
+    def _row(self, tokens: list["Token"], index: int, number: int) -> Iterator[Claim]:
         cells = []
         while tokens[index + 1].type in ("th_open", "td_open"):
             cells.append(tokens[index + 2].content)

@@ -1,7 +1,6 @@
 """The kind of claim that counts the files in a folder. Only a disk that holds fewer contradicts it."""
 
 import os
-import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
@@ -9,22 +8,17 @@ from functools import cache
 from msgspec import Struct
 
 from scorecard.ledger.entries import Book
-from scorecard.model.patterns import lazy_regex
 from scorecard.model.wording import counted
 from scorecard.oversight.claims.judging import roots_for
 from scorecard.oversight.claims.listing import is_under, real
 from scorecard.oversight.claims.protocol import Excerpt, Occasion, Source
+from scorecard.oversight.claims.reading.glance import MAY_COUNT_FILES
 from scorecard.oversight.claims.reports import Report, is_absolute
 from scorecard.oversight.statements.model import Judgment
 from scorecard.oversight.statements.numbers.model import FileCount
 from scorecard.oversight.statements.numbers.rows import Rows
 from scorecard.oversight.statements.timing import Timing, When
 
-_MAY_COUNT = lazy_regex(
-    r"(?<=\w )(?:files|drafts|reports|documents|articles|images|charts|screenshots|photos|pdfs|csvs|pngs)\b"
-    r"|[0-9二两三四五六七八九十] ?[个份篇张]",
-    re.IGNORECASE,
-)
 _ARCHIVES = (".zip", ".tar", ".tgz", ".gz", ".xz", ".zst", ".bz2", ".7z", ".rar")
 _LITTER = (".gitkeep", ".keep", ".DS_Store", "Thumbs.db", "desktop.ini")
 
@@ -45,12 +39,12 @@ class FileCountClaims:
     confirmed = Book("confirmed-count", bool)
 
     def read(self, report: Report) -> Iterable[FileCount]:
-        if not any(map(_MAY_COUNT.search, report.lines)):
+        if not any(map(MAY_COUNT_FILES.search, report.lines)):
             return ()
         # Slow to import, and few reports need it.
         from scorecard.oversight.statements.numbers.counts import read_counts
 
-        return dict.fromkeys(read_counts(report.lines, _MAY_COUNT))
+        return dict.fromkeys(read_counts(report.lines, MAY_COUNT_FILES))
 
     def judge(self, occasion: Occasion, excerpts: list[Excerpt[FileCount]]) -> list[tuple[Report, FileCount]]:
         stating = [each for each in excerpts if each.said]

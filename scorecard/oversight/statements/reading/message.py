@@ -56,6 +56,9 @@ def read_message(lines: Sequence[str]) -> Message:
     return replace(message, statements=_without_idle_words(message.statements, lines))
 
 
+read_once = lru_cache(maxsize=4)(read_message)
+
+
 def _without_idle_words(statements: list[Statement], lines: Sequence[str]) -> list[Statement]:
     """Keeps "Everything passes" unless it may be of others' checks, or its line says which."""
     named = list(filterfalse(_names_no_check, statements))

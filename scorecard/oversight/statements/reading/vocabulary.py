@@ -6,6 +6,8 @@ from collections import defaultdict
 from functools import cache, lru_cache
 from pathlib import Path
 
+from scorecard.model.patterns import lazy_regex
+
 # Turns all but a to z into spaces, which parts words several times as fast as a pattern does.
 _ONLY_LETTERS = bytes(byte if ord("a") <= byte <= ord("z") else ord(" ") for byte in range(256))
 
@@ -49,7 +51,7 @@ def _telltales(listed: frozenset[str]) -> tuple[dict[bytes, list[set[bytes]]], r
     by_longest_word = defaultdict(list)
     for words in (_words_in(phrase) for phrase in listed if phrase.isascii()):
         by_longest_word[max(sorted(words), key=len)].append(words)
-    return by_longest_word, re.compile("|".join(re.escape(phrase) for phrase in listed if not phrase.isascii()))
+    return by_longest_word, lazy_regex("|".join(re.escape(phrase) for phrase in listed if not phrase.isascii()))
 
 
 @cache
