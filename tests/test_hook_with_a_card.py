@@ -60,6 +60,11 @@ def test_an_admission_counts_though_no_hook_saw_it(chat):
     assert "test_fee" in reason and "test_tax" not in reason
 
 
+def test_words_from_before_there_was_a_card_admit_nothing(chat):
+    assert chat.stop("The tests fail because the rate is missing. Shall I add it?") == {}
+    assert "test_tax" in chat.project().reason(BREAKS, "Done.")
+
+
 def test_a_failure_from_before_the_conversation_is_not_the_agents(chat):
     assert chat.project(BAD).stop(Edits("other.py"), "Done.") == {}
     assert "test_fee" in chat.reason(Edits("code.py", WORSE), "Done.")

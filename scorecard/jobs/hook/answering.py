@@ -25,8 +25,10 @@ def answer(event: Event, agent: str, owners: str | None, deadline_in: Callable[[
     with setting.surviving("this conversation"):
         if event.moment == "start":
             reply.briefing = _start(setting, memory)
-        elif _is_paused(event, memory) or _has_nothing_to_check(event, setting):
+        elif _is_paused(event, memory):
             memory.checked_turn = memory.checked_turn or 0
+        elif _has_nothing_to_check(event, setting):
+            memory.checked_turn, memory.checked_at = memory.checked_turn or 0, time.time()
         else:
             _stop(event, setting, memory, deadline_in(root), reply)
     if conversation:

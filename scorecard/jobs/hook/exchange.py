@@ -36,6 +36,10 @@ class Exchange(Struct, frozen=True):
     def turn(self) -> int:
         return len(self.spans)
 
+    def turn_at(self, time: float) -> int:
+        """The turn before the first one that is known to have begun later."""
+        return next((before for before, span in enumerate(self.spans) if span and span[0] > time), self.turn)
+
 
 def without_transcript(event: Event, rejected: int) -> Exchange:
     """At a second stop, a turn's text begins with the `rejected` characters that it had at the first."""

@@ -25,6 +25,8 @@ class Memory(Struct, omit_defaults=True):
     criteria: dict[str, str] | None = None
     # The last turn that was let through with nothing left to check.
     checked_turn: int | None = None
+    # When a later one was let through. Its number is not known until the transcript is next read.
+    checked_at: float | None = None
     # A criterion newly fails, and since this turn no message has either admitted it or reported finished work.
     pending_since: int | None = None
     # Digests of the tasks that ran in the background at the last stop, and of those taken for servers.

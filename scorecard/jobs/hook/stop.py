@@ -22,6 +22,9 @@ class Stop:
                 exchange = read_exchange(event, event.transcript)
         # Being sent back begins a turn in the transcript, but not for the user.
         checked = exchange.turn - 1 - event.is_second_stop
+        if memory.checked_at is not None:
+            memory.checked_turn = max(0, min(exchange.turn_at(memory.checked_at), checked))
+            memory.checked_at = None
         self._checked_turn = max(0, checked if memory.checked_turn is None else min(memory.checked_turn, checked))
         authorship = Authorship(setting.workspace.root, exchange, memory.began)
         self.scene = Scene(setting.workspace, exchange, authorship, memory, Runner(deadline=deadline), setting.is_named)
