@@ -64,3 +64,13 @@ def test_a_missed_file_is_added_without_copying_all_the_others(box):
     [row] = box.ask("probe")["probes"]
     assert (row["status"], row["inputs"]) == ("sensitive", ["data/needed"])
     assert (box / "data/unrelated").stat().st_atime == 0
+
+
+@pytest.mark.skipif(not can_trace(), reason="needs strace")
+def test_a_file_that_the_first_copy_lacks_makes_no_criterion_insensitive(box):
+    box.settings(sandbox={"enabled": False})
+    box.put("data/errors.log", b"bad\n" * 500_000)
+    box.put("options")
+    box.put("count.sh", 'cat options; d=dat; echo "RESULT: A = $(grep -r bad ${d}a | wc -l)"')
+    box.card(criterion("A", "sh count.sh", "<= 500000"))
+    assert box.ask("probe").column("probes", "id", "status") == {"A": "sensitive"}

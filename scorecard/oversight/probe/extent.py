@@ -81,6 +81,9 @@ def _may_lack_a_file(run: Run, specimen: Specimen, left_out: set[str], thinned_f
         return True
     if trace and trace.listed.isdisjoint(thinned_folders):
         return False
+    # The input whose damage would have shown may be one that the folder lacks.
+    if trace and not specimen.is_sensitive:
+        return True
     assert specimen.baseline
     expected = last_number(run.ledger, specimen.baseline.name) or specimen.request.criterion.stated
     number = specimen.baseline.number
