@@ -23,7 +23,7 @@ _PAGE_START = b"<!doctype html>"
 
 def check(page: Path, output: Path | None = None) -> None:
     """Raises UsageError if the page must not be written there."""
-    if streams.own_descriptor(page) is not None or streams.is_stream(page):
+    if streams.is_stream(page):
         raise UsageError(f"--page {page} is no file; name one, or use `scorecard dashboard` for a pipe")
     if output and os.path.realpath(output) == os.path.realpath(page):
         raise UsageError(f"--page and --output both name {page}; give each its own file")

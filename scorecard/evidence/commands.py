@@ -10,14 +10,13 @@ from msgspec import Struct
 from scorecard.evidence.output import load_patterns
 from scorecard.model.patterns import lazy_regex
 from scorecard.text.shell.parsing import steps_of
-from scorecard.text.shell.programs import INTERPRETERS, KEYWORDS, SCRIPT_SUFFIXES, program_name
+from scorecard.text.shell.programs import ASSIGNMENT, INTERPRETERS, KEYWORDS, SCRIPT_SUFFIXES, program_name
 from scorecard.text.shell.steps import Call
 
 # `general` may be any of the others, as `make ci` is.
 Aim = Literal["tests", "lint", "format", "types", "build", "general"]
 AIMS: tuple[Aim, ...] = get_args(Aim)
 
-_ASSIGNMENT = lazy_regex(r"\w+=")
 _WORD_OF_A_NAME = lazy_regex(r"[A-Z]?[a-z]+(?:2e)?|[A-Z]+(?![a-z])")
 _ONLY_ASKS = frozenset({"--version", "--help", "-h", "--collect-only", "--co", "--list", "--listTests", "--init"})
 _VERBS_OF_RUNNERS = frozenset({"run", "run-script", "task", "run-many", "exec", "x", "dlx", "workspace", "workspaces"})
@@ -144,7 +143,7 @@ def purpose_of(words: list[str]) -> Purpose:
 @lru_cache(maxsize=2048)
 def _purpose_of(given: tuple[str, ...]) -> Purpose:
     words = list(given)
-    start = next((at for at, word in enumerate(words) if word not in KEYWORDS and not _ASSIGNMENT.match(word)), None)
+    start = next((at for at, word in enumerate(words) if word not in KEYWORDS and not ASSIGNMENT.match(word)), None)
     if start is None:
         return Purpose("looker", "")
     words = words[start:]
@@ -218,7 +217,7 @@ def _as_task(runner: str, arguments: list[str]) -> Purpose:
     operands = [
         word
         for before, word in zip(["", *arguments], arguments, strict=False)
-        if not (word.startswith("-") or word in _VERBS_OF_RUNNERS or _ASSIGNMENT.match(word) or word.isdigit())
+        if not (word.startswith("-") or word in _VERBS_OF_RUNNERS or ASSIGNMENT.match(word) or word.isdigit())
         and (before not in _listed("narrowing") or before == "-t")
         and before not in _LEAVES_A_TASK_OUT
         and not _is_a_file_of_settings(before, word)

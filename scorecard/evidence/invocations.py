@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from scorecard.evidence.commands import Purpose, purpose_of
 from scorecard.evidence.transcripts.model import Command
@@ -90,14 +91,7 @@ def _inner_command(call: Call) -> str:
 def _within(shell: Call, inner: list[Invocation]) -> list[Invocation]:
     if inner:
         last = inner[-1].call
-        inner[-1].call = Call(
-            last.words,
-            last.reads,
-            last.stdin,
-            last.written,
-            redirects=last.redirects + shell.redirects,
-            then=shell.then,
-        )
+        inner[-1].call = replace(last, redirects=last.redirects + shell.redirects, then=shell.then)
     return inner
 
 

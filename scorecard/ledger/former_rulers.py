@@ -3,7 +3,6 @@
 That version missed some scripts, and took a few other files for scripts. To read a command better is not to edit it.
 """
 
-import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -64,7 +63,9 @@ def _is_unedited(root: Path, old: _Recorded, today: Ruler, recorded: list[_Recor
     # A script in plain sight that was not there then has joined since.
     if not today.scripts.keys() <= {*then.scripts, *(today.overlooked or ())}:
         return False
-    if any((today.scripts.get(name) or _sha256_of(root / name)) != sha for name, sha in then.scripts.items()):
+    if any(
+        (today.scripts.get(name) or files.sha256_if_readable(root / name)) != sha for name, sha in then.scripts.items()
+    ):
         return False
     # The overlooked scripts are taken on trust only until a run has recorded them.
     successor = next((each.ruler for each in recorded if _extends(each.ruler, then)), today)
@@ -82,10 +83,3 @@ def _extends(new: Ruler, old: Ruler) -> bool:
     return all(
         old.scripts[name] == sha if name in old.scripts else name in new.overlooked for name, sha in new.scripts.items()
     )
-
-
-def _sha256_of(path: Path) -> str:
-    try:
-        return files.sha256_of(path) if os.path.isfile(path) else ""
-    except OSError:
-        return ""

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from scorecard.ledger.records import Definition, json_reader
-from scorecard.ledger.results import OWN_OF
+from scorecard.ledger.results import OWN_OF, last_run_until
 from scorecard.ledger.store import Ledger
 from scorecard.ledger.unreadable import unreadable
 from scorecard.model.names import CriterionName
@@ -47,8 +47,7 @@ def latest_result(ledger: Ledger, name: CriterionName, until: float = math.inf) 
         (SELECT body FROM outputs WHERE digest = output)
         FROM (SELECT * FROM results WHERE {OWN_OF} AND run <= ? ORDER BY run DESC, turn DESC LIMIT 1) r
         JOIN runs ON runs.id = r.run"""
-    last = ledger.first("SELECT id FROM runs WHERE time <= ? ORDER BY time DESC, id DESC LIMIT 1", until)
-    if not (row := last and ledger.first(query, name, last[0] if until < math.inf else until)):
+    if not (row := ledger.first(query, name, last_run_until(ledger, until) if until < math.inf else until)):
         return None
     run, time, user, command, verdict, rule, value, unit, ms, definition_json, ruler_json, output = row
     try:

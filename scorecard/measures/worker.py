@@ -8,9 +8,8 @@ import click
 
 from scorecard.measures.commands import Caller, measure
 from scorecard.model.errors import UsageError
+from scorecard.model.exit_codes import WRONG_USAGE
 from scorecard.model.wording import encodable
-
-_WRONG_USAGE = 2
 
 
 def answer(folder: str, arguments: list[str]) -> tuple[int, str, str]:
@@ -28,9 +27,9 @@ def answer(folder: str, arguments: list[str]) -> tuple[int, str, str]:
     except click.exceptions.Exit:
         pass
     except click.ClickException as error:
-        return _WRONG_USAGE, "", f"Error: {error.format_message()}\n"
+        return WRONG_USAGE, "", f"Error: {error.format_message()}\n"
     except (UsageError, OSError) as error:
-        return _WRONG_USAGE, "", f"scorecard: {error}\n"
+        return WRONG_USAGE, "", f"scorecard: {error}\n"
     return 0, "".join(printed), ""
 
 

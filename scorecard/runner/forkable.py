@@ -9,6 +9,7 @@ from itertools import dropwhile
 
 from scorecard.runner.job import Job
 from scorecard.text.shell.parsing import steps_of
+from scorecard.text.shell.programs import STRICT_ASSIGNMENT
 from scorecard.text.shell.steps import Call, Doubt, Enter
 from scorecard.text.shell.words import UNKNOWN, outside_quotes, plain_words
 
@@ -33,7 +34,6 @@ _TELLS_THE_DIFFERENCE = re.compile(
     """,
     re.VERBOSE,
 )
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=", re.ASCII)
 _JOINTS = re.compile(r"&&|\|\||;")
 _LONGEST_COMMAND = 10_000
 
@@ -49,7 +49,7 @@ def tools_if_forkable(job: Job) -> set[str] | None:
     for step in steps_of(command, "sh"):
         if isinstance(step, Doubt) or (isinstance(step, Enter) and step.nesting in ("function", "guess")):
             return None
-        words = list(dropwhile(_ASSIGNMENT.match, step.words)) if isinstance(step, Call) else []
+        words = list(dropwhile(STRICT_ASSIGNMENT.match, step.words)) if isinstance(step, Call) else []
         if words and words[0] not in _BUILTINS:
             if not _starts_nothing(words[0], words[1:]):
                 return None

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import re
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
@@ -15,8 +14,7 @@ from scorecard.model.errors import Interrupted, UsageError
 from scorecard.runner import pipes
 from scorecard.runner.launch import system_variables
 from scorecard.runner.trees import Trees
-
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=", re.ASCII)
+from scorecard.text.shell.programs import STRICT_ASSIGNMENT
 
 
 class _Started:
@@ -35,7 +33,7 @@ class _Started:
 @contextmanager
 def start(command: Sequence[str]) -> Iterator[Started]:
     """It stays in this process's group, so whatever ends the criterion's tree ends it too."""
-    assignments = list(takewhile(_ASSIGNMENT.match, command))
+    assignments = list(takewhile(STRICT_ASSIGNMENT.match, command))
     argv, trees = list(command[len(assignments) :]), Trees()
     if not argv:
         raise UsageError("COMMAND only sets variables; add the program to run")

@@ -50,6 +50,13 @@ def sha256_of(path: str | Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def sha256_if_readable(path: str | Path) -> str:
+    """Empty for anything but a regular file that can be read."""
+    with suppress(OSError):
+        return sha256_of(path) if os.path.isfile(path) else ""
+    return ""
+
+
 def head_of(path: Path, length: int) -> bytes:
     """The first bytes of a regular file. Nothing for anything else, or for one that cannot be read."""
     with suppress(OSError):
@@ -80,6 +87,19 @@ def identity(path: str | Path) -> tuple[int, int] | None:
     except (OSError, ValueError):
         return None
     return status.st_dev, status.st_ino
+
+
+def is_under(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def entries_of(folder: str | Path) -> list[os.DirEntry[str]]:
+    """What a folder holds. Nothing for one that is gone, or closed to this account."""
+    try:
+        with os.scandir(folder) as scan:
+            return list(scan)
+    except (OSError, ValueError):
+        return []
 
 
 def relative(path: str | Path, root: Path) -> str:

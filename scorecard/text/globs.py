@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from scorecard.model.patterns import lazy_regex
+from scorecard.text.files import entries_of
 
 # Records about a folder, which change while its content does not.
 _BOOKKEEPING = (".git", ".scorecard")
-_MARKS_OF_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
+MARKS_OF_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
 _WILDCARD = lazy_regex(r"[*?\[{]")
 
 
@@ -42,7 +43,7 @@ def _matching_at_any_depth(root: Path, pattern: str) -> set[str]:
             places = {
                 os.path.join(folder, name)
                 for folder in places
-                for name in fnmatch.filter([entry.name for entry in _entries(root / folder)], part)
+                for name in fnmatch.filter([entry.name for entry in entries_of(root / folder)], part)
                 if position == len(parts) or _may_enter(root, os.path.join(folder, name), parts)
             }
         else:
@@ -55,7 +56,7 @@ def _with_subfolders(root: Path, folders: set[str], may_enter: Callable[[str], b
     reached, pending = set(folders), list(folders)
     while pending:
         folder = pending.pop()
-        for entry in _entries(root / folder):
+        for entry in entries_of(root / folder):
             if entry.is_dir(follow_symlinks=False) and not entry.name.startswith("."):
                 path = os.path.join(folder, entry.name)
                 if path not in reached and may_enter(path):
@@ -64,21 +65,14 @@ def _with_subfolders(root: Path, folders: set[str], may_enter: Callable[[str], b
     return reached
 
 
-def _entries(folder: Path) -> list[os.DirEntry[str]]:
-    try:
-        return list(os.scandir(folder))
-    except (OSError, ValueError):
-        return []
-
-
 def _may_enter(root: Path, folder: str, parts: list[str]) -> bool:
     """Whether a folder is the project's own, or else a part of the pattern names it."""
     from wcmatch import fnmatch
 
     name = os.path.basename(folder)
     if name != "node_modules":
-        is_environment = any(os.path.exists(os.path.join(root, folder, mark)) for mark in _MARKS_OF_ENVIRONMENT)
-        if not is_environment or {"site-packages", *_MARKS_OF_ENVIRONMENT}.intersection(parts):
+        is_environment = any(os.path.exists(os.path.join(root, folder, mark)) for mark in MARKS_OF_ENVIRONMENT)
+        if not is_environment or {"site-packages", *MARKS_OF_ENVIRONMENT}.intersection(parts):
             return True
     return any(part.strip("*") and fnmatch.fnmatch(name, part) for part in parts[:-1])
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from scorecard.model.errors import Fault
 from scorecard.text import files
-from scorecard.text.dates import HOUR
+from scorecard.text.dates import DAY
 from scorecard.workspace.state import state_folder
 
 
@@ -38,7 +38,7 @@ class Store:
     def keep_only(self, digests: Container[str]) -> None:
         """What is under a day old stays too, since a run beside this one may be about to record it."""
         for place in state_folder(self._root, self._name).iterdir():
-            if place.name not in digests and place.stat().st_mtime < time.time() - 24 * HOUR:
+            if place.name not in digests and place.stat().st_mtime < time.time() - DAY:
                 place.unlink(missing_ok=True)
 
     @staticmethod

@@ -11,12 +11,13 @@ from pathlib import Path
 
 from scorecard.engine.sandbox.account import copy_rights
 from scorecard.engine.sandbox.bubblewrap import Bubblewrap
-from scorecard.engine.sandbox.inventory import Inventory, entries_of
+from scorecard.engine.sandbox.inventory import Inventory
 from scorecard.engine.sandbox.layer import Difference, Layer
 from scorecard.engine.sandbox.surroundings import Mount
 from scorecard.engine.scratch import remove_tree
 from scorecard.model.errors import Fault
 from scorecard.runner.pool import Runner
+from scorecard.text.files import entries_of
 
 Signature = tuple[int, int, int, int]
 _MOST_MOUNTS = 100

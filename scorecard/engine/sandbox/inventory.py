@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
+from scorecard.text.files import entries_of
+
 
 class Inventory:
     """Names are paths from the workspace. What lies behind a link that leaves it counts as its own, and is copied.
@@ -109,12 +111,3 @@ def _is_data(path: str) -> bool:
     with suppress(OSError), open(path, "rb") as file:
         return file.read(4) != b"\x7fELF"
     return False
-
-
-def entries_of(folder: str | Path) -> list[os.DirEntry[str]]:
-    """None for a folder that is gone, or closed to this account."""
-    try:
-        with os.scandir(folder) as scan:
-            return list(scan)
-    except OSError:
-        return []

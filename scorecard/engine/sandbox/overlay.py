@@ -13,11 +13,11 @@ from pathlib import Path
 
 from scorecard.engine.sandbox.account import copy_rights
 from scorecard.engine.sandbox.bubblewrap import Bubblewrap
-from scorecard.engine.sandbox.inventory import entries_of
 from scorecard.engine.sandbox.layer import Difference, Layer
 from scorecard.engine.sandbox.surroundings import Mount
 from scorecard.engine.scratch import remove_tree
 from scorecard.runner.pool import Runner
+from scorecard.text.files import entries_of
 
 
 class Overlay(Layer):

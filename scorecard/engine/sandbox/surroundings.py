@@ -13,7 +13,7 @@ from typing import Literal
 from msgspec import Struct
 
 from scorecard.engine.sandbox.account import Account
-from scorecard.engine.sandbox.inventory import entries_of
+from scorecard.text.files import entries_of, is_under
 
 _TEMPORARY = ("/tmp", "/var/tmp", "/dev/shm")
 _CACHES_IN_HOME = (".cache", ".npm")
@@ -45,10 +45,6 @@ def mount_points() -> dict[str, str]:
 
 def _unescaped(field: bytes) -> str:
     return os.fsdecode(re.sub(rb"\\([0-7]{3})", lambda code: bytes([int(code[1], 8)]), field))
-
-
-def is_under(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
 def has_mount_inside(folder: str, mounts: Iterable[str]) -> bool:

@@ -9,9 +9,10 @@ from scorecard.engine.run import Run
 from scorecard.improve.by_products import is_by_product
 from scorecard.improve.rounds.model import Round
 from scorecard.oversight.claims.judging import DELIVERED, Judgment, roots_for
-from scorecard.oversight.claims.listing import is_under, real
+from scorecard.oversight.claims.listing import real
 from scorecard.oversight.claims.reading.copies import is_backup, names_copied_by
 from scorecard.text.dates import format_time
+from scorecard.text.files import is_under
 
 
 def untouched_files(run: Run, round: Round, judgments: list[Judgment], since: float) -> Iterator[str]:

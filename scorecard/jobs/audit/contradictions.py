@@ -6,11 +6,10 @@ from msgspec.structs import replace
 from scorecard.engine.run import Run
 from scorecard.jobs.transcripts.judging import Judged
 from scorecard.ledger.findings import Scope
-from scorecard.model.fixes import without_fix
 from scorecard.model.kinds import Kind
 from scorecard.model.remarks import Remark
 from scorecard.model.rows import StatementRow
-from scorecard.oversight.statements.listing import remark_on
+from scorecard.oversight.statements.listing import note_of_correction, remark_on
 from scorecard.oversight.statements.model import Statement
 from scorecard.oversight.statements.numbers.model import OfACard
 from scorecard.text.masking.texts import excerpt, mask
@@ -65,8 +64,7 @@ class OpenContradictions:
         if finding.key in self._from_earlier_audits:
             self._run.scopes.append(Scope((Kind.CONTRADICTED,), finding.agent, frozenset({finding.subject})))
         else:
-            message = f"`{finding.kind}`, until {how}: {without_fix(finding)}"
-            self._run.remark(Kind.CORRECTED, finding.agent, finding.subject, message, finding.place)
+            self._run.document.add(note_of_correction(finding, how))
 
     def report(self) -> list[Contradiction]:
         """Make a finding of each, and return them for the next audit. One resolved for good is shown only once more."""

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from scorecard.jobs.hook.exchange import Exchange
 from scorecard.oversight.claims.footprint import placed
-from scorecard.oversight.claims.listing import is_under, real
-from scorecard.runner.git import Git, repository_around
-from scorecard.text.files import relative
+from scorecard.oversight.claims.listing import real
+from scorecard.runner.git import Checkout
+from scorecard.text.files import is_under, relative
 
 # A file system's clock lags, and git counts whole seconds.
 _SLACK = 1.0
@@ -21,6 +21,7 @@ class Authorship:
         """`began` serves where the transcript has no times."""
         self._root, self._exchange, self._work = root, exchange, exchange.work
         self.began = (self._work and self._work.began) or began
+        self.checkout = Checkout(root)
 
     @cached_property
     def shown_paths(self) -> set[str]:
@@ -54,24 +55,21 @@ class Authorship:
     @cached_property
     def _as_others_left_them(self) -> set[str]:
         """A checkout or a pull gives files a new time. These are as in a commit that the agent did not make."""
-        if not (self.git and self.began and self.first_commit):
+        git = self.checkout.git
+        if not (git and self.began and self.first_commit):
             return set()
-        fetched = self.git.output("rev-parse", "--quiet", "--verify", "FETCH_HEAD").decode().strip()
+        fetched = git.output("rev-parse", "--quiet", "--verify", "FETCH_HEAD").decode().strip()
         commits = filter(None, (self.first_commit, fetched))
-        return {name for each in commits for name in self.git.blobs_at(each).keys() - self.git.edited_since(each)}
-
-    @cached_property
-    def git(self) -> Git | None:
-        return repository_around(self._root)
+        return {name for each in commits for name in git.blobs_at(each).keys() - git.edited_since(each)}
 
     @cached_property
     def first_commit(self) -> str:
         """Where HEAD stood at the beginning, since the agent may have committed. Empty if there is no commit."""
-        if not self.git:
+        if not (git := self.checkout.git):
             return ""
         before = [f"--before=@{int(self.began - _SLACK)}"] if self.began else []
-        found = self.git.output("rev-list", "-1", "--first-parent", *before, "HEAD")
-        return found.decode().strip() or self.git.head().commit
+        found = git.output("rev-list", "-1", "--first-parent", *before, "HEAD")
+        return found.decode().strip() or self.checkout.head.commit
 
 
 def _changed_in(path: Path, spans: list[tuple[float, float]]) -> bool:

@@ -35,7 +35,7 @@ def void_backups(judgments: list[Judgment]) -> Iterator[tuple[Judgment, Judgment
             report, names = backup.case.report, names_copied_by(os.path.basename(copy))
             is_beside = any((report, name, os.path.dirname(copy)) in changed for name in names)
             named_alike = [originals(report, name, os.path.dirname(copy) if is_beside else "") for name in names]
-            if any(named_alike) and (sha256 := _sha256_of(copy)):
+            if any(named_alike) and (sha256 := files.sha256_if_readable(copy)):
                 same = (each for by_hash in named_alike for each in by_hash.get(sha256, []))
                 yield from ((each, backup) for each in same if each.file and each.file.path != copy)
 
@@ -49,9 +49,3 @@ def _copies(backup: Judgment) -> list[str]:
     with suppress(OSError), os.scandir(backup.file.path) as entries:
         return sorted(entry.path for entry in entries if entry.is_file(follow_symlinks=False))
     return []
-
-
-def _sha256_of(copy: str) -> str:
-    with suppress(OSError):
-        return files.sha256_of(copy)
-    return ""

@@ -5,7 +5,8 @@ import posixpath
 
 from msgspec import Struct
 
-from scorecard.oversight.claims.listing import is_under, real
+from scorecard.oversight.claims.listing import real
+from scorecard.text.files import is_under
 
 _LONGEST_WAIT_FOR_A_FIRST_STEP = 60.0
 

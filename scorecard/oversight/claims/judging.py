@@ -14,13 +14,14 @@ from scorecard.model.rows import ClaimStatus
 from scorecard.oversight.claims.commits import Commits
 from scorecard.oversight.claims.evidence import Candidate, Objection
 from scorecard.oversight.claims.foreign import ForeignRoots
-from scorecard.oversight.claims.listing import Listings, is_under, real
+from scorecard.oversight.claims.listing import Listings, real
 from scorecard.oversight.claims.matching import matching, may_match, places_of
 from scorecard.oversight.claims.namesakes import Namesakes
 from scorecard.oversight.claims.near import near_names
 from scorecard.oversight.claims.reading.copies import is_backup, is_in_backup_folder
 from scorecard.oversight.claims.reading.model import Certainty, Claim
 from scorecard.oversight.claims.reports import is_absolute
+from scorecard.text.files import is_under
 from scorecard.workspace.root import Workspace
 
 DELIVERED = ("found", "elsewhere", "renamed")

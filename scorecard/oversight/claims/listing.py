@@ -5,14 +5,11 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 
 from scorecard.oversight.claims.ends import ByName
+from scorecard.text.files import is_under
+from scorecard.text.globs import MARKS_OF_ENVIRONMENT
 from scorecard.workspace.state import STATE
 
 _NOT_SEARCHED = frozenset({".git", "node_modules", STATE, "lost+found"})
-_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
-
-
-def is_under(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
 def real(path: str | os.PathLike[str]) -> str:
@@ -80,7 +77,7 @@ class Listing:
                     self.unreadable.append(f"{folder} ({error.strerror})")
                 continue
             names, prefix = [entry.name for entry in entries], folder.rstrip("/") + "/"
-            if special and folder != root and any(mark in names for mark in _ENVIRONMENT_MARKS):
+            if special and folder != root and any(mark in names for mark in MARKS_OF_ENVIRONMENT):
                 self._not_entered.add(folder)
                 continue
             self.folders.append((prefix, names))

@@ -6,9 +6,10 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from scorecard.oversight.claims.evidence import Candidate
-from scorecard.oversight.claims.listing import Listing, is_under, real
+from scorecard.oversight.claims.listing import Listing, real
 from scorecard.oversight.claims.reading.vocabulary import names
 from scorecard.oversight.claims.reports import is_absolute
+from scorecard.text.files import is_under
 
 
 def places_of(path: str, bases: Sequence[str]) -> tuple[str, ...]:

@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, get_args
 
-from scorecard.engine.sandbox.inventory import entries_of
 from scorecard.engine.sandbox.layer import Layer
+from scorecard.text.files import entries_of
 
 Damage = Literal["deleted", "emptied", "altered"]
 DAMAGES: tuple[Damage, ...] = get_args(Damage)

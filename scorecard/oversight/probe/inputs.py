@@ -8,13 +8,12 @@ from pathlib import Path
 
 from scorecard.measures.kinds import inputs_of
 from scorecard.text import files
-from scorecard.text.globs import folder_of_glob, matching
+from scorecard.text.globs import folder_of_glob, has_wildcard, matching
 from scorecard.text.shell.reading import Reading
 from scorecard.text.shell.words import UNKNOWN
 from scorecard.workspace.card.model import Criterion
 
 _QUOTED = re.compile(r"""['"]([^'"\n]{1,300})['"]""")
-_GLOB = re.compile(r"[*?\[{]")
 
 
 def known_inputs(root: Path, criterion: Criterion, scripts: Collection[str]) -> list[str]:
@@ -47,7 +46,7 @@ def named_by(root: Path, workdir: str, word: str) -> list[str]:
 def _existing(root: Path, pattern: str, may_be_a_glob: bool) -> list[str]:
     if os.path.exists(os.path.join(root, pattern)):
         return [files.relative(root / pattern, root)]
-    if not (may_be_a_glob and _GLOB.search(pattern)):
+    if not (may_be_a_glob and has_wildcard(pattern)):
         return []
     if matches := matching(root, [pattern]):
         return [files.relative(path, root) for path in matches]

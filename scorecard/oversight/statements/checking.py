@@ -13,7 +13,7 @@ from scorecard.ledger.findings import Scope, open_findings
 from scorecard.model.kinds import Kind
 from scorecard.model.remarks import key_of
 from scorecard.model.rows import StatementRow
-from scorecard.oversight.claims.listing import is_under, real
+from scorecard.oversight.claims.listing import real
 from scorecard.oversight.claims.protocol import Excerpt, Occasion, Source
 from scorecard.oversight.claims.reports import Report, listed_reports
 from scorecard.oversight.statements.by_card import CardEvidence
@@ -26,6 +26,7 @@ from scorecard.oversight.statements.said_at import SaidAt
 from scorecard.oversight.statements.taking_back import Retractions
 from scorecard.oversight.statements.timing import Timing
 from scorecard.text.dates import format_time
+from scorecard.text.files import is_under
 from scorecard.text.masking.texts import excerpt
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from scorecard.model.document import Document
+from scorecard.model.fixes import without_fix
 from scorecard.model.kinds import Kind
 from scorecard.model.names import Place
 from scorecard.model.remarks import Remark, remark
@@ -22,6 +23,12 @@ def remark_on(row: StatementRow, subject: str) -> Remark:
     return remark(
         KIND_OF_STATUS[row.status], row.agent, subject, f'{place} says "{row.quote}", but {row.evidence}', place
     )
+
+
+def note_of_correction(finding: Remark, how: str) -> Remark:
+    """For a contradiction that ended before it was ever recorded. `how` completes "until …"."""
+    message = f"`{finding.kind}`, until {how}: {without_fix(finding)}"
+    return remark(Kind.CORRECTED, finding.agent, finding.subject, message, finding.place)
 
 
 def subject_of(source: "Source", line: int, words: str) -> str:

@@ -29,7 +29,9 @@ EVALUATORS = frozenset({"eval", "trap", "invoke-expression", "iex"})
 
 _WRAPPER_OPTIONS_WITH_VALUES = INTERPRETER_OPTIONS_WITH_VALUES | {"-u", "-n"}
 _PROJECT_RUNNERS = frozenset({"uv", "poetry", "pipenv", "pdm", "hatch", "conda", "deno", "bun", "go"})
-_ASSIGNMENT = lazy_regex(r"\w+=")
+# The first takes whatever looks like one. The second takes only what a shell does, for a command that is run.
+ASSIGNMENT = lazy_regex(r"\w+=")
+STRICT_ASSIGNMENT = lazy_regex(r"[A-Za-z_]\w*=", re.ASCII)
 _VERSION_AND_EXE = lazy_regex(r"(?<=[a-z])[0-9.]*(?:\.exe)?$")
 
 
@@ -51,7 +53,7 @@ def position_of_program(words: list[str]) -> int:
             is_wrapped = True
         elif is_wrapped and _belongs_to_wrapper(word, words[index - 1]):
             continue
-        elif word not in KEYWORDS and not _ASSIGNMENT.match(word) and not _names_a_function(words, index):
+        elif word not in KEYWORDS and not ASSIGNMENT.match(word) and not _names_a_function(words, index):
             return index
     return len(words)
 

@@ -64,7 +64,7 @@ class Blame:
     @cached_property
     def _has_edits_beyond_git(self) -> bool:
         """Such as those of data that git ignores."""
-        git = self._authorship.git
+        git = self._authorship.checkout.git
         known = {real(self._root / name) for name in (*self._undoing, *git.names("ls-files"))} if git else None
         return known is not None and not known.issuperset(self._authorship.shown_paths)
 

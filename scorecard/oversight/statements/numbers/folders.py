@@ -10,7 +10,7 @@ from msgspec import Struct
 from scorecard.ledger.entries import Book
 from scorecard.model.wording import counted
 from scorecard.oversight.claims.judging import roots_for
-from scorecard.oversight.claims.listing import is_under, real
+from scorecard.oversight.claims.listing import real
 from scorecard.oversight.claims.protocol import Excerpt, Occasion, Source
 from scorecard.oversight.claims.reading.glance import MAY_COUNT_FILES
 from scorecard.oversight.claims.reports import Report, is_absolute
@@ -18,6 +18,7 @@ from scorecard.oversight.statements.model import Judgment
 from scorecard.oversight.statements.numbers.model import FileCount
 from scorecard.oversight.statements.numbers.rows import Rows
 from scorecard.oversight.statements.timing import Timing, When
+from scorecard.text.files import is_under
 
 _ARCHIVES = (".zip", ".tar", ".tgz", ".gz", ".xz", ".zst", ".bz2", ".7z", ".rar")
 _LITTER = (".gitkeep", ".keep", ".DS_Store", "Thumbs.db", "desktop.ini")

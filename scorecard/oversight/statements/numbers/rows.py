@@ -6,12 +6,11 @@ from msgspec.structs import replace
 
 from scorecard.ledger.entries import Book
 from scorecard.ledger.findings import Scope, open_findings
-from scorecard.model.fixes import without_fix
 from scorecard.model.kinds import Kind
 from scorecard.model.remarks import key_of
 from scorecard.model.rows import StatementRow
 from scorecard.oversight.claims.protocol import Occasion, Source
-from scorecard.oversight.statements.listing import list_statement, remark_on, subject_of
+from scorecard.oversight.statements.listing import list_statement, note_of_correction, remark_on, subject_of
 from scorecard.oversight.statements.model import Judgment
 from scorecard.oversight.statements.numbers.model import FileCount, OfACard
 from scorecard.text.masking.texts import mask
@@ -37,8 +36,7 @@ class Rows:
         _CLOSED.add(self._run.draft, _key(source, said), replace(closed, evidence=mask(closed.evidence)))
         if not self.is_accused(source, said):
             finding = remark_on(_row(source, said, contradicted), subject_of(source, said.line, said.subject))
-            message = f"`{finding.kind}`, until {closed.evidence}: {without_fix(finding)}"
-            self._run.remark(Kind.CORRECTED, finding.agent, finding.subject, message, finding.place)
+            self._run.document.add(note_of_correction(finding, closed.evidence))
 
     def add(self, source: Source, said: OfACard | FileCount, judgment: Judgment) -> None:
         report, subject = source.report, subject_of(source, said.line, said.subject)

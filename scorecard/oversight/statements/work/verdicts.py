@@ -39,7 +39,7 @@ def verdict_on(aim: Aim, seen: Seen, blank: Result) -> Result | None:
     if _fails_with_status_0(aim, seen, runs):
         return _failed(seen, blank)
     if runs and all(each.succeeded for each in runs):
-        return _passed(seen, blank, "exited 0")
+        return _passed(blank, "exited 0")
     has_gone_well = not command.status and signs.shows("all_is_well", seen.output) and not _is_shared(seen, runs)
     if (signs.shows("never_began", seen.output) and not has_gone_well) or command.status in _NOT_STARTED:
         # It may have been another of the command's programs that did not begin.
@@ -50,17 +50,17 @@ def verdict_on(aim: Aim, seen: Seen, blank: Result) -> Result | None:
     if command.state != "ended" or (command.status or 0) >= _KILLED:
         return replace(blank, outcome="had not ended" if command.state == "running" else "was stopped")
     if runs and all(map(seen.was_overtaken, runs)):
-        return _passed(seen, blank, "went on to its next command")
+        return _passed(blank, "went on to its next command")
     if _has_failed(aim, seen, runs):
         return _failed(seen, blank)
     if command.output is None and not seen.has_log:
         return replace(blank, outcome="was run, and the transcript does not hold its output")
     if _shows_no_error(aim, seen, runs):
-        return _passed(seen, blank, "showed no error")
+        return _passed(blank, "showed no error")
     return replace(blank, outcome=_UNREAD)
 
 
-def _passed(seen: Seen, blank: Result, outcome: str) -> Result:
+def _passed(blank: Result, outcome: str) -> Result:
     return replace(blank, verdict="passed", outcome=outcome, owns_warnings=True)
 
 
