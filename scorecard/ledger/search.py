@@ -1,11 +1,7 @@
 """Full-text search over lessons. The index is made from the entries, and is no part of the chain or the format."""
 
-import math
-import unicodedata
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 from itertools import islice
 
 import msgspec
@@ -15,13 +11,7 @@ from scorecard.ledger.entries import Book
 from scorecard.ledger.records import digest_of
 from scorecard.ledger.store import LacksModule, Ledger
 from scorecard.model.errors import Fault
-from scorecard.model.patterns import lazy_regex
-
-CJK = "\u3040-\u30ff\u3400-\u9fff"
-# A run of Chinese or Japanese characters, as group 1, or any other word.
-PIECES = lazy_regex(f"([{CJK}]+)|[^\\W_{CJK}]+")
-_MOST_TERMS = 200
-_ENDING = lazy_regex(r"(?<=[a-z]{3})(?:ie[sd]|ing|e[sd]|(?<!s)s|[ey])$")
+from scorecard.text.word_search import MOST_TERMS, best_matches, terms_of
 
 
 class Findable(Struct, frozen=True):
@@ -31,19 +21,6 @@ class Findable(Struct, frozen=True):
 
 # Under its lesson's id. It is written again only when the lesson's situation changes.
 FINDABLE = Book("findable", Findable)
-
-
-def _terms(text: str, with_single_characters: bool) -> list[str]:
-    """The words to index or to look for. FTS5 finds no Chinese word inside a sentence, so Chinese goes in pairs."""
-    terms = []
-    for piece in PIECES.finditer(text):
-        if characters := piece[1]:
-            terms += [characters[at : at + 2] for at in range(len(characters) - 1)]
-            if with_single_characters or len(characters) == 1:
-                terms += list(characters)
-        else:
-            terms.append(piece[0])
-    return terms
 
 
 def update_index(ledger: Ledger) -> None:
@@ -62,7 +39,7 @@ def _update_index(ledger: Ledger) -> None:
         new = ledger.rows("SELECT id, body FROM entries NOT INDEXED WHERE id > ? AND kind = ?", indexed, FINDABLE.kind)
         lessons = [(number, msgspec.json.decode(body, type=Findable)) for number, body in new]
         rows = (
-            (number, _agent_token(lesson.agent), " ".join(_terms(lesson.text, with_single_characters=True)))
+            (number, _agent_token(lesson.agent), " ".join(terms_of(lesson.text, with_single_characters=True)))
             for number, lesson in lessons
         )
         ledger.change("INSERT INTO search (rowid, agent, terms) VALUES (?, ?, ?)", rows)
@@ -75,7 +52,7 @@ def _agent_token(agent: str) -> str:
 
 def search(ledger: Ledger, agent: str, query: str) -> Iterator[str]:
     """The ids of an agent's lessons that have any word of the query, the most relevant first."""
-    terms = list(dict.fromkeys(_terms(query, with_single_characters=False)))[:_MOST_TERMS]
+    terms = list(dict.fromkeys(terms_of(query, with_single_characters=False)))[:MOST_TERMS]
     try:
         yield from _search_the_index(ledger, agent, terms)
     except LacksModule:
@@ -116,40 +93,13 @@ def shortlist(ledger: Ledger, agent: str, terms: list[str], most: int) -> list[s
     if len(newest) > most and terms:
         with suppress(Fault):
             try:
-                ids += islice(_search_the_index(ledger, agent, terms[:_MOST_TERMS], needed=newest[0][0]), most)
+                ids += islice(_search_the_index(ledger, agent, terms[:MOST_TERMS], needed=newest[0][0]), most)
             except LacksModule:
                 ids += _search_every_lesson(ledger, agent, terms)[:most]
     return list(dict.fromkeys(ids))
 
 
 def _search_every_lesson(ledger: Ledger, agent: str, terms: list[str]) -> list[str]:
-    """For a SQLite without FTS5. As in the index, rare words count most, then short lessons, then new ones."""
-    stem_of = cache(stem)
-    wanted, matches = set(map(stem_of, terms)), []
-    lessons = [entry for entry in FINDABLE.all(ledger) if entry.record.agent == agent]
-    for entry in reversed(lessons):
-        words = _terms(entry.record.text, with_single_characters=True)
-        if shared := wanted.intersection(map(stem_of, words)):
-            matches.append((shared, len(words), entry.key))
-    lessons_with = Counter(word for shared, _, _ in matches for word in shared)
-    weight = {word: math.log(1 + len(lessons) / count) for word, count in lessons_with.items()}
-    ranked = sorted(matches, key=lambda match: (-math.fsum(weight[word] for word in match[0]), match[1]))
-    return [key for _, _, key in ranked]
-
-
-def word_shares(query: str, texts: Sequence[str], ignored: frozenset[str]) -> list[float]:
-    """How much of the query each text has, from 0 to 1. Rare words count most."""
-    stem_of = cache(stem)
-    terms = _terms(query, with_single_characters=False)[:_MOST_TERMS]
-    wanted = {stem_of(term) for term in terms if term.casefold() not in ignored}
-    shared = [wanted.intersection(map(stem_of, _terms(text, with_single_characters=True))) for text in texts]
-    texts_with = Counter(word for words in shared for word in words)
-    weight = {word: math.log(1 + len(texts) / (texts_with[word] or 1)) for word in wanted}
-    whole = math.fsum(weight.values())
-    return [math.fsum(weight[word] for word in words) / whole if words else 0.0 for words in shared]
-
-
-def stem(word: str) -> str:
-    """Without case, accents or a common English ending."""
-    letters = unicodedata.normalize("NFD", word.casefold())
-    return _ENDING.sub("", "".join(each for each in letters if not unicodedata.combining(each)))
+    """For a SQLite without FTS5. Of two lessons that rank alike, the newer comes first, as in the index."""
+    lessons = [entry for entry in reversed(FINDABLE.all(ledger)) if entry.record.agent == agent]
+    return [lessons[at].key for at in best_matches(terms, [entry.record.text for entry in lessons])]

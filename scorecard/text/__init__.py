@@ -1,1 +1,1 @@
-"""Reading and writing text: YAML, shell lines, spreadsheets, globs, files, dates and masking."""
+"""Reading and writing text: YAML, shell lines, spreadsheets, globs, files, dates, word search and masking."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from scorecard.improve.lessons.stop_words import EMPTY, EMPTY_CHINESE
-from scorecard.ledger.search import word_shares
+from scorecard.text.word_search import word_shares
 
 # Both were chosen with scripts/paraphrases, for the model that meaning.py names.
 WORD_WEIGHT, THRESHOLD = 0.4, 0.38

@@ -9,7 +9,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from scorecard.improve.lessons.stop_words import COMMON, COMMON_CHINESE, EMPTY, EMPTY_CHINESE, WHOLE_CHINESE
-from scorecard.ledger.search import CJK, PIECES, stem
+from scorecard.text.word_search import CJK, PIECES, stem
 
 _OF_A_COMMON_WORD, _OF_A_WORD, _OF_A_NAME = 0.4, 1.0, 2.0
 _HAS_CHINESE = re.compile(f"[{CJK}]")
