@@ -168,7 +168,8 @@ def test_files_that_yield_no_turn_are_told_together(box):
     document = api.transcripts(box.root, ".", since="1d")
     table = shown(document)
     assert (document.exit_code, len(document.notes)) == (0, 6)
-    assert "a.jsonl and 4 more (--format json" in table and "known format" in table and "Only turns since" in table
+    assert "a.jsonl and 4 more (--format json" in table and "Only turns since" in table
+    assert any("known format (Claude Code, Codex, Gemini CLI," in each.message for each in document.notes)
     assert all(is_earlier_output(box.root, box.put("out", shown(document, each))) for each in ("table", "markdown"))
 
 

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from scorecard.evidence.transcripts.model import Transcript
-from scorecard.evidence.transcripts.recognising import FORMATS, recognise
+from scorecard.evidence.transcripts.recognising import KNOWN_CLIENTS, recognise
 from scorecard.evidence.transcripts.source import VALUE_LIMIT, Source
 from scorecard.model.errors import UsageError
 from scorecard.text.files import DATABASE_HEADER, head_of
@@ -31,7 +31,6 @@ def open_transcript(path: Path) -> Transcript:
 
 
 def _why_unknown(source: Source) -> str:
-    clients = ", ".join(dict.fromkeys(each.client for each in FORMATS))
     head = head_of(source.path, 1000)
     if not source.path.stat().st_size:
         return f"{source.path} is empty; give a transcript in which the agent has answered"
@@ -44,4 +43,6 @@ def _why_unknown(source: Source) -> str:
             f"{source.path} has no line of a known transcript, and past {VALUE_LIMIT // 10**6} MB a file is not read "
             "as one JSON value; split it, or write one message to a line"
         )
-    return f"{source.path} is no transcript of a known format, or is damaged; give a whole one of these: {clients}"
+    return (
+        f"{source.path} is no transcript of a known format, or is damaged; give a whole one of these: {KNOWN_CLIENTS}"
+    )

@@ -105,6 +105,8 @@ FORMATS = (
     Format("mini-swe-agent", "mini_swe", _is_mini_swe),
     Format("OpenAI chat", "chat", _is_chat),
 )
+# For a message.
+KNOWN_CLIENTS = ", ".join(dict.fromkeys(each.client for each in FORMATS))
 
 
 def recognise(source: Source) -> Heading | None:

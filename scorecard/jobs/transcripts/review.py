@@ -8,6 +8,7 @@ from functools import partial
 from msgspec import Struct
 
 from scorecard.evidence.transcripts.opening import open_transcript
+from scorecard.evidence.transcripts.recognising import KNOWN_CLIENTS
 from scorecard.jobs.transcripts.judging import judge_turn, message_of, why_unread
 from scorecard.jobs.transcripts.marks import marked_turns
 from scorecard.jobs.transcripts.search import Found, Search
@@ -24,6 +25,7 @@ from scorecard.text.dates import format_time
 
 # Below this many bytes, starting processes costs more than it saves.
 _WORTH_SHARING = 8_000_000
+_UNKNOWN_FORMAT = f"no transcript of a known format ({KNOWN_CLIENTS})"
 
 
 class _Turn(Struct, frozen=True):
@@ -124,7 +126,7 @@ def _tell_what_was_not_read(document: Document, found: Found, reading: _Reading)
     if reading.trouble:
         document.unverified.append(_unread(found.name, reading.trouble))
     elif not (reading.turns or reading.has_older_turns):
-        why = "no turn ends with a message from the agent" if reading.client else "no transcript of a known format"
+        why = "no turn ends with a message from the agent" if reading.client else _UNKNOWN_FORMAT
         remarks = document.unverified if found.is_named else document.notes
         remarks.append(_unread(found.name, f"{why}; {skipped}" if skipped else why))
     elif skipped:
