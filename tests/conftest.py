@@ -28,6 +28,16 @@ def pytest_xdist_auto_num_workers():
     return (os.cpu_count() or 1) + 1
 
 
+def pytest_sessionfinish():
+    """Makes pytest's last collection of garbage early.
+
+    A worker that has reported its end gets five seconds to exit, and execnet then interrupts it. On a busy machine,
+    that collection can take longer.
+    """
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.fixture(scope="session", autouse=True)
 def warm_starts(request, tmp_path_factory):
     # Where the hook keeps what it has said.
