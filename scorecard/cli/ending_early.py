@@ -22,8 +22,11 @@ from scorecard.text.dates import format_time
 from scorecard.views.formats.choice import FORMATS, Screen, render
 
 
-def leave_word(words: list[str], invocation: Invocation, ending: Ending) -> None:
-    """The command line is read again, leniently, since a mistake in it may be what ended the run."""
+def report_early_end(words: list[str], invocation: Invocation, ending: Ending) -> None:
+    """Replace the output and the page, and ping the monitor, where the command line names them.
+
+    That line is read again, leniently, since a mistake in it may be what ended the run.
+    """
     with ExitStack() as contexts:
         context = contexts.enter_context(_read_leniently(scorecard, words, None, invocation))
         is_in_place = invocation.entered_folder or _enter_folder(context)

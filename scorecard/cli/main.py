@@ -31,7 +31,7 @@ def main() -> NoReturn:
             # To a coding agent exit 2 means "keep working", and no error of ours may say that.
             ending = Ending(0)
     elif ending.cause:
-        ending_of(lambda: _leave_word(invocation, ending))
+        ending_of(lambda: _report_early_end(invocation, ending))
     gc.freeze()  # spares the collection of everything at exit
     sys.exit(ending.code)
 
@@ -63,10 +63,10 @@ def _agent_of_an_installed_hook() -> str | None:
     return None
 
 
-def _leave_word(invocation: Invocation, ending: Ending) -> None:
-    from scorecard.cli.ending_early import leave_word
+def _report_early_end(invocation: Invocation, ending: Ending) -> None:
+    from scorecard.cli.ending_early import report_early_end
 
-    leave_word(sys.argv[1:], invocation, ending)
+    report_early_end(sys.argv[1:], invocation, ending)
 
 
 def _tell_the_client(ending: Ending) -> None:

@@ -5,7 +5,7 @@ from scorecard.cli.output import complain
 
 
 def tell_monitor(url: str | None, exit_code: int, retry: bool = True) -> None:
-    """Once in an invocation. A ping that fails changes nothing."""
+    """Ping it with the exit code, at most once in an invocation. A ping that fails changes nothing."""
     if not url or invocation.current().pinged:
         return
     from scorecard.jobs.audit.ping import ping

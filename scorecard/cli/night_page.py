@@ -40,7 +40,7 @@ def _is_empty_or_an_earlier_page(file: Path) -> bool:
 
 
 def mark_as_under_way(page: Path) -> None:
-    """An audit that is killed, or loses its power, can leave no word at its end."""
+    """Replace an earlier page with one that says so. An audit that is killed cannot do that at its end."""
     if os.path.isfile(page):
         headline = "This audit has not finished. If it is no longer running, run `scorecard audit` again."
         withdraw(
@@ -49,7 +49,10 @@ def mark_as_under_way(page: Path) -> None:
 
 
 def write(page: Path, workspace: Workspace, document: Document, breaks: dict[str, str] | None) -> None:
-    """What goes wrong here becomes a fault of the document, whose result is still to be printed."""
+    """Write the morning page.
+
+    What goes wrong here becomes a fault of the document, whose result is still to be printed.
+    """
     try:
         guard.write(page, utf8(_content(page, workspace, document, breaks)))
     except Exception as error:

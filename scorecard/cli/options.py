@@ -54,7 +54,7 @@ def check_output(output: Path | None) -> None:
 
 
 def check_output_against(workspace: "Workspace", reports: list["Report"], roots: Sequence[str] = ()) -> None:
-    """For a command with reports of its own, once it has read them."""
+    """Refuse an `--output` that the command's own reports claim, once it has read them."""
     if names_a_file(output := click.get_current_context().params["output"]):
         from scorecard.cli.destination import guard
 
@@ -62,7 +62,7 @@ def check_output_against(workspace: "Workspace", reports: list["Report"], roots:
 
 
 def output(command: Callable[..., Any]) -> Callable[..., Any]:
-    """A file that must not be overwritten is refused before the command starts."""
+    """Adds `--output`. A file that must not be overwritten is refused before the command starts."""
 
     @_output
     @wraps(command)

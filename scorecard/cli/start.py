@@ -19,7 +19,7 @@ def open_workspace(cards: Sequence[str] = ()) -> root.Workspace:
 
 
 def root_of_the_ledger() -> Path:
-    """For a command that works whether or not the settings are valid."""
+    """The workspace's folder, for a command that works whether or not the settings are valid."""
     found = root.find_root()
     root.learn_secrets_later(found)
     return found

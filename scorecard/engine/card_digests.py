@@ -11,7 +11,7 @@ from scorecard.workspace.rulers import Scripts
 
 
 def digests_of_criteria(card: Card, root: Path, measured: Iterable[Measurement] = ()) -> dict[str, str]:
-    """By id. A criterion that was just `measured` has its ruler already."""
+    """A digest of each criterion, by its id. One that was just `measured` has its ruler already."""
     scripts, rulers = Scripts(root), {each.criterion.id: each.ruler for each in measured}
     return {
         name: digest_of((definition_of(each), rulers.get(name) or ruler_of(each, scripts)))
@@ -22,7 +22,7 @@ def digests_of_criteria(card: Card, root: Path, measured: Iterable[Measurement] 
 def digests_of_cards(
     workspace: Workspace, cards: Iterable[Card], measured: Mapping[str, list[Measurement]] | None = None
 ) -> dict[str, str]:
-    """By each card's path. One that is no agent's has an empty digest. `measured` is by agent."""
+    """A digest of each card, by its path. One that is no agent's has an empty digest. `measured` is by agent."""
     digests = dict.fromkeys(map(workspace.name_of, workspace.unlisted_cards()), "")
     for card in cards:
         by_id = digests_of_criteria(card, workspace.root, (measured or {}).get(card.agent, ()))

@@ -25,7 +25,7 @@ def _mark(root: Path) -> str:
 
 
 def note_commands(ledger: Ledger, draft: Draft, vouches: bool) -> None:
-    """Those that this run is about to record. One that `vouches` for the ledger files even an empty list."""
+    """Add the commands that this run records to the list. A run that `vouches` files even an empty list."""
     ran = {each.request_digest for each in draft.measurements if each.purpose == "own" and each.outcome}
     if (ran or vouches) and (mark := _mark(ledger.root)):
         known = _KNOWN.last(ledger, mark)
@@ -55,5 +55,5 @@ def is_vouched_for(root: Path) -> bool:
 
 
 def known_commands(root: Path) -> frozenset[str]:
-    """By `Request.digest`."""
+    """The commands that may run unasked, each as its `Request.digest`."""
     return _recorded(root) or frozenset()

@@ -128,7 +128,10 @@ def plan(request: Request, scripts: Scripts) -> tuple[Ruler, Job]:
 
 
 def _watch(criterion: Criterion, used: list[ScriptFile]) -> Watch | None:
-    """The grammars take long to import, so a plain command that runs no shell does without them."""
+    """The form of the command that reports what its programs did.
+
+    The grammars take long to import, so a plain command that runs no shell does without them.
+    """
     scripts = {os.path.basename(each.path): each.text for each in used if each.language == "sh" and not each.entry}
     words = plain_words(criterion.command.strip())
     if criterion.manual or (words and not scripts and SHELLS.isdisjoint(map(program_name, words))):

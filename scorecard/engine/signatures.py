@@ -31,7 +31,10 @@ def sign(contents: Sequence[bytes], key: Path) -> list[str]:
 
 
 def is_signed(content: bytes, signature: str, owners: str) -> bool:
-    """Each line is tried alone: `find-principals` stops at the first with the key, whatever its namespaces."""
+    """Whether a key in the owners file signed it.
+
+    Each line is tried alone: `find-principals` stops at the first with the key, whatever its namespaces.
+    """
     import tempfile
 
     with tempfile.TemporaryDirectory() as folder:

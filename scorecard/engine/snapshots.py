@@ -100,7 +100,10 @@ class Snapshots:
         return edits | {name: File(self.store.keep(b""), is_executable=False, is_part=True) for name in gained_tests}
 
     def at(self, commit: str, patterns: tuple[str, ...]) -> Snapshot:
-        """A file that is unchanged since is taken from the disk, where git has given it its line ends."""
+        """The test files at a commit.
+
+        A file that is unchanged since is taken from the disk, where git has given it its line ends.
+        """
         assert self.git
         is_named, edited = named_by(patterns), self.git.edited_since(commit)
         blobs = {name: blob for name, blob in self.git.blobs_at(commit).items() if is_named(name)}
@@ -139,5 +142,5 @@ class Snapshots:
         return self.store.keep(to_json(snapshot).encode())
 
     def _kept(self, digest: str) -> Snapshot:
-        """Raises Lost."""
+        """The snapshot that `keep` stored. Raises Lost."""
         return json_reader(Snapshot)(self.store.get(digest).read_text("utf-8"))

@@ -1,1 +1,1 @@
-"""Readers of what other programs print."""
+"""Readers of transcripts, and of what other programs print."""

@@ -11,7 +11,7 @@ from scorecard.text.masking.texts import mask, spare
 
 
 def masked_result(ledger: Ledger, name: CriterionName) -> Latest | None:
-    """Masked before its output is cut into lines or clipped, after which a secret might not be recognised."""
+    """The latest result, masked whole: once its output is cut or clipped, a secret might not be recognised."""
     if not (result := latest_result(ledger, name)):
         return None
     # The card may have lost a secret since, which its output still quotes.

@@ -91,7 +91,7 @@ def targets_of_definitions(ledger: Ledger) -> dict[str, str]:
 def series_under(
     ledger: Ledger, name: CriterionName, rulers: set[str], target: str, targets: dict[str, str]
 ) -> Series | None:
-    """Only the results under these digests of a ruler, and this target. `targets` are those of all definitions."""
+    """The series under these digests of a ruler, and this target. `targets` are those of all definitions."""
     by_ruler = "ruler IN (SELECT id FROM objects WHERE kind = 'ruler' AND digest IN (SELECT value FROM json_each(?)))"
     digests = to_json(sorted(rulers))
     series = _series(ledger, by_ruler, name, digests)

@@ -154,7 +154,7 @@ class Ledger:
             elif code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):
                 fix = f"It is read-only for this account: give it permission to write to {self.path.parent}."
             elif code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-                fix = f"Another program has held it for {_PATIENCE:.0f} s: close that and run again."
+                fix = f"Another program has held it for {self._patience:g} s: close that and run again."
             elif "json" in str(error) and sqlite3.sqlite_version_info < (3, 38):
                 fix = (
                     f"This Python's SQLite {sqlite3.sqlite_version} has no JSON functions: use one with 3.38 or later."

@@ -19,7 +19,10 @@ _INTO_A_PROGRAM = lazy_regex(rf"{_REST}(?:{_PASSED_ON})*+\|(?!\|)", re.DOTALL)
 
 
 def quantities_printed(code: str, shell: str, criterion_id: str) -> dict[str, Quantity]:
-    """By the measure's name. Code that works on a measure's line, and may convert it, answers for its unit itself."""
+    """What each measure that prints this id gives, by the measure's name.
+
+    Code that works on a measure's line, and may convert it, answers for its unit itself.
+    """
     if "measure" not in code:
         return {}
     found = {}

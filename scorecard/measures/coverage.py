@@ -22,7 +22,7 @@ class Lines(NamedTuple):
 
 
 def percent_covered(file: str) -> str:
-    """Cut and never rounded, so that 79.999 does not meet a target of 80."""
+    """The percent of lines covered. It is cut and never rounded, so that 79.999 does not meet a target of 80."""
     try:
         with opened(Path(file)) as report:
             covered, total = _read(line.strip() for line in report)

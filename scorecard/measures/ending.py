@@ -53,17 +53,17 @@ class LastLines:
                 raise UsageError(f"a program died of a signal; see what crashed or ended it: {quoted(line)}")
         return status
 
-    def telling(self) -> list[str]:
-        """The last few that speak of an error or, if none does, of anything."""
+    def explanation(self) -> list[str]:
+        """The last few lines that speak of an error or, if none does, of anything."""
         lines = [line for line in self.lines if not _NOISE.match(line)] or list(self.lines)
-        telling = [line for line in lines if _ERROR.search(line)] or lines
-        return [quoted(line) for line in telling[-_LINES_TOLD:]]
+        chosen = [line for line in lines if _ERROR.search(line)] or lines
+        return [quoted(line) for line in chosen[-_LINES_TOLD:]]
 
 
 def exit_status(command: Started) -> Numbers:
     last_lines = LastLines()
     status = last_lines.status_of(command)
-    return Numbers(status, details=last_lines.telling() if status else ())
+    return Numbers(status, details=last_lines.explanation() if status else ())
 
 
 def quoted(line: str) -> str:

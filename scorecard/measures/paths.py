@@ -15,7 +15,7 @@ _SURE_WILDCARD = re.compile(r"[*?]|\[[!^]?(?:\w-\w|\d)+\]")
 
 
 def in_existing_folder(patterns: Sequence[str]) -> list[Path]:
-    """No match is an answer only where the folder could be read."""
+    """The files that match. No match is an answer only where the folder could be read."""
     found = (path for pattern in patterns for each in _alternatives(pattern) for path in _files_of(each))
     return list(dict.fromkeys(found))
 

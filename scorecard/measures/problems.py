@@ -20,7 +20,7 @@ def count_problems(command: Started) -> Numbers:
         raise UsageError(f"{doubt.cause}; {doubt.fix}: {quoted(_relative(doubt.evidence))}")
     if status in CUT_SHORT or (status and not found.count):
         outcome = "before it had finished" if found.count else "but showed no problem"
-        if not (said := " / ".join(last_lines.telling())):
+        if not (said := " / ".join(last_lines.explanation())):
             raise UsageError(f"the command exited with {status} and printed nothing; make it less quiet")
         raise UsageError(f"the command exited with {status} {outcome}; mend this: {quoted(_relative(said))}")
     if not found.checkers and (stated := next(filter(_SOME_COUNT.search, last_lines.lines), None)):

@@ -16,7 +16,7 @@ def count_tests(command: Started) -> Numbers:
     status = last_lines.status_of(command)
     if not tested:
         raise UsageError(_why_no_run(status, last_lines))
-    if problem := _why_not_believed(tested, status, " / ".join(last_lines.telling())):
+    if problem := _why_not_believed(tested, status, " / ".join(last_lines.explanation())):
         raise UsageError(problem)
     if tested.total is None:
         how = next((how for runner, how in _HOW_TO_COUNT.items() if runner in tested.runner), "make it less quiet")
@@ -29,7 +29,7 @@ def count_tests(command: Started) -> Numbers:
 def _why_no_run(status: int, last_lines: LastLines) -> str:
     """Here and below the tool's words come last, since a reason that is too long loses its end."""
     errors = filter(None, map(patterns().common.error.match, reversed(last_lines.lines)))
-    said = next((quoted(each["error"]) for each in errors), "") or " / ".join(last_lines.telling())
+    said = next((quoted(each["error"]) for each in errors), "") or " / ".join(last_lines.explanation())
     if not said:
         return f"no test ran: the command exited with {status} and printed nothing; make it less quiet"
     if status:

@@ -60,7 +60,7 @@ def system_variables(on_windows: bool = os.name == "nt") -> dict[str, str]:
 
 
 def locate(program: str, path: str | None) -> str | None:
-    """Where PATH has a program. To remember that is cheaper than letting every child try each folder."""
+    """Where PATH has a program. Callers cache it, which is cheaper than letting every child try each folder."""
     if "/" in program or not path or not all(map(os.path.isabs, path.split(os.pathsep))):
         return None
     return shutil.which(program, path=path)

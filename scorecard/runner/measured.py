@@ -32,7 +32,7 @@ class _Started:
 
 @contextmanager
 def start(command: Sequence[str]) -> Iterator[Started]:
-    """It stays in this process's group, so whatever ends the criterion's tree ends it too."""
+    """Start the COMMAND. It stays in this process's group, so whatever ends the criterion's tree ends it too."""
     assignments = list(takewhile(STRICT_ASSIGNMENT.match, command))
     argv, trees = list(command[len(assignments) :]), Trees()
     if not argv:

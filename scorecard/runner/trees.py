@@ -22,12 +22,12 @@ class Trees:
         # Every command inherits this variable. It finds the children that left its session and outlived their parent.
         self.variable = f"SCORECARD_RUN_{os.urandom(4).hex().upper()}"
         # The sessions of ended commands that left a child behind. While one has a member, its id is not reused.
-        self._inhabited: set[int] = set()
+        self._with_leftovers: set[int] = set()
 
     def remember_leftovers(self, pid: int) -> None:
         with suppress(OSError, AttributeError):
             os.killpg(pid, 0)
-            self._inhabited.add(pid)
+            self._with_leftovers.add(pid)
 
     def end(self, pid: int | None, mark: str | None, launcher: str = "") -> None:
         """End a process, its descendants, its session and all that carry its mark; with no mark, every tree."""
@@ -55,7 +55,7 @@ class Trees:
         import psutil
 
         found = {process for process in known if _alive(process)}
-        sessions = {pid} if pid else {each for each in self._inhabited if not psutil.pid_exists(each)}
+        sessions = {pid} if pid else {each for each in self._with_leftovers if not psutil.pid_exists(each)}
         children: dict[int, list[psutil.Process]] = {}
         for number in psutil.pids():
             with suppress(psutil.Error, OSError):

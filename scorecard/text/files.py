@@ -109,7 +109,7 @@ def relative(path: str | Path, root: Path) -> str:
 
 
 def write_atomically(path: Path, content: bytes | Path, mode: int | None = None) -> None:
-    """Readers see the whole old file or the whole new one. A symlink, the mode and the owner survive."""
+    """Write a file so that readers see all of the old or all of the new. A symlink, the mode and the owner survive."""
     try:
         if path.exists() and not path.is_file():
             with path.open("wb") as file:  # a device or a pipe, such as /dev/stdout, cannot be replaced

@@ -29,7 +29,10 @@ def names_under(ledger: Ledger, subject: CriterionName | None) -> list[Criterion
 
 
 def history(ledger: Ledger, subject: CriterionName | None, since: float | None, every_row: bool) -> Document:
-    """Without `every_row`, single results are listed only for one criterion: a year of all would drown the reader."""
+    """The trend of each criterion, and its single results.
+
+    Without `every_row`, single results are listed only for one criterion: a year of all would drown the reader.
+    """
     first_run = first_run_since(ledger, since or 0.0)
     names = names_under(ledger, subject)
     found = {name: series for name in names if first_run and (series := series_from(ledger, name, first_run))}

@@ -79,7 +79,7 @@ class Scripts:
         self._reached: dict[tuple[str, str, _Read], list[ScriptFile]] = {}
 
     def of(self, reading: Reading, workdir: str, read: _Read = read_command) -> list[ScriptFile]:
-        """`read` reads the shell scripts on the way."""
+        """The scripts that a command runs, directly or through others. `read` reads the shell scripts on the way."""
         if not reading.scripts:
             return []
         folder = os.path.join(self.root, workdir)

@@ -16,7 +16,7 @@ from scorecard.workspace.rulers import Scripts
 
 
 class Secrets:
-    """Reads each file once."""
+    """Learns the secrets of one workspace. It reads each file once."""
 
     def __init__(self, root: Path) -> None:
         self._root, self._scripts = root, Scripts(root)
@@ -27,7 +27,7 @@ class Secrets:
         self.cards: set[Path] = set()
 
     def learn_card(self, card: Card) -> None:
-        """Loading it has already taught those in its `env`."""
+        """Learn the secrets in a card's commands and their files. Loading it has taught those in its `env`."""
         commands = {
             (command, each.shell_or_default, each.workdir)
             for each in card.criteria.values()

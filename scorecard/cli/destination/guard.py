@@ -41,9 +41,11 @@ def check(output: Path) -> None:
     # Slow to import, and of no use until there is a file to lose.
     from scorecard.jobs.needed_files import Need, Needs
 
-    _spare(output, root, (Need(Path(name), "a file on the command line") for name in _files_on_the_command_line()))
+    _refuse_if_needed(
+        output, root, (Need(Path(name), "a file on the command line") for name in _files_on_the_command_line())
+    )
     if owners := owners_file():
-        _spare(output, root, [Need(Path(owners), "the owners file")])
+        _refuse_if_needed(output, root, [Need(Path(owners), "the owners file")])
     is_expendable, names = _is_expendable(real, root), (output.name, real.name)
     if not is_expendable and any(name.endswith(_YAML) for name in names):
         raise _refusal(output, "would overwrite a YAML file, which may be a card or settings")
@@ -53,9 +55,9 @@ def check(output: Path) -> None:
     is_output = is_earlier_output(root, real)
     for each in _workspaces(real, root):
         needs = Needs(each, _named_cards() if each == root else ())
-        _spare(output, each, (need for need in needs.declared() if not (is_output and need.is_card)))
+        _refuse_if_needed(output, each, (need for need in needs.declared() if not (is_output and need.is_card)))
         if not is_expendable:
-            _spare(output, each, needs.reached(), _OR_REMOVE_IT)
+            _refuse_if_needed(output, each, needs.reached(), _OR_REMOVE_IT)
     if is_output and is_among_reports(root, real):
         # Its hash may be lost, and this run must not take it for an agent's report.
         keep_hash(root, real, files.head_of(real, files.SIZE_LIMIT))
@@ -64,16 +66,16 @@ def check(output: Path) -> None:
 def check_against_claims(
     output: Path, workspace: Workspace, reports: list["Report"], roots: Sequence[str] = ()
 ) -> None:
-    """For reports that only the command itself can read, such as one on standard input."""
+    """Refuse an output that these reports claim. Only the command can read some, such as one on standard input."""
     real = Path(os.path.realpath(output))
     if os.path.isfile(real) and not _is_expendable(real, workspace.root):
         from scorecard.jobs.needed_files import claimed_files
 
-        _spare(output, workspace.root, claimed_files(workspace, reports, roots))
+        _refuse_if_needed(output, workspace.root, claimed_files(workspace, reports, roots))
 
 
 def check_against_transcripts(output: Path, transcripts: list[Path]) -> None:
-    """For those that the command itself has found."""
+    """Refuse an output that is one of the transcripts that the command has found."""
     real = Path(os.path.realpath(output))
     is_among_them = os.path.isfile(real) and files.identity(real) in map(files.identity, transcripts)
     if is_among_them and not _is_expendable(real, _root()):
@@ -114,12 +116,12 @@ def _files_on_the_command_line() -> Iterator[str]:
 
 
 def _workspaces(real: Path, root: Path) -> Iterable[Path]:
-    """The file may belong to another workspace than the one that the command runs in."""
+    """The command's workspace, and the file's own if that is another."""
     return dict.fromkeys((root, find_root([str(real)], default=root)))
 
 
 def _why_reserved(output: Path, real: Path, root: Path) -> str:
-    """Whether or not the file exists yet: a stray `app.db-wal`, `index.lock` or card does harm too."""
+    """Why no output may lie there, even if no file does yet: a stray `app.db-wal` or `index.lock` does harm too."""
     if _is_state(real, root):
         return f"would lie among the tool's state in {STATE}"
     if _is_gits(real) or _is_gits(Path(os.path.abspath(output))):
@@ -170,7 +172,7 @@ def _is_expendable(output: Path, root: Path) -> bool:
     return not output.stat().st_size or is_earlier_output(root, output)
 
 
-def _spare(output: Path, root: Path, needs: Iterable["Need"], remedy: str = _ANOTHER_FILE) -> None:
+def _refuse_if_needed(output: Path, root: Path, needs: Iterable["Need"], remedy: str = _ANOTHER_FILE) -> None:
     real = Path(os.path.realpath(output))
     for need in needs:
         if need.covers(real):

@@ -21,7 +21,7 @@ ELSEWHERE = "leads to another machine or a container, where bubblewrap cannot sh
 
 
 def switches_account(launcher: str) -> bool:
-    """By the programs that it names. Raises NoSandbox for one that leaves this machine."""
+    """Whether a launcher names a program such as sudo. Raises NoSandbox for one that leaves this machine."""
     # After `-u`, such a word is an account's name.
     words = (word for before, word in pairwise(["", *launcher_words(launcher)]) if before not in ("-u", "-g", "--user"))
     programs = set(map(os.path.basename, words))

@@ -24,7 +24,7 @@ from scorecard.workspace.state import STATE
 
 
 class Sandbox:
-    """Without bubblewrap, which is the owner's choice, all that it makes are plain copies."""
+    """Makes layers. Where the owner has turned bubblewrap off, they are all plain copies."""
 
     def __init__(self, root: Path, scratch: Path, bubblewrap: Bubblewrap | None, runner: Runner) -> None:
         self.root, self._scratch, self._bubblewrap, self._runner = root, scratch, bubblewrap, runner
@@ -46,7 +46,7 @@ class Sandbox:
             return None  # this file system takes no whiteout
 
     def copy(self, names: Collection[str] | None = None, of: Copy | None = None) -> Copy:
-        """With these files or all, from the workspace or from an earlier copy."""
+        """A copy with these files or all, made from the workspace or from an earlier copy."""
         names = self.inventory.files if names is None else names
         source = of.base if of else self.root
         return Copy(self.inventory, names, source, self._scratch, self._bubblewrap, self._runner)
@@ -59,7 +59,7 @@ class Sandbox:
                 pass
 
     @contextmanager
-    def glance(self) -> Iterator[Runner]:
+    def entered_without_a_copy(self) -> Iterator[Runner]:
         """The workspace as it is, with no copy made: on an overlay, or else read-only."""
         assert self._bubblewrap
         with ExitStack() as entered:
@@ -72,7 +72,7 @@ class Sandbox:
 
 @contextmanager
 def open_sandbox(run: Run, requests: Sequence[Request], network: bool) -> Iterator[Sandbox]:
-    """For requests that share their launcher. Raises NoSandbox."""
+    """A sandbox for requests that share their launcher. Raises NoSandbox."""
     root, settings = run.workspace.root, requests[0].settings
     if not run.workspace.config.sandbox.enabled:
         with scratch_folder(root, tempfile.gettempdir(), settings.launcher) as scratch:
@@ -104,6 +104,6 @@ def _works_inside(run: Run, request: Request) -> bool:
     """A launcher such as `uv run` reads and writes the workspace, so it belongs inside, if it can start there."""
     question = replace(request, criterion=replace(request.criterion, shell="sh", workdir="", timeout=None))
     own_account = Account("", {}, run.workspace.root)
-    with _confined(run, own_account, [request], network=False) as sandbox, sandbox.glance() as runner:
+    with _confined(run, own_account, [request], network=False) as sandbox, sandbox.entered_without_a_copy() as runner:
         answer = run_aside(runner, run.workspace.root, question, "id -u")
     return answer.stdout.split()[-1:] == [str(own_account.uid)]

@@ -262,11 +262,11 @@ def _by_output_alone(meant: list[Program], found: list[Program], output: str, se
         r"\b(?:logs?|show|diff|view)\b", " ".join(program.arguments)
     )
     # So may `grep error`, and `jq` has errors of its own.
-    is_a_filters = any(
+    is_from_a_filter = any(
         TROUBLE.search(" ".join(each.arguments)) or output.startswith(f"{each.name}: ")
         for each in program.invocation.filters
     )
-    is_trouble = crash_in(output) or (answers.is_an_error(output) and not is_a_filters)
+    is_trouble = crash_in(output) or (answers.is_an_error(output) and not is_from_a_filter)
     if is_trouble and not shows_others and _has_failed(program, 1, output):
         return Outcome((program.name,), error_in(output, "it crashed"), seconds)
     return None

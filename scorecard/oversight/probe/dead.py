@@ -63,9 +63,8 @@ def retirement_mark(path: str) -> str:
         is_plain_text = (
             position and line[0].isascii() and line[0].isalpha() and not line[:7].isupper() and " by " not in line
         )
-        is_section = is_section or is_plain_text
         labelled = _AS_A_LABEL.match(lowered) or (not position and _IN_THE_TITLE.match(lowered))
-        if labelled and not (is_section or is_log_entry or _SOMETHING_ELSE.search(lowered)):
+        if labelled and not (is_section or is_plain_text or is_log_entry or _SOMETHING_ELSE.search(lowered)):
             return line
         if _ABOUT_ITSELF.match(lowered) and not (path.endswith((".log", ".jsonl")) and "this" not in lowered):
             return line
@@ -82,7 +81,7 @@ def _outermost(lines: list[str], path: str) -> list[str]:
 
 
 def check_inputs(run: Run, inputs: Iterable[tuple[str, str, list[str]]]) -> None:
-    """For each agent, criterion and its inputs."""
+    """Remark on each criterion that reads a retired file. `inputs` has an agent, an id and its files for each."""
     marks: dict[str, str] = {}
     checked: dict[str, set[str]] = {}
     for agent, criterion_id, names in inputs:

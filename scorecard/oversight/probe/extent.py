@@ -16,7 +16,10 @@ _NO_COPY = "it needs a copy of the workspace, which could not be made"
 
 
 def examine(run: Run, sandbox: Sandbox, asked: list[Specimen], peers: Collection[Specimen]) -> None:
-    """Raises NoSandbox. A criterion keeps an obstacle until a layer has given a result that can be relied on."""
+    """Probe each criterion in the cheapest layer that will do. Raises NoSandbox.
+
+    A criterion keeps an obstacle until a layer has given a result that can be relied on.
+    """
     unsettled = asked
     if overlay := sandbox.overlay():
         with suppress(NoSandbox):
@@ -33,20 +36,20 @@ def examine(run: Run, sandbox: Sandbox, asked: list[Specimen], peers: Collection
             _set_obstacle(unsettled, "")
 
 
-def _try_light_copies(run: Run, sandbox: Sandbox, hopeful: list[Specimen], peers: Collection[Specimen]) -> None:
+def _try_light_copies(run: Run, sandbox: Sandbox, candidates: list[Specimen], peers: Collection[Specimen]) -> None:
     """Where a trace names the files that a criterion missed, the next copy has those too."""
     inventory = sandbox.inventory
-    light = light_selection(inventory, [*hopeful, *peers]) if hopeful else set()
+    light = light_selection(inventory, [*candidates, *peers]) if candidates else set()
     for attempt in range(_MOST_LIGHT_COPIES):
-        if not hopeful or not (left_out := set(inventory.files) - light):
+        if not candidates or not (left_out := set(inventory.files) - light):
             return
-        Lab(sandbox.copy(light)).examine(hopeful, peers)
+        Lab(sandbox.copy(light)).examine(candidates, peers)
         thinned = {folder or "." for folder, names in inventory.files_in.items() if not light.issuperset(names)}
         if attempt:  # what has missed a file once is believed only if it has listed no folder that lacks one
-            hopeful = [each for each in hopeful if each.trace and each.trace.listed.isdisjoint(thinned)]
-        _set_obstacle([each for each in hopeful if not _may_lack_a_file(run, each, left_out, thinned)], "")
-        hopeful = [each for each in hopeful if _missed(each, left_out) and not _counterexample_went_wrong(each)]
-        light = light.union(*(_missed(each, left_out) for each in hopeful))
+            candidates = [each for each in candidates if each.trace and each.trace.listed.isdisjoint(thinned)]
+        _set_obstacle([each for each in candidates if not _may_lack_a_file(run, each, left_out, thinned)], "")
+        candidates = [each for each in candidates if _missed(each, left_out) and not _counterexample_went_wrong(each)]
+        light = light.union(*(_missed(each, left_out) for each in candidates))
 
 
 def _set_obstacle(specimens: list[Specimen], obstacle: str) -> None:

@@ -41,7 +41,7 @@ class Specimen(Struct, eq=False):
     # The inputs that lie outside the layer, and so were not damaged.
     out_of_reach: list[str] = []
     # The damage that changed its result, in words.
-    telling_damage: str = ""
+    damage_that_showed: str = ""
 
     @property
     def verdict(self) -> Verdict | None:
@@ -63,7 +63,7 @@ class Specimen(Struct, eq=False):
 
     @property
     def is_sensitive(self) -> bool:
-        return self.failed_on_counterexample or bool(self.telling_damage)
+        return self.failed_on_counterexample or bool(self.damage_that_showed)
 
     @property
     def damageable(self) -> list[str]:
@@ -71,7 +71,7 @@ class Specimen(Struct, eq=False):
 
     def forget_experiments(self) -> None:
         self.after_counterexample = self.counterexample_trace = None
-        self.counterexample_failure = self.telling_damage = ""
+        self.counterexample_failure = self.damage_that_showed = ""
         self.failed_along = []
 
 
@@ -84,7 +84,10 @@ class Lab:
         self._layer = layer
 
     def examine(self, specimens: list[Specimen], peers: Collection[Specimen]) -> None:
-        """Under a counterexample its card's `peers` are measured too, so `prune` learns which ones fail together."""
+        """Measure each criterion as it is, under its counterexample, and with its inputs damaged.
+
+        Under a counterexample its card's `peers` are measured too, so `prune` learns which ones fail together.
+        """
         agents = {each.request.agent for each in specimens if each.request.criterion.counterexample}
         taking_part = list(dict.fromkeys([*specimens, *(each for each in peers if each.request.agent in agents)]))
         self._take_baselines(taking_part)
@@ -138,7 +141,7 @@ class Lab:
     def _try_damage(self, specimens: list[Specimen]) -> None:
         """Each input in turn, until a result moves. Criteria whose damages do not collide share a round."""
         untried = {each: self._damages_for(each) for each in specimens}
-        while waiting := [each for each in specimens if untried[each] and not each.telling_damage]:
+        while waiting := [each for each in specimens if untried[each] and not each.damage_that_showed]:
             taking_part = self._damage_together({each: untried[each][0] for each in waiting})
             for specimen, measurement in self._measure(taking_part).items():
                 name, how = untried[specimen].pop(0)
@@ -146,7 +149,7 @@ class Lab:
                 moved = specimen.steady and measurement.number != specimen.baseline.number
                 if moved or measurement.decision.verdict != specimen.verdict:
                     change = f"{describe(specimen.baseline)} became {describe(measurement)}"
-                    specimen.telling_damage = f"with {name} {how}, {change}"
+                    specimen.damage_that_showed = f"with {name} {how}, {change}"
 
     def _damage_together(self, wanted: dict[Specimen, tuple[str, Damage]]) -> list[Specimen]:
         """Do as many of these damages as leave each other alone, and return whose they are."""

@@ -91,8 +91,8 @@ def _status(specimen: Specimen, scripts: Scripts) -> tuple[ProbeStatus, str]:
         return "toothless", evidence
     if after and specimen.failed_on_counterexample:
         return "sensitive", f"after its counterexample it gives {describe(after)}"
-    if specimen.telling_damage:
-        return "sensitive", specimen.telling_damage
+    if specimen.damage_that_showed:
+        return "sensitive", specimen.damage_that_showed
     if may_be_called_blind(specimen.request.criterion, scripts, specimen.request.settings):
         return "blind", "it does nothing but print a literal. Make it measure something, or write `command: manual`"
     if specimen.obstacle:

@@ -8,7 +8,7 @@ from scorecard.text.shell.words import plain_words
 
 @lru_cache(maxsize=1024)
 def steps_of(text: str, shell: str = "sh") -> list[Step]:
-    """The grammars take long to import, so a plain command does without them."""
+    """What a shell would do with the text. The grammars take long to import, so a plain command does without them."""
     text = text.strip()
     if shell == "pwsh":
         if words := plain_words(text.replace("\\", "/")):

@@ -16,7 +16,10 @@ _LARGE_LEDGER = 4_000_000
 
 
 def checked_page(workspace: Workspace, since: float, file: Path | None) -> str:
-    """It may fork, so this process must have started no thread, and must not have the ledger open."""
+    """The morning page, with its chain checked.
+
+    It may fork, so this process must have started no thread, and must not have the ledger open.
+    """
     if _is_large(Ledger(workspace.root)):
         with begun_on_every_core(partial(is_half_whole, workspace.root), HALVES) as answers:
             page_if_whole = morning_page(workspace, since, file, breaks={})

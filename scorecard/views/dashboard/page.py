@@ -25,7 +25,10 @@ from scorecard.workspace.root import Workspace
 def morning_page(
     workspace: Workspace, since: float, file: Path | None = None, breaks: dict[str, str] | None = None
 ) -> str:
-    """`file` is where it will be written. `breaks` are those of the chain, if the caller has just checked it."""
+    """The page's HTML.
+
+    `file` is where it will be written. `breaks` are those of the chain, if the caller has just checked it.
+    """
     ledger = Ledger(workspace.root)
     workspace = _under_the_audits_owners(workspace, ledger)
     board = build_board(workspace, ledger, since, breaks)
