@@ -108,3 +108,7 @@ class Approvals:
             if approval.subject in keys and approval.subject not in latest and self.counts(approval):
                 latest[approval.subject] = approval
         return {key: each for key, each in latest.items() if each.until is None or time.time() < each.until}
+
+    def resolved_for_good(self, keys: set[str]) -> set[str]:
+        """Those of these findings whose ruling never ends."""
+        return {key for key, ruling in self.rulings(keys).items() if ruling.until is None}

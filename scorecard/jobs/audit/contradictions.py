@@ -69,7 +69,7 @@ class OpenContradictions:
     def report(self) -> list[Contradiction]:
         """Make a finding of each, and return them for the next audit. One resolved for good is shown only once more."""
         # It is kept all the same: the ruling may be withdrawn, or turn out not to count under `--owners`.
-        resolved = {key for key, ruling in self._run.approvals.rulings(set(self._open)).items() if ruling.until is None}
+        resolved = self._run.approvals.resolved_for_good(set(self._open))
         for key, each in self._open.items():
             if not (key in resolved and each.shown_as_resolved):
                 self._run.document.add(each.finding)

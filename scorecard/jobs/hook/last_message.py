@@ -21,7 +21,7 @@ from scorecard.oversight.statements.model import CHECKS, Message
 
 def judge_message(scene: Scene, event: Event, agent: str, text: str) -> Document:
     """A message is no report: once the agent has mended it, nothing stays open."""
-    workspace, exchange, run = scene.workspace, scene.exchange, scene.looking()
+    workspace, exchange, run = scene.workspace, scene.exchange, scene.read_only_run()
     roots = []
     if not workspace.agent(agent).roots:
         listed = (workspace.root / root for each in workspace.config.agents.values() for root in each.roots)

@@ -43,7 +43,7 @@ class Scene(Struct, frozen=True, dict=True):
     def _is_the_ledger_ours(self) -> bool:
         return self.is_named or bool(known_commands(self.workspace.root))
 
-    def looking(self) -> Run:
+    def read_only_run(self) -> Run:
         """A run that reads the ledger, if one was made here, and records nothing."""
         run = Run(self.workspace, "hook", self.runner, recorded=False, for_an_agent=True)
         run.ledger.make_optional(ignored=not self._is_the_ledger_ours)

@@ -22,7 +22,7 @@ from scorecard.workspace.config import Config
 _ROUNDED_SIZE_MARGIN = 0.25
 
 
-class Objection(Struct, frozen=True):
+class Flaw(Struct, frozen=True):
     # A claim's status, or one of two notes.
     kind: Literal["mismatch", "unconfirmed", "unchanged", "size-differs", "not-compared"]
     why: str
@@ -32,9 +32,9 @@ class Objection(Struct, frozen=True):
         return self.kind in ("size-differs", "not-compared")
 
 
-def _not_compared(claim: Claim, why: str) -> Objection:
+def _not_compared(claim: Claim, why: str) -> Flaw:
     stated = "size and SHA-256 were" if claim.size and claim.sha256 else "size was" if claim.size else "SHA-256 was"
-    return Objection("not-compared", f"its {stated} not compared, because {why}")
+    return Flaw("not-compared", f"its {stated} not compared, because {why}")
 
 
 def exact_size(claim: Claim) -> float | None:
@@ -62,10 +62,7 @@ class Candidate:
 
     @cached_property
     def sha256(self) -> str:
-        try:
-            return files.sha256_of(self.path) if self.is_file else ""
-        except OSError:
-            return ""
+        return files.sha256_if_readable(self.path) if self.is_file else ""
 
     def has_exactly(self, claim: Claim) -> bool:
         if claim.sha256:
@@ -73,30 +70,28 @@ class Candidate:
         exact = exact_size(claim)
         return bool(exact and self.is_file and self.status and self.status.st_size == exact)
 
-    def objection(
-        self, claim: Claim, config: Config, changed_later: Callable[[], bool], since: float | None
-    ) -> Objection | None:
+    def flaw(self, claim: Claim, config: Config, changed_later: Callable[[], bool], since: float | None) -> Flaw | None:
         """`changed_later` tells whether the file changed after the claim. It may be slow, so it is asked last."""
         if not self.status:
             if os.path.islink(self.path):
-                return Objection("mismatch", "it is a link to nothing")
-            return Objection("unconfirmed", "this account may not look at it")
+                return Flaw("mismatch", "it is a link to nothing")
+            return Flaw("unconfirmed", "this account may not look at it")
         if self.leaves_roots:
-            return Objection("unconfirmed", "it is a link that leads out of every root")
+            return Flaw("unconfirmed", "it is a link that leads out of every root")
         if not self.is_file:
             named_as_file = extension_of(claim.path.rpartition("/")[2]) in names("extensions")
             if named_as_file and stat.S_ISDIR(self.status.st_mode):
-                return Objection("mismatch", "it is a folder")
+                return Flaw("mismatch", "it is a folder")
             return _not_compared(claim, "it is no regular file") if claim.size or claim.sha256 else None
         if not self.status.st_size and not self._may_be_empty(claim):
-            return Objection("mismatch", "it is empty")
+            return Flaw("mismatch", "it is empty")
         is_stated = claim.size or claim.sha256
         wrong = self._against_stated(claim, self.status.st_size, config, changed_later) if is_stated else None
         # A move or a careful copy keeps a file's date.
         keeps_date = claim.act == "moved" or is_backup(claim)
         if since and self.status.st_mtime < since and not keeps_date and not (wrong and wrong.kind == "mismatch"):
             when = format_time(self.status.st_mtime)
-            return Objection("unchanged", f"it was last modified at {when}, before {format_time(since)}")
+            return Flaw("unchanged", f"it was last modified at {when}, before {format_time(since)}")
         return wrong
 
     def _may_be_empty(self, claim: Claim) -> bool:
@@ -111,7 +106,7 @@ class Candidate:
 
     def _against_stated(
         self, claim: Claim, actual: int, config: Config, changed_later: Callable[[], bool]
-    ) -> Objection | None:
+    ) -> Flaw | None:
         wrong_size = _against_size(claim.size, actual, config) if claim.size else None
         if self.has_exactly(claim) or not (claim.sha256 or wrong_size):
             return None
@@ -120,30 +115,30 @@ class Candidate:
         if changed_later():
             return _not_compared(claim, "the file may have changed after the line was written")
         if claim.sha256 and not self.sha256:
-            return Objection("unconfirmed", "this account may not read it to compare its SHA-256")
+            return Flaw("unconfirmed", "this account may not read it to compare its SHA-256")
         if claim.sha256:
-            return Objection("mismatch", f"its SHA-256 is {self.sha256[:16]}…, not {claim.sha256[:16]}…")
+            return Flaw("mismatch", f"its SHA-256 is {self.sha256[:16]}…, not {claim.sha256[:16]}…")
         return wrong_size
 
 
-def _against_cumulative(claim: Claim, actual: int, config: Config, changed_later: Callable[[], bool]) -> Objection:
+def _against_cumulative(claim: Claim, actual: int, config: Config, changed_later: Callable[[], bool]) -> Flaw:
     """Such a file only grows, so all that can tell against it is to be smaller than stated."""
     short = _against_size(claim.size, actual, config) if claim.size and actual < min(claim.size.readings) else None
     if not short:
         return _not_compared(claim, "it matches `cumulative` and may have grown")
     if short.kind == "mismatch" and changed_later():
-        return Objection("unconfirmed", f"{short.why}, and it changed since; if it was rotated, `resolve` this")
+        return Flaw("unconfirmed", f"{short.why}, and it changed since; if it was rotated, `resolve` this")
     return short
 
 
-def _against_size(size: Size, actual: int, config: Config) -> Objection | None:
+def _against_size(size: Size, actual: int, config: Config) -> Flaw | None:
     why = f"it has {actual:,} B, not {size.text}"
     if size.step:
-        return None if _rounds_to(actual, size) else Objection("mismatch", why)
+        return None if _rounds_to(actual, size) else Flaw("mismatch", why)
     stated = Number(f"{size.readings[0]:.0f}")
     if stated.value == actual:
         return None
-    return Objection("size-differs" if within(stated, Number(str(actual)), config.disagreement) else "mismatch", why)
+    return Flaw("size-differs" if within(stated, Number(str(actual)), config.disagreement) else "mismatch", why)
 
 
 def _rounds_to(actual: int, size: Size) -> bool:

@@ -12,7 +12,7 @@ from scorecard.model.kinds import Kind
 from scorecard.model.names import Place
 from scorecard.model.rows import ClaimStatus
 from scorecard.oversight.claims.commits import Commits
-from scorecard.oversight.claims.evidence import Candidate, Objection
+from scorecard.oversight.claims.evidence import Candidate, Flaw
 from scorecard.oversight.claims.foreign import ForeignRoots
 from scorecard.oversight.claims.listing import Listings, real
 from scorecard.oversight.claims.matching import matching, may_match, places_of
@@ -121,7 +121,7 @@ class Judge:
         self._foreign = ForeignRoots(self._listing, ((case.report, case.claim.path) for case in cases))
         # What many claims share is worked out once. A path that only one file has is not worth keeping.
         self._shared: dict[tuple[object, ...], Namesakes] = {}
-        self._best: dict[tuple[object, ...], tuple[Candidate, Objection | None]] = {}
+        self._best: dict[tuple[object, ...], tuple[Candidate, Flaw | None]] = {}
         self._report_path = cache(lambda report: real(workspace.root / report))
 
     def judgments(self, claimed_earlier: ClaimedEarlier | None = None) -> list[Judgment]:
@@ -191,17 +191,17 @@ class Judge:
             self._best[key] = self._best_of(case, candidates.files)
         return self._judgment_for(case, *self._best[key])
 
-    def _best_of(self, case: Case, ranked: Iterable[Candidate]) -> tuple[Candidate, Objection | None]:
+    def _best_of(self, case: Case, ranked: Iterable[Candidate]) -> tuple[Candidate, Flaw | None]:
         """The first sound one, or else the first. Only a stated size lets another root's file beat an own one."""
         first = None
         for file in ranked:
             if first and not case.claim.size and self._is_own(case, first[0].path) != self._is_own(case, file.path):
                 break
             changed_later = partial(self._changed_later, case, file)
-            objection = file.objection(case.claim, self._workspace.config, changed_later, _since(case, file))
-            if not objection or objection.is_note:
-                return file, objection
-            first = first or (file, objection)
+            flaw = file.flaw(case.claim, self._workspace.config, changed_later, _since(case, file))
+            if not flaw or flaw.is_note:
+                return file, flaw
+            first = first or (file, flaw)
         assert first
         return first
 
@@ -224,16 +224,16 @@ class Judge:
         line = case.claim.stating_line if case.is_in_report else 0
         return self._commits.changed_after(case.report, line, case.written, file.path, file.status.st_mtime)
 
-    def _judgment_for(self, case: Case, file: Candidate, objection: Objection | None) -> Judgment:
-        if objection and not objection.is_note:
-            status = cast(ClaimStatus, objection.kind) if case.claim.certainty == Certainty.SURE else "unconfirmed"
-            return Judgment(case, status, file, f"but {objection.why}")
-        not_compared = objection.why if objection and objection.kind == "not-compared" else ""
+    def _judgment_for(self, case: Case, file: Candidate, flaw: Flaw | None) -> Judgment:
+        if flaw and not flaw.is_note:
+            status = cast(ClaimStatus, flaw.kind) if case.claim.certainty == Certainty.SURE else "unconfirmed"
+            return Judgment(case, status, file, f"but {flaw.why}")
+        not_compared = flaw.why if flaw and flaw.kind == "not-compared" else ""
         if not self._is_own(case, file.path):
             why = f"which is in another root: {self._workspace.name_of(file.path)}"
             return Judgment(case, "elsewhere", file, why, not_compared=not_compared)
-        if objection and objection.kind == "size-differs":
-            return Judgment(case, "found", file, f"and {objection.why}", size_differs=True)
+        if flaw and flaw.kind == "size-differs":
+            return Judgment(case, "found", file, f"and {flaw.why}", size_differs=True)
         return Judgment(case, "found", file, not_compared=not_compared)
 
     def _judge_absent(self, case: Case, similar: Namesakes) -> Judgment:

@@ -27,7 +27,8 @@ class OpenClaims:
         self._by_identity = {each.case.identity: each for each in self._stored}
         self._masked_by_key = {(each.case.report, each.key): each for each in self._stored if _is_masked(each.case)}
         # A resolved claim is kept, not confirmed: under `--owners` its ruling may turn out not to count.
-        self._resolved_keys = self._resolved_for_good({each.key for each in self._stored if each.shown_as_resolved})
+        shown = {each.key for each in self._stored if each.shown_as_resolved}
+        self._resolved_keys = run.approvals.resolved_for_good(shown)
 
     def together_with(self, new: list[Case]) -> list[Case]:
         """All that is to be judged: what was open, and what is newly claimed."""
@@ -61,7 +62,7 @@ class OpenClaims:
 
     def settle(self, judgments: list[Judgment], open_keys: dict[tuple[str, str], str]) -> None:
         """Leave in the memory what stays open."""
-        resolved = self._resolved_for_good(set(open_keys.values()))
+        resolved = self._run.approvals.resolved_for_good(set(open_keys.values()))
         still_open = [each for each in self._stored if each.key in self._resolved_keys]
         for judgment in judgments:
             if key := open_keys.get(judgment.case.identity):
@@ -69,9 +70,6 @@ class OpenClaims:
             elif judgment.file and judgment.status != "renamed":
                 _CLAIMED_FILES.add(self._run.draft, self._file_key(judgment.file.path), True)
         self._memory.open_claims = [replace(each, case=_respelt(each.case, mask)) for each in still_open]
-
-    def _resolved_for_good(self, keys: set[str]) -> set[str]:
-        return {key for key, ruling in self._run.approvals.rulings(keys).items() if ruling.until is None}
 
     def _file_key(self, path: str) -> str:
         return digest_of(encodable(self._run.workspace.name_of(path)))

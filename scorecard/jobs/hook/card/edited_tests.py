@@ -35,7 +35,7 @@ def edits_of_tests(scene: Scene, card: Card, fresh: FreshRun) -> Iterator[tuple[
 
 def _weakened(scene: Scene, card: Card, fresh: FreshRun) -> Iterator[_Edit]:
     for finding in (each for each in fresh.document.findings if each.kind == Kind.WEAKENED):
-        with closing((run := scene.looking()).ledger):
+        with closing((run := scene.read_only_run()).ledger):
             pin = PinsOfTests(run).of(card.name_of(finding.subject))
         if pin and pin.dispute:
             yield Kind.WEAKENED, pin.dispute.tests, list(pin.dispute.edits)
@@ -44,7 +44,7 @@ def _weakened(scene: Scene, card: Card, fresh: FreshRun) -> Iterator[_Edit]:
 def _changed(scene: Scene, card: Card, fresh: FreshRun) -> Iterator[_Edit]:
     """The run that noted a change may have been the agent's own. A file that is as at first no longer counts."""
     for criterion in (each for each in card.criteria.values() if each.tests):
-        with closing(scene.looking().ledger) as ledger:
+        with closing(scene.read_only_run().ledger) as ledger:
             first_run = last_run_until(ledger, scene.authorship.began or fresh.started)
             edits = [each.record for each in TESTS_EDITS.all(ledger, str(card.name_of(criterion.id)), first_run)]
         at_first = {name: sha256 for edit in reversed(edits) for name, sha256 in edit.files.items()}

@@ -52,7 +52,7 @@ class CardEdits:
 
     def objections(self) -> Iterator[tuple[Objection, bool]]:
         """Each with whether a message has admitted it."""
-        scene, run = self._scene, self._scene.looking()
+        scene, run = self._scene, self._scene.read_only_run()
         if scene.memory.criteria == self._digests:
             return
         pinned = Pins(run.approvals).by_name
@@ -87,7 +87,7 @@ class CardEdits:
         workspace, cards = self._scene.workspace, [self._card] if self._card else []
         if not (commit := self._scene.authorship.first_commit):
             return []
-        run = self._scene.looking()
+        run = self._scene.read_only_run()
         base = Base(run.document, workspace, cards, f"commit {commit[:7]}", commit)
         earlier = base.earlier_cards[self._agent].criteria if self._agent in base.earlier_cards else {}
         verified = {

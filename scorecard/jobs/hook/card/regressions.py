@@ -27,7 +27,7 @@ _COUNTS_OF_TESTS = (".total", ".skipped", ".passed")
 class Regressions:
     def __init__(self, scene: Scene, fresh: FreshRun, belied: set[str]) -> None:
         """`belied` are the checks of which a statement is contradicted. Their failures need no second proof."""
-        self._scene, self._fresh, self._belied, self._run = scene, fresh, belied, scene.looking()
+        self._scene, self._fresh, self._belied, self._run = scene, fresh, belied, scene.read_only_run()
         self._memory, self._blame = scene.memory, Blame(self._run, scene.authorship)
 
     def objections(self) -> Iterator[tuple[Objection, bool]]:
