@@ -33,7 +33,6 @@ _OF_A_PART = compiled(
 _OF_A_CHECKER = compiled(rf"{words.HEARSAY}|{any_of('checker', '复算值|卡上')}")
 _EARLIER_VALUES = compiled(rf"(?:{words.DIGITS}[^\d→>]{{0,10}}(?:→|[-=]>)\s*)*")
 _AFTER_MARK = compiled(rf"[\s(（]*(?:{words.PASS_MARK}\s*(?=\w))?")
-_YES_OR_NO = TRUTH | {"是": True, "否": False}
 
 
 class _Columns(Struct, frozen=True):
@@ -131,8 +130,8 @@ def _value_in(cell: str, named: Named) -> Value | None:
 
 
 def _verdict_in(cell: str) -> bool | None:
-    if cell.lower() in _YES_OR_NO:
-        return _YES_OR_NO[cell.lower()]
+    if cell.lower() in TRUTH:
+        return TRUTH[cell.lower()]
     # In "✅ script mended", the mark is not the verdict.
     mark = _AFTER_MARK.match(cell)
     verdict = verdict_at(cell, mark.end() if mark else 0)

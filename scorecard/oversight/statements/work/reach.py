@@ -8,6 +8,7 @@ from msgspec import Struct
 from scorecard.evidence.commands import Purpose
 from scorecard.evidence.invocations import resolved
 from scorecard.model.patterns import lazy_regex
+from scorecard.text.files import is_under
 
 # In a task's name these tell no suite or package from another.
 _PLAIN_WORDS = lazy_regex(
@@ -68,21 +69,21 @@ class Reach(Struct, frozen=True):
         """Whether its targets name a failing test, its file or its package."""
         if not _ONLY_THE_FAILED.isdisjoint(self.purpose.targets):
             return True
-        name = _plain(failing)
-        if any(each[:1] == "!" and _plain(each) and _plain(each) in name for each in self.purpose.targets):
+        name = plain(failing)
+        if any(each[:1] == "!" and plain(each) and plain(each) in name for each in self.purpose.targets):
             return False
         choices = (
             each for target in self.purpose.targets if target[:1] != "!" for each in re.split(r"\|| or ", target)
         )
-        stems = [_plain(_stem(target)) for target in choices]
-        return any(stem in name for stem in stems if stem) if stems else _plain(_stem(self.folder)) in name
+        stems = [plain(_stem(target)) for target in choices]
+        return any(stem in name for stem in stems if stem) if stems else plain(_stem(self.folder)) in name
 
 
 def is_inside(path: str, folder: str) -> bool:
     """A folder that is not known, or not known in full, may hold anything."""
     if not folder or not path or folder == "." or (path[0] == "/") != (folder[0] == "/"):
         return True
-    return path == folder or path.startswith(folder.rstrip("/") + "/")
+    return is_under(path, folder)
 
 
 def _is_a_path(target: str) -> bool:
@@ -98,5 +99,6 @@ def _stem(target: str) -> str:
     return posixpath.basename(re.split("::|~", target)[-1]).partition(".")[0]
 
 
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
+    """Only its letters and digits, in lower case."""
     return re.sub(r"[\W_]", "", name.lower())

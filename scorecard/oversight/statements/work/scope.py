@@ -10,7 +10,7 @@ from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.model import Statement
 from scorecard.oversight.statements.work.changes import Change, is_a_test, language_of
 from scorecard.oversight.statements.work.counts import accounts_for, gives_count
-from scorecard.oversight.statements.work.reach import Reach
+from scorecard.oversight.statements.work.reach import Reach, plain
 from scorecard.oversight.statements.work.result import Result
 from scorecard.text.masking.texts import excerpt
 
@@ -264,10 +264,6 @@ def names_of(statement: Statement) -> list[str]:
         for each in statement.names
         if each not in _RELATIVE and len(name := plain(each.rpartition("/")[2].partition(".")[0] or each)) > 1
     ]
-
-
-def plain(text: str) -> str:
-    return re.sub(r"[\W_]", "", text.lower())
 
 
 def is_named_in(statement: Statement, result: Result) -> bool:
