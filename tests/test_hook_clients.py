@@ -147,6 +147,12 @@ def test_what_is_no_event_is_a_usage_error(here, payload):
         protocol_of(payload).event()
 
 
+@pytest.mark.parametrize("path", ["~a\0", "a\0"])
+def test_a_nul_in_the_transcripts_path_makes_it_a_missing_file(here, path):
+    with pytest.raises(FileNotFoundError):
+        event(CLAUDE | {"transcript_path": path}).transcript.stat()
+
+
 BLOCK, PROGRESS = {"decision": "block", "reason": "R"}, {"type": "progress", "message": "scorecard: U"}
 CONTEXT = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": "B"}}
 

@@ -192,6 +192,7 @@ STATEMENTS = {
     "`mypy src` (with the strict flags, on the new tree) — clean": "types",
     "`tsc --noEmit` — type checking without output files ✅": "types",
     "`npm run build`: ✅ built": "build",
+    "|\n|---|\n| a |\n\nThe tests pass.": "tests",
 }
 
 FIELDS = {

@@ -82,3 +82,5 @@ def test_bad_lines_are_named_and_an_id_is_stored_once(box):
     refused = add(box, [*events(1, id=7), *events(1, eror="t"), *events(1, time="yesterday"), *events(1, ok="yes")])
     assert refused.code == 2 and [line.split(":")[1] for line in refused.err.splitlines()] == ["2", "3", "4"]
     assert "Added 1 event." in add(box, events(2, id=7)).out and "Added 0" in add(box, events(1, id="7")).out
+    with_nul = events(1, id="7\0b")
+    assert "Added 1 event." in add(box, with_nul).out and "Added 0" in add(box, with_nul).out

@@ -23,12 +23,10 @@ def blame(event: Event) -> Failure:
 
 
 def known_ids(ledger: Ledger, ids: list[str]) -> set[str]:
-    return {
-        name
-        for (name,) in ledger.rows(
-            "SELECT name FROM events WHERE name IN (SELECT value FROM json_each(?))", to_json(ids)
-        )
-    }
+    found = ledger.rows("SELECT name FROM events WHERE name IN (SELECT value FROM json_each(?))", to_json(ids))
+    # json_each may end a text at its first NUL.
+    with_nul = {each for each in ids if "\0" in each and ledger.first("SELECT 1 FROM events WHERE name = ?", each)}
+    return {name for (name,) in found} | with_nul
 
 
 def agents_with_events(ledger: Ledger) -> list[str]:

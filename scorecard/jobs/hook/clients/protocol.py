@@ -57,6 +57,8 @@ class Protocol:
             troubles.append(f"the agent's folder `{stated}` is gone, so {project} was checked")
         # A subagent's event names its parent's transcript too.
         transcript = self.text("agent_transcript_path" if moment == "subagent-stop" else "transcript_path")
+        # No call to the system takes a NUL. Spelt out, it names a file that is missing, and the card is still checked.
+        transcript = transcript and transcript.replace("\0", r"\x00")
         event = Event(
             moment=moment,
             folder=folder,

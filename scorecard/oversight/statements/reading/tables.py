@@ -35,7 +35,8 @@ def _ticks_off_work(row: Passage) -> bool:
     """As under the columns "Feature | Tests | Docs"."""
     pairs = zip(row.columns[:_MOST_COLUMNS], row.cells, strict=False)
     ticked = [column for column, cell in pairs if _is_a_bare_tick(cell)]
-    return is_of_work(ticked) or has_phrase(label_tokens(row.columns[0][:_LONGEST_NAME]), "pieces_of_work")
+    first = row.columns[0] if row.columns else ""
+    return is_of_work(ticked) or has_phrase(label_tokens(first[:_LONGEST_NAME]), "pieces_of_work")
 
 
 def _is_a_bare_tick(cell: str) -> bool:
