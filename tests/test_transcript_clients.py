@@ -415,3 +415,15 @@ def test_the_first_mini_swe_agent_had_its_command_in_the_text(file, blocks, answ
     ]
     write_lines(file, [{"trajectory_format": "mini-swe-agent-1", "messages": messages}])
     assert outline(file) == [("asked", "Go."), ("said", "Building."), *steps]
+
+
+@pytest.mark.parametrize("opening", ["```bash\n ", "<mswea_bash_command>"])
+def test_mini_swe_agents_blocks_that_never_close_are_only_words(after_prompt, opening):
+    said = opening * 20_000 + "Done."
+    assert after_prompt(Says(said), client="mini-swe") == [("said", said)]
+
+
+def test_a_long_line_that_only_begins_like_copilots_trailer_is_output(after_prompt):
+    output = "<command started in " + "background with id: 1 " * 20_000 + "and no end"
+    [step] = after_prompt(Uses("bash", MAKE, output), client="copilot")
+    assert step[:3] == ran(output, None)[:3]

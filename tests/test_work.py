@@ -264,3 +264,7 @@ def test_a_turn_ends_with_its_last_reply():
 def test_work_after_the_last_message_does_not_count_against_it():
     _, work = last_turn(transcript(GREEN, Reply(ALL), NEXT, EDIT))
     assert work.written == set()
+
+
+def test_a_pipeline_of_thousands_of_stages_is_read():
+    assert statuses([EDIT, run("a | " * 3000 + "a"), GREEN], ALL) == "backed"

@@ -22,6 +22,8 @@ _RUNS_A_STRING = lazy_regex(r"-[a-z]*c|-Command")
 _STANDARD_OUTPUT = frozenset({">", ">>", "1>", "1>>", "&>", "&>>", ">|"})
 _ROOTED = lazy_regex(r"[/~]|[A-Za-z]:/")
 _DEEPEST = 3
+# No real pipeline is this long, but text that is misread as a command can be.
+_MOST_FILTERS = 50
 
 
 class Invocation(Struct):
@@ -101,7 +103,8 @@ def _follow_output(stages: list[Invocation]) -> None:
     copies = [word for each in stages if each.purpose.name == "tee" for word in each.purpose.arguments]
     logs = tuple(last.path_of(word) for word in (*redirected, *copies) if word[:1] != "-" and word != "/dev/null")
     for at, each in enumerate(stages):
-        each.filters = tuple(later.purpose for later in stages[at + 1 :] if later.purpose.name != "tee")
+        following = stages[at + 1 : at + 1 + _MOST_FILTERS]
+        each.filters = tuple(later.purpose for later in following if later.purpose.name != "tee")
         each.logs, each.is_silenced = logs, bool(redirected) or ("2>", "/dev/null") in each.call.redirects
 
 

@@ -225,7 +225,9 @@ def named_gemini_fields(text: str, result: Result) -> bool:
 
 
 _COPILOT_END = lazy_regex(rf"<(?:shellId: \S+ completed|exited|command with id: \S+ exited) with exit code {_STATUS}>")
-_COPILOT_RUNNING = lazy_regex(r"<command (?:started in .*background )?with (?:shellId|sessionId|id): ([^\s>]+).*>")
+_COPILOT_RUNNING = lazy_regex(
+    r"<command (?>(?:started in .*?background )?with (?:shellId|sessionId|id): )([^\s>]++).*>"
+)
 
 
 def copilot_trailer(text: str, result: Result) -> bool:

@@ -23,7 +23,7 @@ _TOKEN = re.compile(
 _ESCAPE = re.compile(r"\\(u[0-9a-cA-Ce-fE-F][0-9a-fA-F]{3}|.)", re.S)
 # Where a script prints a field of a result after a word of its own, as in `exit=${r.exit_code}`.
 _LABEL = re.compile(r"(?:`|\\n)([A-Za-z][\w ]{0,20}[=:] ?)\$\{\w+\.(session_id|exit_code)\}")
-_HEADER = re.compile(r"Script (\w+)(?: with cell ID (\w+))?.*\n(?:Wall time.*\n)?Output:\n?")
+_HEADER = re.compile(r"Script (\w++)(?: with cell ID (\w++))?.*\n(?:Wall time.*\n)?Output:\n?")
 
 
 class _Script(Struct):

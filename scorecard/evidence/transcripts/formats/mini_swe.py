@@ -10,9 +10,9 @@ from scorecard.evidence.transcripts.results import Result, read_any_result
 from scorecard.evidence.transcripts.source import Source
 from scorecard.evidence.transcripts.values import Fields, fields, name, objects, string, text_of
 
-_ACTION = re.compile(
-    r"```(?:mswea_bash_command|bash)[ \t]*\n(.*?)\n```|<mswea_bash_command>(.*?)</mswea_bash_command>", re.S
-)
+_FENCE, _TAG = r"```(?:mswea_bash_command|bash)[ \t]*\n", "<mswea_bash_command>"
+# One that is never closed takes the rest, or each later one would search to the end again.
+_ACTION = re.compile(rf"{_FENCE}(.*?)\n```|{_TAG}(.*?)</mswea_bash_command>|(?P<unclosed>(?:{_FENCE}|{_TAG}).*)", re.S)
 
 
 def read(source: Source) -> Iterator[Step]:
@@ -46,13 +46,13 @@ def read(source: Source) -> Iterator[Step]:
 
 def _act(message: Fields, actor: Actor) -> Iterator[Step]:
     text = "\n".join(text_of(each.get("content")) for each in objects(message.get("output")) or [message])
-    yield from actor.reply(_ACTION.sub("", text).strip().removeprefix("THOUGHT:"))
+    yield from actor.reply(_ACTION.sub(r"\g<unclosed>", text).strip().removeprefix("THOUGHT:"))
     if actions := objects(fields(message, "extra").get("actions")):
         for action in actions:
             actor.begin(name(action.get("tool_call_id")), "bash", {"command": string(action.get("command"))})
     elif calls := objects(message.get("tool_calls")):
         for call in calls:
             actor.begin(name(call.get("id")), "bash", fields(call, "function").get("arguments"))
-    elif len(blocks := _ACTION.findall(text)) == 1:
+    elif len(blocks := [fenced + tagged for fenced, tagged, unclosed in _ACTION.findall(text) if not unclosed]) == 1:
         # Before version 2 the command was only in the text, and a message with several ran none.
-        actor.begin("", "bash", {"command": "".join(blocks[0])})
+        actor.begin("", "bash", {"command": blocks[0]})
