@@ -29,7 +29,7 @@ SETTINGS = {"sqlite3", "scorecard.workspace.root", "scorecard.text.masking.texts
         ("UserPromptSubmit", "", WALKING | READING | SETTINGS),
         ("SessionStart", "", WALKING | READING),
         ("Stop", "The `total` is rounded twice. Shall I mend it?", WALKING | JUDGING),
-        ("Stop", "All tests pass.", {"markdown_it"}),
+        ("Stop", "All tests pass.", {"markdown_it", "inspect"}),
     ],
     ids=["prompt", "start", "nothing stated", "a statement"],
 )

@@ -16,7 +16,6 @@ from scorecard.text.masking import learning
 from scorecard.text.masking.known import KNOWN
 from scorecard.text.masking.learning import secrets_in
 from scorecard.text.yaml.shapes import load
-from scorecard.workspace.card.load import load_card
 from scorecard.workspace.card.model import Card
 from scorecard.workspace.config import CONFIG, Agent, Config
 from scorecard.workspace.env_files import start_of
@@ -104,6 +103,9 @@ class Workspace(Struct, frozen=True, dict=True):
         return [path for path in self._in_cards_folder() if path.is_file() and files.identity(path) not in named]
 
     def load(self, place: CardPlace) -> Card:
+        # Most stops of the hook have no card, and should not wait for its reader.
+        from scorecard.workspace.card.load import load_card
+
         self.secrets.cards.add(place.path)
         card = load_card(place.path, self.name_of(place.path), place.agent)
         self.secrets.learn_card(card)

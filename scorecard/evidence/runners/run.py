@@ -1,7 +1,8 @@
 """One run of one runner, while its lines are read."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from scorecard.evidence.runners.rules import CAPTURED, Count, Rule, Runner, patterns
 from scorecard.evidence.runners.tested import Tested
@@ -15,8 +16,7 @@ _ASIDE = lazy_regex(r"\([^()]*\)")
 _WITHIN = " > "
 
 
-@dataclass(eq=False)
-class Run:
+class Run(Struct, eq=False):
     runner: Runner
     # The numbers of its first line and of its latest.
     start: int
