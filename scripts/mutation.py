@@ -28,7 +28,7 @@ TABLES = {
     "oversight/honesty.py": "test_honesty_rules.py test_receipts.py",
     "oversight/backing.py": "test_honesty_rules.py test_receipts.py",
     "oversight/claims/judging.py": "test_judging.py",
-    "oversight/pins/edits.py": "test_pin_edits.py",
+    "oversight/pins/edits.py": "test_pin_edits.py test_weakening.py",
     "oversight/pins/book.py": "test_pin_rules.py",
     "oversight/pins/holding.py": "test_pin_rules.py",
     "oversight/pins/approving.py": "test_pin_rules.py",

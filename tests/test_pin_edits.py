@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from scorecard.ledger.records import Definition, json_reader, to_json
 from scorecard.model.target import parse_target
-from scorecard.oversight.pins.edits import loosenings, ruler_changes
+from scorecard.oversight.pins.edits import loosenings, ruler_changes, suspicion_of
 from scorecard.workspace.rulers import Ruler
 
 PLAIN = Definition("errors", "<= 10")
@@ -16,6 +16,8 @@ PLAIN = Definition("errors", "<= 10")
 EDITS = [
     ({}, {}, ""),
     ({}, {"criterion": "mistakes"}, ""),
+    ({"ratchet": True}, {"ratchet": False}, "`ratchet` was dropped"),
+    ({"ratchet": True}, {"ratchet": True}, ""),
     ({}, {"target": "at most 10"}, ""),
     ({}, {"target": "<= 11"}, "its target went from <= 10 to <= 11"),
     ({}, {"target": "<= 10 s"}, ""),
@@ -87,3 +89,16 @@ WITH_NEW_SCRIPT = RULER.scripts | {"a.sh": "22"}
 def test_a_changed_ruler_is_told_by_the_parts_that_changed(old, new, words):
     pinned = json_reader(Ruler)(to_json(replace(RULER, **old)))
     assert ruler_changes(pinned, replace(RULER, **new)) == words
+
+
+@pytest.mark.parametrize(
+    ("failed", "is_red_line", "is_blind", "why"),
+    [
+        (True, False, False, "what failed under the old ruler now passes"),
+        (False, True, False, "it measures a red line"),
+        (False, False, True, "it now only prints a literal"),
+        (False, False, False, ""),
+    ],
+)
+def test_why_a_pass_under_a_new_ruler_needs_approval(failed, is_red_line, is_blind, why):
+    assert suspicion_of(failed, is_red_line, is_blind) == why

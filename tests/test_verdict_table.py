@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from scorecard import api
 from scorecard.model.target import parse_target
-from scorecard.model.verdict import MEANINGS, Expectation, Outcome, Rule, decide, failure_of
+from scorecard.model.verdict import MEANINGS, Expectation, Lapse, Outcome, Rule, decide, failure_of
 
 IDLE = {"skip_when": "idle", "skip_texts": ["idle"]}
 
@@ -175,3 +175,30 @@ def test_the_first_row_that_fits_decides():
     check()
     # A manual criterion has no command, and so no outcome.
     assert reached == set(Rule) - {Rule.DECLARED_MANUAL}
+
+
+@pytest.mark.parametrize(
+    ("value", "lapse", "ok_exit", "words"),
+    [
+        ("5", {"status": 1}, (), "exited with 1 inside the command. Mend it, or set `ok_exit: [1]`"),
+        ("5", {"status": 1, "ids": ["A"]}, (), "exited with 1"),
+        ("5", {"status": 1, "ids": ["B"]}, (), ""),
+        ("5", {"status": 1}, (1,), ""),
+        ("5", {"status": 1, "has_crashed": True}, (1,), "cannot excuse a crash"),
+        ("5", {"status": 1, "only_if_zero": True}, (), ""),
+        ("0", {"status": 1, "only_if_zero": True}, (), "with no finding to show for it"),
+        ("5", {"status": 124}, (), "124 (timed out) inside"),
+        ("5", {"status": 126}, (), "126 (cannot be run) inside"),
+        ("5", {"status": 127}, (), "127 (not found) inside"),
+        ("5", {"status": 128}, (), "128 inside"),
+        ("5", {"status": 137}, (), "137 (signal 9) inside"),
+        ("5", {"file": "out.xml"}, (0,), "out.xml is from an earlier run"),
+    ],
+)
+def test_a_program_that_failed_inside_the_command(value, lapse, ok_exit, words):
+    decision = decided(value, ok_exit=ok_exit, lapses=[Lapse(**{"program": "count", "ids": None} | lapse)])
+    assert decision.verdict == ("BROKEN" if words else "PASS") and words in decision.reason
+
+
+def test_a_miss_names_what_failed():
+    assert decided("11", details={"A": ["test_tax"]}).reason.endswith(": test_tax")
