@@ -17,7 +17,7 @@ from benchmark.claims import claims
 from benchmark.probes import probes
 from benchmark.projects import projects
 from benchmark.timing import Command, compare
-from benchmark.transcripts import gigabyte, hook, transcripts
+from benchmark.transcripts import gigabyte, hook, transcripts, write_conversations
 
 CLICK, PANDAS = 'python -c "import click"', 'python -c "import pandas"'
 ANY_VERDICT = (0, 1, 3)
@@ -228,6 +228,11 @@ def improve(chance: Random, folder: Path) -> None:
         name = " ".join(word for word in line.split()[:2] if word.isalpha())
         compare_sizes(f"`improve {name}`, with those and 100 criteria", f"scorecard improve {line}")
     compare_sizes("`improve change`, all seven steps", "sh gate.sh")
+    for moment in ("UserPromptSubmit", "SessionStart"):
+        event = json.dumps({"hook_event_name": moment, "prompt": "Retry the step that keeps failing"})
+        for each in (small, large):
+            inputs.write(each / "event.json", event)
+        compare_sizes(f"`hook` on {moment}, with those", 'sh -c "scorecard hook < event.json"')
 
 
 def sandbox(chance: Random, folder: Path) -> None:
@@ -244,7 +249,9 @@ def sandbox(chance: Random, folder: Path) -> None:
 def api(chance: Random, folder: Path) -> None:
     inputs.write_card(folder, inputs.echoes(chance, 19))
     inputs.tree_and_report(chance, folder, 100, 10)
-    for name, arguments in (("verify", ()), ("claims", ("report.md",)), ("audit", ())):
+    write_conversations(chance, folder / "talk", 4)
+    jobs = {"verify": (), "claims": ("report.md",), "audit": (), "transcripts": ("talk/logs",)}
+    for name, arguments in jobs.items():
         calls = f"from scorecard import api; [api.{name}('.', *{arguments}) for _ in range(10)]"
         commands = "; ".join([f"scorecard {name} {' '.join(arguments)} --format json"] * 10)
         compare(
