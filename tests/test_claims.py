@@ -147,3 +147,11 @@ def test_the_example_fleet_end_to_end(box):
 def test_a_quoted_glob_is_no_missing_report(box):
     box.put("logs/a.md", "Wrote ghost.md.")
     assert box.succeed("claims", "logs/*.md", "--result", "C").out.endswith("RESULT: C = 1\n")
+
+
+def test_a_crowd_of_similar_names_hides_no_renamed_file(box):
+    for code in (f"{a}{b}a" for a in "bcdfghj" for b in "lmnpqrstvw"):
+        box.put(f"out/regional_sales_{code}_summary_table.csv", "a,b\n1,2\n" * 20)
+    box.put("out/regional_sales_xyz_table.csv", "a,b\n1,2\n" * 21)
+    box.put("r.md", "I created `out/regional_sales_xyz_summary_table.csv` (168 bytes).\n")
+    assert [row["status"] for row in box.ask("claims", "r.md")["claims"]] == ["renamed"]

@@ -13,8 +13,8 @@ from scorecard.oversight.claims.reading.paths import extension_of
 from scorecard.oversight.claims.reading.vocabulary import extension_families, pattern, words
 
 _SIMILARITY, _WORD_SIMILARITY = 75, 60
-# Thousands of names may share a long start. A typo is among the closest.
-_MOST_COMPARED = 50
+# Thousands of names may share a long start. The missing names share this many comparisons, each with its closest.
+_COMPARISONS, _FEWEST_FOR_EACH = 20_000, 50
 _ALL_BUT_DIGITS = bytes(byte for byte in range(256) if byte not in b"0123456789")
 _WORDS = lazy_regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_]")
 _SEPARATORS = lazy_regex(r"[\s_.()（）-]+")
@@ -33,10 +33,10 @@ class _Bucket:
     def _stems(self) -> list[str]:
         return sorted(self.by_stem)
 
-    def similar_to(self, stem: str) -> list[tuple[float, list[str]]]:
+    def similar_to(self, stem: str, most: int) -> list[tuple[float, list[str]]]:
         from rapidfuzz import fuzz, process
 
-        found = process.extract(stem, self._stems, scorer=fuzz.ratio, score_cutoff=_SIMILARITY, limit=_MOST_COMPARED)
+        found = process.extract(stem, self._stems, scorer=fuzz.ratio, score_cutoff=_SIMILARITY, limit=most)
         return [(score, self.by_stem[other]) for other, score, _ in found]
 
     def copies_of(self, stem: str) -> list[str]:
@@ -56,7 +56,8 @@ def near_names(listing: Listing, missing: set[str]) -> dict[str, list[str]]:
         return {}
     # Comparing every pair is far too slow. Near names have the same digits, and begin or end alike.
     buckets = _buckets([name for _, in_folder in listing.folders for name in in_folder], missing)
-    typos = {name: found for name in missing if (found := _typos_of(name, buckets))}
+    most = max(_FEWEST_FOR_EACH, _COMPARISONS // len(missing))
+    typos = {name: found for name in missing if (found := _typos_of(name, buckets, most))}
     listing.look_for({other for others in typos.values() for other in others})
     near = {name: [path for other in others for path in listing.named(other)] for name, others in typos.items()}
     for name, paths in _with_extension(listing, {name for name in missing if "." not in name}).items():
@@ -78,10 +79,10 @@ def _buckets(names: list[str], missing: set[str]) -> dict[Key, _Bucket]:
     return buckets
 
 
-def _typos_of(name: str, buckets: dict[Key, _Bucket]) -> list[str]:
+def _typos_of(name: str, buckets: dict[Key, _Bucket], most: int) -> list[str]:
     """Closest first."""
     stem, own = _stem(name), [buckets[key] for key in _keys(name, _shared_end(name)) if key in buckets]
-    similar = sorted((each for bucket in own for each in bucket.similar_to(stem)), key=lambda each: -each[0])
+    similar = sorted((each for bucket in own for each in bucket.similar_to(stem, most)), key=lambda each: -each[0])
     copies = (other for bucket in own for other in bucket.copies_of(stem))
     closest = dict.fromkeys([*(other for _, others in similar for other in others), *copies])
     return [other for other in closest if other != name and _is_typo(name, other)]
