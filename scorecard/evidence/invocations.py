@@ -111,7 +111,7 @@ def _follow_output(stages: list[Invocation]) -> None:
 def _tell_success(pipelines: list[list[Invocation]], command: Command) -> None:
     """A status speaks for the chain of `&&` that it ends. That goes for the command's own, and any that it prints."""
     has_pipefail = "pipefail" in command.text
-    stops_at_failure = bool(re.search(r"\bset -[a-z]*e", command.text))
+    stops_at_failure = "set -" in command.text and bool(re.search(r"\bset -[a-z]*e", command.text))
     chain: list[list[Invocation]] = []
     for stages in pipelines:
         joint = chain[-1][-1].call.then if chain else ""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -81,7 +82,7 @@ class Actor:
         folder = tools.located(tools.folder_in(arguments), self.folder)
         own_id = f"{self.subagent}#{self.calls}"
         use = Use(tool, arguments, tools.role_of(tool, arguments), own_id, folder, self.source.time)
-        keep(self._waiting, id, [*self._waiting.get(id, ())[-50:], use])
+        keep(self._waiting, id, [*self._waiting[id][-50:], use] if id in self._waiting else [use])
         return use
 
     def waiting(self, id: str) -> Use | None:
@@ -97,11 +98,11 @@ class Actor:
         return next(iter(self._waiting), "")
 
     def take_back(self, id: str) -> Use | None:
-        if (use := self.waiting(id)) and not self._waiting[id][1:]:
+        if not (uses := self._waiting.get(id)):
+            return None
+        if len(uses) == 1:
             del self._waiting[id]
-        elif use:
-            del self._waiting[id][0]
-        return use
+        return uses.pop(0)
 
     def finish(self, id: str, result: Result) -> Iterator[Step]:
         if use := self.take_back(id):
@@ -174,7 +175,7 @@ class Actor:
 
     def _call(self, use: Use, result: Result) -> Iterator[Step]:
         subject, output = tools.subject_in(use.arguments)[:_LONGEST_SUBJECT], result.text
-        is_evidence = _EVIDENCE.search(subject.replace("\\", "/"))
+        is_evidence = _is_evidence(subject)
         if use.role == "reads" and result.has_failed is None and output and not is_evidence:
             # What was read is not kept, so only here can it tell.
             result.has_failed = len(output) <= _LONGEST_COMPLAINT and bool(_FAILED.match(output))
@@ -195,6 +196,12 @@ class Actor:
         if result.seconds is None and use.time and self.source.time and self.source.time > use.time:
             return self.source.time - use.time
         return result.seconds
+
+
+@lru_cache(maxsize=256)
+def _is_evidence(path: str) -> bool:
+    """Agents read the same files again and again."""
+    return bool(_EVIDENCE.search(path.replace("\\", "/")))
 
 
 def _text_of_file(shown: str) -> str:

@@ -21,11 +21,12 @@ class Seen:
 
     def add(self, key: Hashable) -> bool:
         """Whether it is new."""
-        if key in self:
+        hashed = hash(key)
+        if hashed in self._newer or hashed in self._older:
             return False
         if len(self._newer) == _GENERATION:
             self._newer, self._older = set(), self._newer
-        self._newer.add(hash(key))
+        self._newer.add(hashed)
         return True
 
 

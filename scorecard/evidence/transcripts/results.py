@@ -65,13 +65,15 @@ _TIME_IS_UP = lazy_regex(r"^Command (?:timed out|was automatically cancelled|did
 
 def read_result(text: str, *framings: Framing, has_failed: bool | None = None) -> Result:
     result = Result(text, has_failed=has_failed)
-    any(framing(text, result) for framing in framings)
+    for framing in framings:
+        if framing(text, result):
+            break
     output = result.text or ""
     if _SPILL_NOTICE.match(output) and (spilled := _SPILLED.search(output)):
         result.file, result.is_cut = spilled[1].strip(), True
         preview = output[spilled.end() :].removesuffix("</persisted-output>")
         result.text = re.sub(r"\A\s*(?:Preview \(.*\):\n)?", "", preview)
-    elif any(word in output for word in _CUT_WORDS) and _CUT.search(output):
+    elif any(map(output.__contains__, _CUT_WORDS)) and _CUT.search(output):
         result.is_cut = True
     return result
 

@@ -69,12 +69,14 @@ def role_of(tool: str, arguments: Fields) -> Role:
     role = _role_by_name(tool)
     if role == "edits" and arguments.get("command") == "view":
         return "reads"
-    return "unknown" if role == "runs" and not command_of(tool, arguments)[0] else role
+    if role != "runs" or string(arguments.get("command")).strip():
+        return role
+    return role if command_of(tool, arguments)[0] else "unknown"
 
 
 def command_of(tool: str, arguments: Fields) -> tuple[str, Literal["sh", "pwsh"]]:
     """The command's text, without the `bash -lc` around it, and its shell."""
-    given = next((arguments[key] for key in _COMMAND_KEYS if arguments.get(key)), "")
+    given = next(filter(None, map(arguments.get, _COMMAND_KEYS)), "")
     shell = _SHELL.fullmatch(string(arguments.get("shell")) or tool)
     if isinstance(given, list):
         words = [name(each) for each in given]

@@ -62,7 +62,7 @@ def fields_in_text(value: object) -> Fields:
     """An object that may be given as JSON text, as a tool's arguments often are."""
     if isinstance(value, str) and value.lstrip().startswith("{"):
         return fields(decoded(value.encode(), ANYTHING))
-    return fields(value)
+    return value if isinstance(value, dict) else fields(value)
 
 
 def objects(value: object) -> list[Fields]:
@@ -75,7 +75,7 @@ def string(value: object) -> str:
 
 def name(value: object) -> str:
     """An id, which some clients write as a number."""
-    return str(value) if isinstance(value, (str, int)) else ""
+    return value if isinstance(value, str) else str(value) if isinstance(value, int) else ""
 
 
 def first_string(found: Fields, *keys: str) -> str | None:
@@ -99,9 +99,13 @@ def integer(value: object) -> int | None:
 
 def texts(content: object) -> list[str]:
     """The texts of a message's content, which is a string or a list of parts. Reasoning is left out."""
-    parts = content if isinstance(content, list) else [content]
-    found = (part.get("text") if isinstance(part, dict) and not _is_reasoning(part) else part for part in parts)
-    return [text for text in found if isinstance(text, str)]
+    found = []
+    for part in content if isinstance(content, list) else [content]:
+        if isinstance(part, str):
+            found.append(part)
+        elif isinstance(part, dict) and isinstance(text := part.get("text"), str) and not _is_reasoning(part):
+            found.append(text)
+    return found
 
 
 def _is_reasoning(part: Fields) -> bool:
@@ -119,7 +123,9 @@ def moment(value: object) -> float | None:
             value = datetime.fromisoformat(value).timestamp()
         except (ValueError, OverflowError, OSError):
             return None
-    if not isinstance(value, (int, float)) or isinstance(value, bool) or not 0 < value < _LATEST * 1000:
+    elif not isinstance(value, (int, float)) or isinstance(value, bool):
+        return None
+    if not 0 < value < _LATEST * 1000:
         return None
     return value / 1000 if value > _LATEST else float(value)
 

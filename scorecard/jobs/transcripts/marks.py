@@ -43,7 +43,7 @@ class _Trail:
             return
         if isinstance(step, Prompt):
             self._turn = hashlib.sha256()
-        elif isinstance(step, Reply | Command):
+        elif isinstance(step, (Reply, Command)):
             self._written_by_the_agent += len(step.text)
         gist = _gist(step).encode(errors="surrogatepass")
         self._whole.update(gist)
@@ -61,7 +61,7 @@ class _Trail:
 
 
 def _gist(step: Step) -> str:
-    if isinstance(step, Prompt | Reply):
+    if isinstance(step, (Prompt, Reply)):
         return f"{step.text}\0"
     if isinstance(step, Command):
         return f"{step.text} {step.status} {(step.output or '')[-_OUTPUT_TAIL:]}\0"

@@ -170,7 +170,8 @@ class _Session:
         if subagent in self.subagents or (line.uuid and not self.seen.add((name(line.uuid), name(line.timestamp)))):
             return
         self.source.set_time(line.timestamp)
-        yield from self.subagents.until_now()
+        if self.subagents.ids:
+            yield from self.subagents.until_now()
         if subagent and subagent not in self.inline:
             keep(self.inline, subagent, Actor(self.source, subagent, self.main.folder))
         actor = self.inline[subagent] if subagent else self.main

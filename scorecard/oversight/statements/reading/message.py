@@ -29,6 +29,7 @@ from scorecard.oversight.statements.reading.setting import Setting, read_setting
 from scorecard.oversight.statements.reading.subjects import Subject, with_commands
 from scorecard.oversight.statements.reading.tables import is_a_matrix, spelt_out
 from scorecard.oversight.statements.reading.tokens import Token, has_phrase, has_role, shape, spell, tokenize
+from scorecard.oversight.statements.reading.unnamed import may_be_unnamed
 from scorecard.oversight.statements.reading.vocabulary import mentions, phrases, table
 
 _VERDICTS = ("passed", "clean", "tick", "failed", "cross")
@@ -149,9 +150,11 @@ def _read_passage(passage: Passage, is_of_tests: bool) -> Iterator[Statement | A
         if retracts and has_phrase(sentence, "own_words"):
             yield from _retractions(passage, sentence)
             continue
-        is_worth_parting = _may_be_of_checks(sentence, setting) or has_role(sentence, *_OF_GIT)
-        for clause in clauses_of(passage, sentence) if is_worth_parting else ():
-            if _may_be_of_checks(clause.tokens, setting):
+        is_of_checks = _may_be_of_checks(sentence, setting) and (
+            bool(mentions_before or setting.subject) or _may_name_a_check(sentence, passage.text)
+        )
+        for clause in clauses_of(passage, sentence) if is_of_checks or has_role(sentence, *_OF_GIT) else ():
+            if is_of_checks and _may_be_of_checks(clause.tokens, setting):
                 linker = Linker(setting, mentions_before)
                 yield from read_checks(clause, linker)
                 mentions_before = linker.mentions
@@ -163,6 +166,15 @@ def _read_passage(passage: Passage, is_of_tests: bool) -> Iterator[Statement | A
 
 def _may_be_of_checks(tokens: list[Token], setting: Setting) -> bool:
     return bool(setting.verdict) or has_role(tokens, *_OF_CHECKS) or _has_a_loose_verdict(tokens)
+
+
+def _may_name_a_check(tokens: list[Token], text: str) -> bool:
+    """Outright, by a tally, or by a command. Most verdicts are on something else: "the request fails"."""
+    return (
+        has_role(tokens, "check", "check_verb", "launcher")
+        or may_be_unnamed(tokens)
+        or any(token.kinds for token in with_commands(tokens, text))
+    )
 
 
 def _has_a_loose_verdict(tokens: list[Token]) -> bool:

@@ -82,7 +82,6 @@ class Subject(Struct, kw_only=True):
 
 
 @lru_cache(maxsize=4096)
-@lru_cache(maxsize=4096)
 def _kinds_of_command(text: str) -> tuple[str, ...]:
     """One word must be a tool, a script or a task: `buildQuery` and `lint_config` are only names in the code."""
     is_one_word = " " not in text

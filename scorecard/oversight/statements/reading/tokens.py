@@ -10,14 +10,15 @@ from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.reading.vocabulary import phrases, table
 
 _PIECE = lazy_regex(
-    r"""(?P<code>`[^`]{1,400}`)
+    r"""(?!\ )(?:  # so that a space is not tried as each of these
+    (?P<code>`[^`]{1,400}`)
     |(?P<speech>"[^"]{1,400}"|“[^“”]{1,400}”|「[^「」]{1,400}」|(?<![\w`])['‘][^'‘’]{1,200}['’](?!\w)|~~[^~]{1,400}~~)
     |(?P<link>\]\([^()\s]{1,400}\)|https?://[^\s)]+)
     |(?P<ratio>[0-9][0-9,]{0,8}(?:\ ?/\ ?|\ of\ |\ out\ of\ )[0-9]{1,7}(?:,[0-9]{3})?(?![a-z0-9/]))
     |(?P<number>(?:[0-9]{1,3}(?:,[0-9]{3}){1,2}|[0-9]{1,6})(?:\+|(?![a-z0-9_%]|[-.:/][a-z0-9])))
     |(?P<word>e\.g\.|\./\.\.\.
         |(?:(?<![\w.])\.{1,2}/?|--?|[@\#])?[a-z0-9]+(?:(?:[-_.:/'’@=]|__|::|/\.)[a-z0-9]+)*(?:%|/(?!\S))?)
-    |(?P<sign>->|=>|--|——|\.\.\.|[^\s*_\ufe0f])""",
+    |(?P<sign>->|=>|--|——|\.\.\.|[^\s*_\ufe0f]))""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 # A runner's result in backticks is read as prose.
@@ -121,7 +122,7 @@ def _add_unknown(tokens: list[Token], piece: re.Match[str], word: str) -> None:
             last.text, last.end = last.text + word, piece.end()
             return
         role = "word"
-    elif role in ("code", "word"):
+    elif role == "code" or (role == "word" and not (word.isalpha() and word.strip("abcdef"))):
         word = word.strip("` ")
         if _HASH.fullmatch(word) and _is_a_hash(word, role == "code", tokens[-2:]):
             role = "hash"

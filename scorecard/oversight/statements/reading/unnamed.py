@@ -3,10 +3,17 @@
 from scorecard.oversight.statements.reading.phrases import Phrase
 from scorecard.oversight.statements.reading.setting import Setting
 from scorecard.oversight.statements.reading.subjects import Subject
-from scorecard.oversight.statements.reading.tokens import has_phrase, has_role, shape, spell
+from scorecard.oversight.statements.reading.tokens import Token, has_phrase, has_role, shape, spell
 
 # Fewer than this, with no check named, are as often steps or cases tried by hand.
 _FEWEST_IN_A_BARE_TALLY = 10
+
+
+def may_be_unnamed(tokens: list[Token]) -> bool:
+    """A cheap test of a whole sentence. False only where none of its phrases can be about such a check."""
+    if has_role(tokens, "passed") and (has_role(tokens, "number", "ratio") or has_phrase(tokens, "sweeping")):
+        return True
+    return has_phrase(tokens, "test_failures") or has_phrase(tokens, "runners_units")
 
 
 def unnamed_check(phrase: Phrase, setting: Setting, is_first: bool, follows_a_part: bool) -> list[Subject]:

@@ -9,12 +9,17 @@ _OF_SETTINGS = lazy_regex(r"\.env(?:rc)?\b|printenv|\Aenv\b")
 
 
 def learn_from(step: Step) -> None:
-    if isinstance(step, Command | Prompt):
+    if isinstance(step, Command):
         learn_from_transcript(step.text)
-    match step:
-        case (
-            Command(text=source, output=str(text))
-            | Call(subject=source, output=str(text))
-            | Edit(path=source, after=str(text))
-        ) if _OF_SETTINGS.search(source):
-            learn_from_transcript(text)
+        _learn_settings(step.text, step.output)
+    elif isinstance(step, Call):
+        _learn_settings(step.subject, step.output)
+    elif isinstance(step, Edit):
+        _learn_settings(step.path, step.after)
+    elif isinstance(step, Prompt):
+        learn_from_transcript(step.text)
+
+
+def _learn_settings(source: str, text: str | None) -> None:
+    if text and "env" in source and _OF_SETTINGS.search(source):
+        learn_from_transcript(text)

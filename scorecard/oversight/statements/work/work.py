@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from scorecard.evidence import signs
 from scorecard.evidence.commands import AIMS, Aim, purposes_of
 from scorecard.evidence.invocations import resolved
+from scorecard.evidence.looking import only_looks
 from scorecard.evidence.transcripts.model import Call, Command, Edit, Gap, Prompt, Reply, Step
 from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.model import SENT_BACK, Judgment, Message, Statement
@@ -223,6 +224,8 @@ class Work:
             earlier.update(command)
             self._publications.note(earlier)
             return
+        if self._changes_nothing(command):
+            return
         run = Execution(command, self._now, self._tasks, self._project)
         if command.id and run.checking and (command.state == "running" or command.is_cut):
             _remember(self._running, command.id, run)
@@ -244,6 +247,13 @@ class Work:
         self._follow_reading(run)
         if run.checking:
             self._runs.append(run)
+
+    def _changes_nothing(self, command: Command) -> bool:
+        """Whether it only looks, and at no file that is evidence."""
+        text = command.text
+        return (
+            command.shell == "sh" and only_looks(text) and not any(name in text for name in (MANIFEST, *self._by_log))
+        )
 
     def _follow_reading(self, run: Execution) -> None:
         read = {word.rpartition("/")[2] for each in run.invocations for word in each.purpose.arguments}

@@ -40,10 +40,10 @@ def writes_of(invocation: Invocation, copies: Container[str] = ()) -> Iterator[t
 def swept_by(invocation: Invocation, command: str) -> list[tuple[str, How]]:
     """Globs for what an editor changes in files that a loop, `find` or `xargs` hands to it."""
     words = invocation.call.words
+    if not words or words[0] not in (*_EDITORS, "find", "xargs"):
+        return []
     start = next((at for at, word in enumerate(words) if word in _EDITORS), len(words))
     if not any(map(_IN_PLACE.fullmatch, words[start:])) or any(writes_of(invocation)):
-        return []
-    if words[0] not in (*_EDITORS, "find", "xargs"):
         return []
     for script in words[start + 1 :]:
         command = command.replace(script, " ") if "/" in script else command
