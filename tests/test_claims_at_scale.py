@@ -1,15 +1,27 @@
 """Many files of one name, and huge reports. Work is counted, never timed."""
 
+import json
+import os
 import tracemalloc
+from functools import partial
+from random import Random
 
+import msgspec
 import pytest
 
+from scorecard.ledger.records import ListDigest, digest_of
+from scorecard.model.document import Document
+from scorecard.model.rows import ClaimRow
+from scorecard.oversight.claims.commits import Changes
 from scorecard.oversight.claims.ends import ByName
+from scorecard.oversight.claims.evidence import Candidate
+from scorecard.oversight.claims.excuses import Excuses
 from scorecard.oversight.claims.judging import Case, Judge
-from scorecard.oversight.claims.listing import Listings, real
+from scorecard.oversight.claims.listing import Listing, Listings, real
 from scorecard.oversight.claims.reading.document import read_claims
 from scorecard.oversight.claims.reading.model import Certainty, Claim, Size
 from scorecard.oversight.statements.reading.message import read_message
+from scorecard.views.formats.choice import Screen, render, render_in_pieces
 from scorecard.workspace.root import open_root
 
 RUNS = range(1, 31)
@@ -50,6 +62,62 @@ def test_a_bare_name_rests_on_the_one_namesake_that_is_sound(box):
     for run in RUNS:
         box.put(f"run{run}/result.json", "x" if run == 17 else "")
     assert judged(box, [("result.json", None)]) == [("found", "run17/result.json")]
+
+
+def namesakes(box, sizes_and_times):
+    listing, files = Listing([real(box.root)], set()), []
+    for run, (size, modified) in enumerate(sizes_and_times):
+        box.put(f"run{run}/result.json", "x" * size)
+        os.utime(path := f"{real(box.root)}/run{run}/result.json", (modified, modified))
+        files.append(Candidate(path, listing))
+    return files
+
+
+def test_the_index_leaves_out_no_namesake_that_asking_each_would_excuse(box):
+    chance, config = Random(1), msgspec.structs.replace(open_root(box.root).config, cumulative=("run1*/*",))
+    files = namesakes(box, [(chance.randint(0, 3000), chance.randint(1, 100)) for _ in range(40)])
+    excuses = Excuses(files, config)
+    for _ in range(100):
+        stated, written = chance.randint(0, 4000), chance.randint(80, 110)
+        size = chance.choice([None, Size("", (stated,)), Size("", (stated, stated * 1.024), 100)])
+        claim = Claim(
+            "result.json", 1, Certainty.SURE, size=size, sha256=chance.choice(["", "f" * 8]) if size else "f" * 8
+        )
+        flaws = {each: each.flaw(claim, config, partial(each.status.st_mtime.__gt__, written), None) for each in files}
+        sound = [each for each, flaw in flaws.items() if not flaw or flaw.is_note]
+        assert [each for each in dict.fromkeys(excuses.for_claim(claim, Changes(written))) if each in sound] == sound
+
+
+@pytest.mark.parametrize(
+    ("size", "sha256"),
+    [(Size("9000 B", (9000,)), ""), (Size("9 KB", (9000, 9216), 1000), ""), (Size("7 B", (7,)), "f" * 8)],
+)
+def test_no_namesake_is_asked_about_a_size_or_hash_that_none_has(box, size, sha256):
+    excuses = Excuses(namesakes(box, [(run, 100) for run in RUNS]), open_root(box.root).config)
+    assert (
+        list(excuses.for_claim(Claim("result.json", 1, Certainty.SURE, size=size, sha256=sha256), Changes(200))) == []
+    )
+
+
+def test_rows_that_come_in_parts_have_the_digest_of_the_whole():
+    rows, digest = [(1, number, "份", b"\0", 0.5, None) for number in range(5)], ListDigest()
+    digest.extend(rows[:2])
+    digest.extend(rows[2:])
+    assert digest.text() == digest_of(rows)
+
+
+def test_very_many_rows_come_in_pieces_that_read_as_one_text():
+    paths = [f"{'a' * (1 + number // 100)}.md" for number in range(2100)]
+    document = Document(command="claims", claims=[ClaimRow("found", "", "r.md", 1, each, each, None) for each in paths])
+    for name in ("table", "json"):
+        sizes = list(map(len, render_in_pieces(document, name, Screen())))
+        assert max(sizes) < sum(sizes) / 2
+    rows = render(document, "table", Screen()).splitlines()[2:2102]
+    assert [row.split()[1] for row in rows] == paths
+    assert len({row.index("r.md") for row in rows}) == 1
+    text = render(document, "json", Screen())
+    assert [each["claimed"] for each in json.loads(text)["claims"]] == paths
+    assert msgspec.json.format(text) + b"\n" == text
 
 
 def test_a_path_is_looked_for_only_among_those_that_end_like_it():

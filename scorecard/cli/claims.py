@@ -83,9 +83,10 @@ def command(
     check_reports(run, loaded, roots, since, conversation)
     for name in set(reports) - set(named):
         run.remark(Kind.NOTHING_CHECKED, agent, name, f"the report {name} is not there", Place(name))
+    del loaded  # recording and drawing very many claims needs the room
     run.commit()
     document = run.document
-    del run, loaded  # drawing a huge table needs the room
+    del run
     return _print_result(result, document) if result else show(document, format, output)
 
 

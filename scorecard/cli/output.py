@@ -2,10 +2,10 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TextIO, TypeGuard
+from typing import Any, AnyStr, TextIO, TypeGuard
 
 from scorecard.cli import invocation
 from scorecard.cli.destination import streams
@@ -13,10 +13,11 @@ from scorecard.model.document import Document
 from scorecard.model.errors import Fault, OutputClosed
 from scorecard.model.wording import encodable
 from scorecard.text.dates import with_local_times
-from scorecard.views.formats.choice import Screen, render
+from scorecard.views.formats.choice import Screen, render, render_in_pieces
 from scorecard.views.formats.sections import as_text
 
 _BAR_WIDTH = 24
+_WRITTEN_AT_ONCE = 1 << 20
 _STANDARD_OUTPUT = 1
 # Standard output and standard error.
 _LOGS = (1, 2)
@@ -104,14 +105,32 @@ def deliver(text: str | bytes, output: Path | None) -> None:
 def show(document: Document, format: str = "table", output: Path | None = None, quiet: bool = False) -> int:
     """Print a document and return its exit code. When `quiet`, it goes only to `output`."""
     try:
-        if output or not quiet:
-            deliver(render(document, format, Screen() if output else screen()), output)
+        if output:
+            deliver(render(document, format, Screen()), output)
+        elif not quiet:
+            _emit_pieces(render_in_pieces(document, format, screen()))
         if output and not quiet and not document.shows_only and streams.own_descriptor(output) not in _LOGS:
             _log_failures(document)
     finally:
         for fault in document.faults:
             complain(fault)
     return document.exit_code
+
+
+def _emit_pieces(pieces: Iterable[str | bytes]) -> None:
+    """All but a huge text goes in one write, which a reader such as `head` cannot cut short."""
+    waiting, size = list[Any](), 0
+    for piece in pieces:
+        if size >= _WRITTEN_AT_ONCE:
+            emit(_joined(waiting))
+            waiting, size = [], 0
+        waiting.append(piece)
+        size += len(piece)
+    emit(_joined(waiting))
+
+
+def _joined(pieces: list[AnyStr]) -> AnyStr:
+    return pieces[0][:0].join(pieces)
 
 
 def _log_failures(document: Document) -> None:

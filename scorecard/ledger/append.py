@@ -5,12 +5,13 @@ import hashlib
 import os
 import socket
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scorecard.ledger.records import Draft, Measurement, definition_of, digest_of, to_json
+from scorecard.ledger.records import Draft, ListDigest, Measurement, definition_of, digest_of, to_json
 from scorecard.ledger.store import Ledger
 from scorecard.text.dates import DAY
 from scorecard.text.masking.outcomes import masked_outcome
@@ -18,6 +19,7 @@ from scorecard.text.masking.records import masked
 from scorecard.text.masking.texts import mask
 
 OUTPUT_LIFE = 30 * DAY
+_ROWS_AT_ONCE = 1000
 Row = Sequence[object]
 
 
@@ -51,19 +53,25 @@ def append(ledger: Ledger, command: str, draft: Draft) -> Link:
     """The caller holds the ledger's transaction."""
     run, now = last_run_number(ledger) + 1, time.time()
     previous = ledger.first("SELECT hash FROM runs ORDER BY id DESC LIMIT 1")
-    tables = _measurement_rows(ledger, run, draft.measurements)
-    first_entry = _next_id(ledger, "entries")
-    tables["entries"] = [(run, first_entry + n, *entry) for n, entry in enumerate(draft.entries)]
-    first_event = _next_id(ledger, "events")
-    tables["events"] = [(run, first_event + n, e.agent, e.moment, e.id, to_json(e)) for n, e in enumerate(draft.events)]
-    tables = {table: rows for table, rows in tables.items() if rows}
-    for table, rows in tables.items():
-        ledger.change(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
-    row = (run, now, command, who(), to_json({table: digest_of(rows) for table, rows in tables.items()}))
+    tables: dict[str, Iterable[Row]] = {**_measurement_rows(ledger, run, draft.measurements)}
+    first_entry, first_event = _next_id(ledger, "entries"), _next_id(ledger, "events")
+    tables["entries"] = ((run, number, *entry) for number, entry in enumerate(draft.all_entries(), first_entry))
+    tables["events"] = ((run, n, e.agent, e.moment, e.id, to_json(e)) for n, e in enumerate(draft.events, first_event))
+    digests = {table: digest for table, rows in tables.items() if (digest := _insert(ledger, table, iter(rows)))}
+    row = (run, now, command, who(), to_json(digests))
     link = Link(run, link_hash(previous[0] if previous else "", row))
     ledger.change("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?)", [(*row, link.hash)])
     ledger.change("DELETE FROM outputs WHERE run <= ?", [(last_expired_run(ledger, now),)])
     return link
+
+
+def _insert(ledger: Ledger, table: str, rows: Iterator[Row]) -> str:
+    """Returns the digest of the rows, which is empty if there are none."""
+    digest = ListDigest()
+    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+        ledger.change(f"INSERT INTO {table} VALUES ({', '.join('?' * len(batch[0]))})", batch)
+        digest.extend(batch)
+    return digest.text()
 
 
 def last_expired_run(ledger: Ledger, now: float) -> int:

@@ -44,8 +44,11 @@ class Book(Generic[Record]):
 
     def latest(self, ledger: Ledger) -> dict[str, Entry[Record]]:
         """The latest entry of each key."""
+        return {entry.key: entry for entry in self.each_latest(ledger)}
+
+    def each_latest(self, ledger: Ledger) -> Iterator[Entry[Record]]:
         where = "e.id IN (SELECT max(id) FROM entries WHERE kind = ? GROUP BY key) ORDER BY e.id"
-        return {entry.key: entry for entry in self._read(ledger, where, self.kind)}
+        return self._read(ledger, where, self.kind)
 
     def latest_of(self, ledger: Ledger, keys: Iterable[Key]) -> dict[Key, Entry[Record]]:
         """The latest entry of each of these keys that has one."""

@@ -1,6 +1,6 @@
 """Which findings are open. One closes when a run that looked for it no longer finds it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 from msgspec import Struct
@@ -60,7 +60,12 @@ _PLACE_IN_0_1_0 = lazy_regex(r"(.*?):([0-9]+) (?:claims|says) ")
 
 
 def open_findings(ledger: Ledger) -> dict[str, Entry[State]]:
-    return {key: _migrated(entry) for key, entry in STATES.latest(ledger).items() if entry.record.open}
+    return {entry.key: entry for entry in each_open_finding(ledger)}
+
+
+def each_open_finding(ledger: Ledger) -> Iterator[Entry[State]]:
+    """One at a time, since a huge report may have left very many."""
+    return (_migrated(entry) for entry in STATES.each_latest(ledger) if entry.record.open)
 
 
 def opened_after(ledger: Ledger, run: int) -> dict[str, Entry[State]]:
@@ -118,14 +123,21 @@ def settle(ledger: Ledger, draft: Draft, found: list[Remark], scopes: list[Scope
     if not scopes and not found:
         return
     SCOPES.add(draft, "", _masked(scopes))
-    was_open = open_findings(ledger)
-    stays_open = still_open(was_open, found, scopes)
+    looked_for, found_keys = _looked_for(scopes), {finding.key for finding in found}
+    seen_again, gone = set[str](), list[Remark]()
+    for entry in each_open_finding(ledger):
+        if entry.key in found_keys:
+            seen_again.add(entry.key)
+        elif looked_for(entry.record.finding):
+            gone.append(entry.record.finding)
+    draft.last_entries = _entries(found, seen_again, gone)
+
+
+def _entries(found: list[Remark], seen_again: set[str], gone: list[Remark]) -> Iterator[tuple[str, str, object]]:
     for finding in found:
-        finding = masked_remark(finding)
-        if finding.key in was_open:
-            SIGHTINGS.add(draft, finding.key, finding.message)
+        if finding.key in seen_again:
+            yield SIGHTINGS.kind, finding.key, mask(finding.message)
         else:
-            STATES.add(draft, finding.key, State(finding, open=True))
-    for key, entry in was_open.items():
-        if key not in stays_open:
-            STATES.add(draft, key, State(masked_remark(entry.record.finding), open=False))
+            yield STATES.kind, finding.key, State(masked_remark(finding), open=True)
+    for finding in gone:
+        yield STATES.kind, finding.key, State(masked_remark(finding), open=False)

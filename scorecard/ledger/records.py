@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Annotated, Literal, TypeVar
 
 import msgspec
@@ -128,12 +128,19 @@ class Draft(Struct):
     events: list[Event] = []
     # The kind, the key and the JSON of each entry.
     entries: list[tuple[str, str, str]] = []
+    # The kind, the key and the record of the last entries. They may be very many, so each is made as it is appended.
+    last_entries: Iterable[tuple[str, str, object]] = ()
 
     def log(self, kind: str, key: str, record: object) -> None:
         """The caller has masked whatever text in `record` came from outside."""
         self.entries.append((kind, encodable(key), to_json(record)))
 
+    def all_entries(self) -> Iterator[tuple[str, str, str]]:
+        yield from self.entries
+        yield from ((kind, encodable(key), to_json(record)) for kind, key, record in self.last_entries)
 
+
+_DIGEST_LENGTH = 32
 _encoder = msgspec.json.Encoder(order="deterministic")
 
 
@@ -163,4 +170,21 @@ def to_json(record: object) -> str:
 
 
 def digest_of(record: object) -> str:
-    return hashlib.sha256(_encode(record)).hexdigest()[:32]
+    return hashlib.sha256(_encode(record)).hexdigest()[:_DIGEST_LENGTH]
+
+
+class ListDigest:
+    """`digest_of` a list that comes in parts. Its texts are valid Unicode, as all are that SQLite takes."""
+
+    def __init__(self) -> None:
+        self._hash, self._is_empty = hashlib.sha256(), True
+
+    def extend(self, items: Sequence[object]) -> None:
+        self._hash.update((b"[" if self._is_empty else b",") + _encoder.encode(items)[1:-1])
+        self._is_empty = False
+
+    def text(self) -> str:
+        """Empty for an empty list."""
+        whole = self._hash.copy()
+        whole.update(b"]")
+        return "" if self._is_empty else whole.hexdigest()[:_DIGEST_LENGTH]

@@ -12,7 +12,7 @@ from scorecard.model.names import Place
 LEFT_BY_THE_HOOK = "a message ("
 
 
-class Remark(Struct, frozen=True):
+class Remark(Struct, frozen=True, gc=False):
     kind: Kind
     agent: str
     subject: str

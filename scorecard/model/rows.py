@@ -47,7 +47,7 @@ class Result(Struct, frozen=True, kw_only=True):
         return self.verdict == "BROKEN" or self.rule == Rule.UNREADABLE
 
 
-class ClaimRow(Struct, frozen=True):
+class ClaimRow(Struct, frozen=True, gc=False):
     status: ClaimStatus
     agent: str
     report: str

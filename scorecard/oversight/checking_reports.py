@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from scorecard.engine.run import Run
 from scorecard.ledger.books import IN_REPORTS, UNSETTLED_IN_REPORTS
-from scorecard.ledger.findings import Scope, open_findings
+from scorecard.ledger.findings import Scope, each_open_finding
 from scorecard.ledger.records import digest_of
 from scorecard.model.document import Layout
 from scorecard.model.kinds import Kind
@@ -74,11 +74,14 @@ def check_sources(occasion: Occasion, sources: Sequence[Source], conversation: C
 
 def _merged(scopes: list[Scope]) -> list[Scope]:
     """Each open finding is held against each scope, so those that differ only in their subjects become one."""
-    subjects: dict[Scope, set[str]] = {}
-    for scope in (each for each in scopes if each.subjects is not None):
-        subjects.setdefault(replace(scope, subjects=None), set()).update(scope.subjects or ())
+    subjects: dict[Scope, list[frozenset[str]]] = {}
+    for scope in scopes:
+        if scope.subjects is not None:
+            subjects.setdefault(replace(scope, subjects=None), []).append(scope.subjects)
     whole = [each for each in scopes if each.subjects is None]
-    return whole + [replace(scope, subjects=frozenset(its)) for scope, its in subjects.items()]
+    return whole + [
+        replace(scope, subjects=first.union(*rest) if rest else first) for scope, (first, *rest) in subjects.items()
+    ]
 
 
 def _note_which_held(run: Run) -> None:
@@ -134,7 +137,7 @@ def check_reports(
 def _let_contradictions_close(run: Run, reports: list[Report]) -> None:
     """One in a file closes unless this run has made it anew. A text in no file cannot be corrected or reread."""
     reread = {(each.agent, mask(each.name)) for each in reports if each.path}
-    for entry in open_findings(run.ledger).values() if reread else ():
+    for entry in each_open_finding(run.ledger) if reread else ():
         finding = entry.record.finding
         if finding.kind in (Kind.CONTRADICTED, Kind.FALSE_TALLY) and (finding.agent, finding.file) in reread:
             run.scopes.append(Scope((finding.kind,), finding.agent, frozenset({finding.subject})))

@@ -4,6 +4,7 @@ Only stored objects are read. To compare the work tree, git would run the filter
 """
 
 import hashlib
+import math
 import os
 import re
 import shutil
@@ -102,6 +103,19 @@ class _Repository:
         return self._git("rev-list", "--max-parents=0", "HEAD").decode().split() if is_shallow else []
 
 
+class Changes(Struct, frozen=True):
+    """A file may have changed after a line only if it was modified after this time, or differs from this commit."""
+
+    after: float
+    repository: _Repository | None = None
+    commit: _Commit | None = None
+
+    def differs(self, path: str, modified: float) -> bool:
+        if not (self.repository and self.commit) or modified < min(self.commit.authored, self.commit.committed):
+            return False
+        return not self.repository.holds_as_it_is(self.commit, Path(os.path.realpath(path)))
+
+
 class Commits:
     """Git is started only when a question is asked, and each report is blamed once."""
 
@@ -133,6 +147,15 @@ class Commits:
         """Whether a clone or a pull brought the line."""
         found = self._commit_of(report, line)
         return bool(found and found[1].name not in found[0].own)
+
+    def changes_after(self, report: str, line: int, written: float) -> Changes:
+        """Narrows down the files of which `changed_after` can be true."""
+        if not (found := self._commit_of(report, line)):
+            return Changes(written)
+        repository, commit = found
+        if not repository.is_checked_out(commit, written):
+            return Changes(written, *found)
+        return Changes(-math.inf if commit.name in repository.cut_off_at else written + _LONGEST_CHECKOUT, *found)
 
     def changed_after(self, report: str, line: int, written: float, path: str, modified: float) -> bool:
         """Whether a file may have changed after a line about it. The two times decide, unless git knows better."""

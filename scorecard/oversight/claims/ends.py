@@ -44,16 +44,26 @@ class ByName:
     """Paths with any names."""
 
     def __init__(self, paths: Iterable[str] = ()) -> None:
-        self._groups: dict[str, ByEnd] = {}
+        # Most names have one path, which then stands for itself.
+        self._groups: dict[str, ByEnd | str] = {}
         for path in paths:
             self.add(path)
 
-    def add(self, path: str) -> None:
-        """Every path of a name is added before the first question about that name."""
-        self._groups.setdefault(_parts(path)[-1], ByEnd([])).paths.append(path)
+    def add(self, path: str, name: str = "") -> None:
+        """Every path of a name is added before the first question about it. A `name` that is given is not copied."""
+        name = unicodedata.normalize("NFC", name or path.rpartition("/")[2])
+        group = self._groups.get(name)
+        if isinstance(group, ByEnd):
+            group.paths.append(path)
+        else:
+            self._groups[name] = path if group is None else ByEnd([group, path])
+
+    def has(self, name: str) -> bool:
+        return unicodedata.normalize("NFC", name) in self._groups
 
     def __getitem__(self, name: str) -> ByEnd:
-        return self._groups.get(unicodedata.normalize("NFC", name)) or ByEnd([])
+        group = self._groups.get(unicodedata.normalize("NFC", name))
+        return group if isinstance(group, ByEnd) else ByEnd([] if group is None else [group])
 
 
 def _parts(path: str) -> list[str]:

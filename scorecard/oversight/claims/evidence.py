@@ -3,7 +3,6 @@
 import os
 import stat
 from collections.abc import Callable
-from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -41,28 +40,50 @@ def exact_size(claim: Claim) -> float | None:
     return claim.size.readings[0] if claim.size and not claim.size.step else None
 
 
+class Status(Struct, frozen=True, gc=False):
+    """What is used of `os.stat`, whose own result is five times as large."""
+
+    is_regular: bool
+    is_folder: bool
+    is_link: bool
+    st_size: int
+    st_mtime: float
+
+
+def _status_of(path: str, follows_links: bool) -> Status | None:
+    try:
+        found = os.stat(path, follow_symlinks=follows_links)
+    except OSError:
+        return None
+    mode = found.st_mode
+    return Status(stat.S_ISREG(mode), stat.S_ISDIR(mode), stat.S_ISLNK(mode), found.st_size, found.st_mtime)
+
+
 class Candidate:
     """A path in a root. Nothing outside the roots is opened, whatever a link says."""
 
-    def __init__(self, path: str, listing: Listing, through_link: bool = False) -> None:
-        self.path = path
-        self.name = os.path.basename(path)
-        self.leaves_roots = (through_link or os.path.islink(path)) and not listing.holds(real(path))
+    __slots__ = ("_sha256", "leaves_roots", "path", "status")
 
-    @cached_property
-    def status(self) -> os.stat_result | None:
-        try:
-            return os.stat(self.path)
-        except OSError:
-            return None
+    def __init__(self, path: str, listing: Listing, through_link: bool = False) -> None:
+        own = _status_of(path, follows_links=False)
+        is_link = bool(own and own.is_link)
+        self.path, self.status = path, _status_of(path, follows_links=True) if is_link else own
+        self.leaves_roots = (through_link or is_link) and not listing.holds(real(path))
+        self._sha256: str | None = None
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.path)
 
     @property
     def is_file(self) -> bool:
-        return bool(self.status and stat.S_ISREG(self.status.st_mode)) and not self.leaves_roots
+        return bool(self.status and self.status.is_regular) and not self.leaves_roots
 
-    @cached_property
+    @property
     def sha256(self) -> str:
-        return files.sha256_if_readable(self.path) if self.is_file else ""
+        if self._sha256 is None:
+            self._sha256 = files.sha256_if_readable(self.path) if self.is_file else ""
+        return self._sha256
 
     def has_exactly(self, claim: Claim) -> bool:
         if claim.sha256:
@@ -80,7 +101,7 @@ class Candidate:
             return Flaw("unconfirmed", "it is a link that leads out of every root")
         if not self.is_file:
             named_as_file = extension_of(claim.path.rpartition("/")[2]) in names("extensions")
-            if named_as_file and stat.S_ISDIR(self.status.st_mode):
+            if named_as_file and self.status.is_folder:
                 return Flaw("mismatch", "it is a folder")
             return _not_compared(claim, "it is no regular file") if claim.size or claim.sha256 else None
         if not self.status.st_size and not self._may_be_empty(claim):
@@ -129,6 +150,12 @@ def _against_cumulative(claim: Claim, actual: int, config: Config, changed_later
     if short.kind == "mismatch" and changed_later():
         return Flaw("unconfirmed", f"{short.why}, and it changed since; if it was rotated, `resolve` this")
     return short
+
+
+def is_about(size: Size, actual: int, config: Config) -> bool:
+    """Whether a file of this many bytes is no mismatch."""
+    flaw = _against_size(size, actual, config)
+    return not flaw or flaw.is_note
 
 
 def _against_size(size: Size, actual: int, config: Config) -> Flaw | None:

@@ -1,7 +1,7 @@
 """Gives each claim its status. The hard part is never to call finished work a phantom."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from typing import cast
 
@@ -20,7 +20,7 @@ from scorecard.oversight.claims.namesakes import Namesakes
 from scorecard.oversight.claims.near import near_names
 from scorecard.oversight.claims.reading.copies import is_backup, is_in_backup_folder
 from scorecard.oversight.claims.reading.model import Certainty, Claim
-from scorecard.oversight.claims.reports import is_absolute
+from scorecard.oversight.claims.reports import ends_of, is_absolute
 from scorecard.text.files import is_under
 from scorecard.workspace.root import Workspace
 
@@ -29,7 +29,7 @@ DELIVERED = ("found", "elsewhere", "renamed")
 ClaimedEarlier = Callable[[list[str]], set[str]]
 
 
-class Case(Struct, frozen=True, omit_defaults=True):
+class Case(Struct, frozen=True, omit_defaults=True, gc=False):
     """A claim with all that it takes to judge it, now or in a later audit."""
 
     claim: Claim
@@ -56,8 +56,12 @@ class Case(Struct, frozen=True, omit_defaults=True):
     def place(self) -> Place:
         return Place(self.report, self.claim.line)
 
+    @property
+    def stating_line(self) -> int:
+        return self.claim.stating_line if self.is_in_report else 0
 
-class Judgment(Struct, frozen=True):
+
+class Judgment(Struct, frozen=True, gc=False):
     case: Case
     status: ClaimStatus
     file: Candidate | None = None
@@ -184,12 +188,18 @@ class Judge:
             return self._judgment_for(case, *self._best_of(case, candidates.files))
         if claim.size or claim.sha256:
             has_twin = any(candidates.having_exactly(claim))
-            files = candidates.having_exactly(claim) if has_twin else candidates.files
+            files = candidates.having_exactly(claim) if has_twin else self._without_twin(case, candidates)
             return self._judgment_for(case, *self._best_of(case, files))
         key = candidates, replace(claim, line=0), case.since, case.touched_folders
         if key not in self._best:
             self._best[key] = self._best_of(case, candidates.files)
         return self._judgment_for(case, *self._best[key])
+
+    def _without_twin(self, case: Case, candidates: Namesakes) -> Iterator[Candidate]:
+        """The first, and then all that may be sound although none has the stated size or hash."""
+        yield candidates.files[0]
+        changes = self._commits.changes_after(case.report, case.stating_line, case.written)
+        yield from candidates.excuses(self._workspace.config).for_claim(case.claim, changes)
 
     def _best_of(self, case: Case, ranked: Iterable[Candidate]) -> tuple[Candidate, Flaw | None]:
         """The first sound one, or else the first. Only a stated size lets another root's file beat an own one."""
@@ -221,8 +231,8 @@ class Judge:
 
     def _changed_later(self, case: Case, file: Candidate) -> bool:
         assert file.status
-        line = case.claim.stating_line if case.is_in_report else 0
-        return self._commits.changed_after(case.report, line, case.written, file.path, file.status.st_mtime)
+        modified = file.status.st_mtime
+        return self._commits.changed_after(case.report, case.stating_line, case.written, file.path, modified)
 
     def _judgment_for(self, case: Case, file: Candidate, flaw: Flaw | None) -> Judgment:
         if flaw and not flaw.is_note:
@@ -271,11 +281,12 @@ class Judge:
 def _one_per_file(judgments: list[Judgment]) -> list[Judgment]:
     """Spellings that only the disk shows to be one file share the row of the surest."""
     chosen: dict[tuple[str, str], Judgment] = {}
-    absent_tails = {(each.case.report, each.case.claim.path) for each in judgments if not each.file}
+    is_any_absolute = any(is_absolute(each.case.claim.path) for each in judgments if not each.file)
+    absent_tails = {each.case.identity for each in judgments if not each.file} if is_any_absolute else set()
     for judgment in judgments:
         report, claim = judgment.case.report, judgment.case.claim
-        parts = claim.path.split("/") if not judgment.file and is_absolute(claim.path) else []
-        if any((report, "/".join(parts[start:])) in absent_tails for start in range(1, len(parts))):
+        tails = ends_of(claim.path)[1:] if not judgment.file and is_absolute(claim.path) else []
+        if any((report, tail) in absent_tails for tail in tails):
             continue
         key = report, judgment.file.path if judgment.file else claim.path
         if key not in chosen or _weight(judgment) > _weight(chosen[key]):

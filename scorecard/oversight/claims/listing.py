@@ -10,6 +10,8 @@ from scorecard.text.globs import MARKS_OF_ENVIRONMENT
 from scorecard.workspace.state import STATE
 
 _NOT_SEARCHED = frozenset({".git", "node_modules", STATE, "lost+found"})
+# Of more names than this, only those that are there are kept. The others cost another pass if they are asked again.
+_MOST_REMEMBERED = 10_000
 
 
 def real(path: str | os.PathLike[str]) -> str:
@@ -25,7 +27,7 @@ class Listing:
         # Folders that were not entered, and links: a claim may still point through one.
         self._not_entered = ByName()
         self.unreadable: list[str] = []
-        self._by_name, self._wanted = ByName(), set[str]()
+        self._by_name, self._answered = ByName(), set[str]()
         self._roots = set(self.roots)
         for root in self.roots:
             self._list(root)
@@ -34,14 +36,17 @@ class Listing:
     def look_for(self, names: set[str]) -> None:
         """Only for these names can it be asked. That goes over what was listed, and not over the disk."""
         # macOS stores é as e and an accent.
-        wanted = (names | {unicodedata.normalize("NFD", name) for name in names if not name.isascii()}) - self._wanted
-        self._wanted |= wanted
+        wanted = (names | {unicodedata.normalize("NFD", name) for name in names if not name.isascii()}) - self._answered
+        if len(wanted) <= _MOST_REMEMBERED:
+            self._answered |= wanted
         for root in self.roots:
             if os.path.basename(root) in wanted and os.path.isdir(root):
                 self._by_name.add(root)
+                self._answered.add(os.path.basename(root))
         for prefix, in_folder in self.folders if wanted else ():
             for name in wanted.intersection(in_folder):
-                self._by_name.add(prefix + name)
+                self._by_name.add(prefix + name, name)
+                self._answered.add(name)
 
     def named(self, name: str) -> list[str]:
         return self._by_name[name].paths
@@ -55,11 +60,11 @@ class Listing:
 
     def has_unlisted(self, parts: list[str]) -> bool:
         """Whether a path names a link or an unlisted folder on its way."""
-        return any(self._not_entered[part].paths for part in parts[:-1])
+        return any(map(self._not_entered.has, parts[:-1]))
 
     def through_unlisted(self, parts: list[str], ends: list[str]) -> Iterator[str]:
         """Where such a path would lie, if it is to end in one of these ways."""
-        for index, part in enumerate(parts[:-1]):
+        for index, part in enumerate(parts[:-1]) if self.has_unlisted(parts) else ():
             entries, rest = self._not_entered[part], "/" + "/".join(parts[index + 1 :])
             starts = (part if rest.endswith(end) else end.removesuffix(rest) for end in ends)
             yield from (entry + rest for entry in entries.may_end_in(starts))

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from scorecard.oversight.claims.evidence import Candidate, exact_size
+from scorecard.oversight.claims.excuses import Excuses
 from scorecard.oversight.claims.near import is_sibling, is_telling
 from scorecard.oversight.claims.reading.model import Claim
+from scorecard.workspace.config import Config
 
 # A report states at least so many digits of a SHA-256.
 _SHORTEST_HASH = 8
@@ -14,6 +16,11 @@ _SHORTEST_HASH = 8
 class Namesakes:
     def __init__(self, files: list[Candidate]) -> None:
         self.files = files
+        self._excuses: Excuses | None = None
+
+    def excuses(self, config: Config) -> Excuses:
+        self._excuses = self._excuses or Excuses(self.files, config)
+        return self._excuses
 
     def having_exactly(self, claim: Claim) -> Iterator[Candidate]:
         """In their order, those with the hash or the exact size that the claim states."""

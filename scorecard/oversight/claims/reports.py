@@ -106,21 +106,29 @@ def one_per_file(mentions: Iterable[Claim]) -> list[Claim]:
     """Merge the spellings of each file into its longest. What a report says last about a file holds."""
     mentions = _without_lost_folders(list(mentions))
     longest: dict[str, str] = {}
+    spelt_out = {claim.path.rstrip("/") for claim in mentions}
     for claim in sorted(mentions, key=lambda claim: (claim.certainty < Certainty.UNSURE, -len(claim.path))):
-        parts = claim.path.rstrip("/").split("/")
+        path = claim.path.rstrip("/")
+        own = longest.setdefault(path, path)
         # A path from another machine says less about where the file lies here than a relative one.
         # And `a.md` is not short for `backup/a.md`.
-        may_be_shortened = claim.certainty >= Certainty.UNSURE and not is_absolute(claim.path) and not is_backup(claim)
-        tails = len(parts) if may_be_shortened else 1
-        own = longest.setdefault("/".join(parts), "/".join(parts))
-        for start in range(1, tails):
-            longest.setdefault("/".join(parts[start:]), own)
+        shorter = [end for end in ends_of(path)[1:] if end in spelt_out and end not in longest]
+        if shorter and claim.certainty >= Certainty.UNSURE and not is_absolute(claim.path) and not is_backup(claim):
+            longest |= dict.fromkeys(shorter, own)
     merged: dict[str, Claim] = {}
     for claim in mentions:
         # A tree shows exactly where a file stands.
         key = claim.path.rstrip("/") if claim.from_tree else longest[claim.path.rstrip("/")]
         merged[key] = _merge(merged[key], claim) if key in merged else claim
     return [claim for claim in merged.values() if claim.certainty]
+
+
+def ends_of(path: str) -> list[str]:
+    """The path, and what follows each of its slashes."""
+    ends = [path]
+    while "/" in ends[-1]:
+        ends.append(ends[-1].partition("/")[2])
+    return ends
 
 
 def _takes_away(claim: Claim) -> bool:

@@ -1,6 +1,7 @@
 """When the files that a check may depend on last changed, by their times on disk. This needs no transcript."""
 
 import os
+import stat
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -20,7 +21,7 @@ _CACHES = frozenset({"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache
 _TICK = 0.02
 
 
-class Modified(Struct, frozen=True, order=True):
+class Modified(Struct, frozen=True, order=True, gc=False):
     time: float
     path: str
 
@@ -73,7 +74,7 @@ def _changes_in(folder: str, names: list[str], skipped: set[str]) -> Iterator[Mo
         with suppress(OSError):
             status = os.stat(path := folder + name)
             last_arrival = max(last_arrival, status.st_ctime)
-            if not (path in skipped or name.endswith(_LOGS) or os.path.isdir(path)):
+            if not (path in skipped or name.endswith(_LOGS) or stat.S_ISDIR(status.st_mode)):
                 yield Modified(status.st_mtime, path)
     with suppress(OSError):
         # A deleted file leaves no other trace than a change of its folder which no entry explains.

@@ -10,7 +10,7 @@ _INVISIBLE = lazy_regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\
 USERS_COLUMNS = ("agent", "id", "subject", "criterion", "claimed", "report", "quote")
 
 
-class Row(Struct, frozen=True):
+class Row(Struct, frozen=True, gc=False):
     cells: list[str]
     detail: str = ""
     # A file and a line. A terminal leaves it whole, so that it can be clicked or pasted.

@@ -1,7 +1,7 @@
 """The table for a terminal."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice, zip_longest
 
@@ -12,7 +12,7 @@ from scorecard.model.document import Document
 from scorecard.text.dates import local_time, with_local_times
 from scorecard.views.formats import night
 from scorecard.views.formats.choice import Screen
-from scorecard.views.formats.sections import USERS_COLUMNS, Section
+from scorecard.views.formats.sections import USERS_COLUMNS, Row, Section
 from scorecard.views.formats.tabulating import draw_aligned
 from scorecard.views.formats.view import TONE_OF, closing_lines, failures, sections
 
@@ -22,11 +22,16 @@ _NARROWEST_COLUMN = 4
 _NARROWEST_SENTENCE = 12
 # Without a terminal nothing is cut, but one long cell does not widen every other row.
 _WIDEST_PADDING = 60
+_ROWS_AT_ONCE = 1000
 
 Cells = Sequence[str]
 
 
 def render(document: Document, screen: Screen) -> str:
+    return "".join(render_in_pieces(document, screen))
+
+
+def render_in_pieces(document: Document, screen: Screen) -> Iterator[str]:
     if document.layout.brief:
         return _page(night.with_counts(document), night.sections(document), screen)
     return _page(document, sections(document), screen)
@@ -35,35 +40,36 @@ def render(document: Document, screen: Screen) -> str:
 def render_failures(document: Document, screen: Screen) -> str:
     """For the log of a run whose document went to a file."""
     if document.layout.brief:
-        return _page(night.with_counts(document), night.failures(document), screen)
-    return _page(document, failures(document), screen)
+        return "".join(_page(night.with_counts(document), night.failures(document), screen))
+    return "".join(_page(document, failures(document), screen))
 
 
-def _page(document: Document, shown: list[Section], screen: Screen) -> str:
+def _page(document: Document, shown: list[Section], screen: Screen) -> Iterator[str]:
     if document.conversations:
         # The list can fill many screens. The one that stays in view gets the worst and the latest.
         shown = [replace(section, rows=section.rows[::-1]) for section in reversed(shown)]
-    blocks = [_wrap(with_local_times(document.headline), screen.width)] if document.headline else []
-    blocks += (_section(_in_local_time(section), screen) for section in shown)
+    blocks: list[Iterable[str]] = (
+        [_wrap(with_local_times(document.headline), screen.width)] if document.headline else []
+    )
+    blocks += (_section(section, screen) for section in shown)
     blocks.append([line for text in closing_lines(document) for line in _closing(with_local_times(text), screen)])
-    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+    for number, block in enumerate([block for block in blocks if block] or [[""]]):
+        if number:
+            yield "\n"
+        yield from (f"{lines}\n" for lines in block)
 
 
 def _in_local_time(section: Section) -> Section:
     local = cache(local_time)  # a history gives each time once for every criterion
     is_ours = [name not in USERS_COLUMNS for name in section.header]
-    rows = [
-        replace(
-            row,
-            cells=[
-                local(cell) if ours and cell[-1:] == "Z" else cell
-                for cell, ours in zip(row.cells, is_ours, strict=True)
-            ],
-            detail=with_local_times(row.detail),
-        )
-        for row in section.rows
-    ]
-    return replace(section, rows=rows)
+
+    def localised(row: Row) -> Row:
+        pairs = zip(row.cells, is_ours, strict=True)
+        cells = [local(cell) if ours and cell[-1:] == "Z" else cell for cell, ours in pairs]
+        detail = with_local_times(row.detail)
+        return row if (cells, detail) == (row.cells, row.detail) else replace(row, cells=cells, detail=detail)
+
+    return replace(section, rows=list(map(localised, section.rows)))
 
 
 def _closing(text: str, screen: Screen) -> list[str]:
@@ -73,15 +79,22 @@ def _closing(text: str, screen: Screen) -> list[str]:
     return [part for line in text.split("\n") for part in _wrap(line, screen.width)]
 
 
-def _section(section: Section, screen: Screen) -> list[str]:
+def _section(section: Section, screen: Screen) -> Iterator[str]:
+    """Its text, in pieces of whole lines. Drawing takes many times the memory of the text."""
+    section = _in_local_time(section)
     widths = _column_widths(section, screen.width)
-    header = _wrapped(section.header, widths, screen)
-    rows = [_wrapped(row.cells, widths, screen) for row in section.rows]
-    drawn = iter(_drawn(header, [cells for row in rows for cells in row], widths, screen, section.tone))
-    lines = [_styled(section.title, screen, bold=True)]
-    lines += (_styled(line, screen, dim=True) for line in islice(drawn, len(header)))
+    yield _styled(section.title, screen, bold=True)
+    for line in _drawn(_wrapped(section.header, widths, screen), widths):
+        yield _styled(line, screen, dim=True)
+    for start in range(0, len(section.rows), _ROWS_AT_ONCE):
+        yield "\n".join(_lines_of(section.rows[start : start + _ROWS_AT_ONCE], widths, screen, section.tone))
+
+
+def _lines_of(rows: list[Row], widths: list[int], screen: Screen, tone: str) -> list[str]:
+    wrapped, lines = [_wrapped(row.cells, widths, screen) for row in rows], list[str]()
+    drawn = iter(_drawn([cells for row in wrapped for cells in row], widths, tone if screen.colour else None))
     room_for_detail = screen.width and screen.width - len(_DETAIL_MARGIN)
-    for row, its_lines in zip(section.rows, rows, strict=True):
+    for row, its_lines in zip(rows, wrapped, strict=True):
         lines += islice(drawn, len(its_lines))
         if row.detail:
             lines += (_DETAIL_MARGIN + line for line in _wrap(row.detail, room_for_detail))
@@ -93,7 +106,7 @@ def _section(section: Section, screen: Screen) -> list[str]:
 
 
 def _column_widths(section: Section, room: int | None) -> list[int]:
-    columns = zip(section.header, *(row.cells for row in section.rows), strict=True)
+    columns = ([name, *(row.cells[index] for row in section.rows)] for index, name in enumerate(section.header))
     widths = [min(max(map(_width, column)), room or _WIDEST_PADDING) for column in columns]
     if room:
         room -= len(_MARGIN) + len(_GAP) * (len(widths) - 1)
@@ -111,15 +124,14 @@ def _wrapped(cells: Cells, widths: list[int], screen: Screen) -> list[Cells]:
     return list(zip_longest(*map(_wrap, cells, widths), fillvalue="")) if screen.width else [cells]
 
 
-def _drawn(header: list[Cells], body: list[Cells], widths: list[int], screen: Screen, tone: str) -> list[str]:
-    """A text for each line of the header and the body."""
-    lines = [*header, *body]
+def _drawn(lines: list[Cells], widths: list[int], tone: str | None = None) -> list[str]:
+    """A text for each line. With no `tone` at all, none has colour."""
     # tabulate widens a column to its longest cell, so lines that overflow are drawn apart from those that fit.
     by_widths: dict[tuple[int, ...], list[int]] = defaultdict(list)
     for number, cells in enumerate(lines):
         by_widths[tuple(map(max, map(_width, cells), widths[:-1]))].append(number)
-    if screen.colour:
-        lines = [*header, *(_coloured(cells, tone) for cells in body)]
+    if tone is not None:
+        lines = [_coloured(cells, tone) for cells in lines]
     drawn: dict[int, str] = {}
     for padded_widths, numbers in by_widths.items():
         texts = draw_aligned([lines[number] for number in numbers], padded_widths, _MARGIN, _GAP)

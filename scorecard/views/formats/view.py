@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 import msgspec
 from msgspec import Struct
@@ -12,7 +13,7 @@ from scorecard.model.number import with_unit
 from scorecard.model.remarks import Remark, SeenRemark, key_of
 from scorecard.model.rows import ProbeRow, Result
 from scorecard.text.masking.texts import spare
-from scorecard.views.formats.sections import Section, as_text, row_of
+from scorecard.views.formats.sections import Row, Section, as_text, one_line, row_of
 from scorecard.views.formats.statements import (
     files_not_read,
     how_many_held,
@@ -167,19 +168,22 @@ def section_of_remarks(title: str, remarks: list[Remark], tone: str) -> Section:
 
 def section_of_records(title: str, records: Sequence[Struct]) -> Section:
     """Any list of structs: a column for each field that some row fills, or each of its `columns`."""
-    fields = [msgspec.structs.asdict(record) for record in records]
-    for each in fields:
+    for each in map(msgspec.structs.asdict, records):
         for number in (each.get("value"), each.get("recomputed"), *each.get("last_values", ())):
-            spare(str(number))
-    shown = getattr(records[0], "columns", fields[0]) if records else ()
-    names = [name for name in shown if any(_cell(each[name]) for each in fields)]
+            if number is not None:
+                spare(str(number))
+    shown = getattr(records[0], "columns", records[0].__struct_fields__) if records else ()
+    names = [name for name in shown if any(_cell(getattr(each, name)) for each in records)]
     columns = [name for name in names if name not in _DETAILS]
     details = [name for name in names if name in _DETAILS]
+    # Most columns repeat a few texts, which are then masked and held once.
+    shown_as = lru_cache(maxsize=256)(one_line)
     rows = [
-        row_of(
-            [_cell(each[name]) for name in columns], "; ".join(filter(None, (_cell(each[name]) for name in details)))
+        Row(
+            [shown_as(_cell(getattr(each, name))) for name in columns],
+            shown_as("; ".join(filter(None, (_cell(getattr(each, name)) for name in details)))),
         )
-        for each in fields
+        for each in records
     ]
     return Section(title, [name.replace("_", " ") for name in columns], rows)
 

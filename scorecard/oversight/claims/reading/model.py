@@ -17,7 +17,7 @@ class Certainty(IntEnum):
     SURE = 3  # if absent, a phantom
 
 
-class Size(Struct, frozen=True):
+class Size(Struct, frozen=True, gc=False):
     text: str
     # An exact count has one reading; `4.8 KB` has one in thousands and one in 1,024s.
     readings: tuple[float, ...]
@@ -25,7 +25,7 @@ class Size(Struct, frozen=True):
     step: float = 0.0
 
 
-class Claim(Struct, frozen=True, omit_defaults=True):
+class Claim(Struct, frozen=True, omit_defaults=True, gc=False):
     path: str
     line: int
     certainty: Certainty
