@@ -1,6 +1,5 @@
 """What the hook keeps between its runs: digests and times, in the user's own folder of state."""
 
-import os
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -56,16 +55,11 @@ def recall(root: Path, conversation: str) -> Memory:
 
 
 def remember(root: Path, conversation: str, memory: Memory) -> None:
-    path, content = _path(root, conversation), msgspec.json.encode(memory)
-    with suppress(OSError):
-        if path.read_bytes() == content:
-            # Most stops change nothing, and a write waits for the disk.
-            os.utime(path)
-            return
+    path = _path(root, conversation)
     if not path.exists():
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         _forget_old_ones()
-    write_atomically(path, content)
+    write_atomically(path, msgspec.json.encode(memory))
 
 
 def _forget_old_ones() -> None:
