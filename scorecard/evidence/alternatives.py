@@ -6,7 +6,7 @@ times faster, so an alternative is compiled and tried only on a text that has it
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Generic, TypeVar
 
 from scorecard.model.patterns import lazy_regex
@@ -47,9 +47,9 @@ class Alternatives:
         """Of the first match."""
         return min((found.start() for each in self._candidates(text) if (found := re.search(each, text))), default=None)
 
-    def _candidates(self, text: str) -> list[str]:
+    def _candidates(self, text: str) -> Iterator[str]:
         folded = _folded(text)
-        return [alternative for words, alternative in self._each if words in folded]
+        return (alternative for words, alternative in self._each if words in folded)
 
 
 class Sieve(Generic[Item]):
@@ -70,7 +70,9 @@ class Sieve(Generic[Item]):
         return [self._items[at] for at in sorted(places)]
 
 
+@lru_cache(maxsize=1)
 def _folded(text: str) -> str:
+    """One text is searched for several patterns in a row."""
     # Where `re` ignores case, it takes both Turkish letters for an i.
     return text.replace("ı", "i").replace("İ", "i").casefold()
 

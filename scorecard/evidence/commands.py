@@ -127,7 +127,9 @@ def aims_of_name(name: str) -> frozenset[Aim]:
 
 
 def is_a_tool(word: str) -> bool:
-    """Most words that are asked about are prose, and the first test spares them the second."""
+    """Most words that are asked about are prose, and the first tests spare them the last."""
+    if word.isalpha() and word.lower() not in _programs_of_tools():
+        return False
     return _as_tool([word]) is not None and purpose_of([word]).nature == "tool"
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -45,7 +46,7 @@ class _Speaker:
         # For each tool that was seen, its count by each way of counting.
         self.counts: defaultdict[Tool, Counter[str]] = defaultdict(Counter)
         self._last_tool: Tool | None = None
-        self._line = self._with_previous = self._heading = ""
+        self._line = self._heading = ""
         # Of the patterns that fit this line.
         self._matches: dict[re.Pattern[str], re.Match[str]] = {}
         self._doubt: Doubt | None = None
@@ -73,12 +74,7 @@ class _Speaker:
         if len(line) > 2 * _END_OF_A_LINE:
             # At spaces, so that no secret is cut in two.
             line = f"{line[:_END_OF_A_LINE].rpartition(' ')[0]} … {line[-_END_OF_A_LINE:].partition(' ')[2]}"
-        self._with_previous, self._line = f"{self._line}\n{line}", line
-        self._matches = {
-            pattern: found
-            for pattern in every_pattern().candidates(self._with_previous)
-            if (found := pattern.match(self._with_previous if r"\n" in pattern.pattern else line))
-        }
+        self._matches, self._line = _matches_of(line, self._line), line
         if self._matches or self._doubt:
             self._note_doubt()
         if self._matches and (self._match(self._rules.passed_over) or self._count_problem() or self._count_total()):
@@ -141,6 +137,17 @@ class _Speaker:
         groups = found.groupdict()
         place = f"{self._heading}:{groups['position']}" if groups.get("position") else groups.get("place")
         return _tidied(": ".join(filter(None, (place, groups.get("rule"), groups.get("message") or whole))))
+
+
+@lru_cache(maxsize=2048)
+def _matches_of(line: str, previous: str) -> dict[re.Pattern[str], re.Match[str]]:
+    """A check that is run again prints much the same lines."""
+    both = f"{previous}\n{line}"
+    return {
+        pattern: found
+        for pattern in every_pattern().candidates(both)
+        if (found := pattern.match(both if r"\n" in pattern.pattern else line))
+    }
 
 
 def _tidied(text: str) -> str:

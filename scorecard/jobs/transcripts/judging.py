@@ -28,6 +28,8 @@ def message_of(marked: MarkedTurn) -> Message:
 
 
 def judge_turn(marked: MarkedTurn, message: Message, file: str, agent: str = "") -> list[Judged]:
+    if not message.statements:
+        return []
     reply, by_subject = marked.turn.reply, dict[str, Judged]()
     time = None if reply.time is None else format_time(reply.time)
     for statement in message.statements:

@@ -180,7 +180,7 @@ class _Session:
         if not self.has_begun:
             yield from self._beginning(line, message.content)
         steps = self._user(line, message, actor) if line.type == "user" else self._assistant(line, message, actor)
-        yield from (step for step in steps if not isinstance(step, Prompt | Reply)) if subagent else steps
+        yield from (step for step in steps if not isinstance(step, (Prompt, Reply))) if subagent else steps
 
     def _beginning(self, line: _Line, content: object) -> Iterator[Gap]:
         self.has_begun = True
@@ -240,8 +240,8 @@ class _Session:
         yield from actor.finish(id, result)
 
     def _delegated(self, id: str, use: Use, details: Fields, result: Result) -> Iterator[Step]:
-        named = re.search(r"^agentId: ([\w-]+)", result.text or "", re.M)
-        agent = name(details.get("agentId")) or (named[1] if named else "")
+        if not (agent := name(details.get("agentId"))):
+            agent = named[1] if (named := re.search(r"^agentId: ([\w-]+)", result.text or "", re.M)) else ""
         if re.fullmatch(r"[\w-]{1,100}", agent):
             self.follow(self.source.path.with_name(f"agent-{agent}.jsonl"))
         is_launched = details.get("isAsync") or (result.text or "").startswith(("Async agent", "Spawned succ"))

@@ -99,9 +99,11 @@ def _may_say_something(passage: Passage) -> bool:
     text, (strong, weak, names) = passage.text, _cues()
     if mentions(text, strong):
         return True
-    if mentions(text, table("roles")["errors"]) and _A_COUNT.search(text):
+    is_weak = mentions(text, weak)
+    if is_weak and mentions(text, table("roles")["errors"]) and _A_COUNT.search(text):
         return True
-    if (mentions(text, weak) or _RATIO.search(text)) and ("`" in text or " 0 " in text or mentions(text, names)):
+    has_verdict = is_weak or ("/" in text and _RATIO.search(text))
+    if has_verdict and ("`" in text or " 0 " in text or mentions(text, names)):
         return True
     return any(map(_has_a_say, passage.headings[-2:] + passage.columns[-_MOST_COLUMNS:]))
 
