@@ -6,8 +6,9 @@ import unicodedata
 
 import pytest
 
-from scorecard.oversight.claims.judging import Case, Judge, roots_for
+from scorecard.oversight.claims.judging import Case, Judge
 from scorecard.oversight.claims.reading.model import Certainty, Claim, Size
+from scorecard.oversight.claims.roots import roots_for
 from scorecard.workspace.root import open_root
 
 FAINT, UNSURE, SURE = Certainty.FAINT, Certainty.UNSURE, Certainty.SURE

@@ -21,6 +21,10 @@ _SHAPES: dict[str, tuple[str, Callable[[Random], str]]] = {
         lambda chance: f"| `{word(chance)}.py` | The {word(chance)} module is simpler than it was, and no slower |\n",
     ),
     "missing paths": ("## Files created\n\n", lambda chance: f"- `{'/'.join(word(chance) for _ in range(6))}.md`\n"),
+    "a table of missing files": (
+        "## Files created\n\n| File | Note |\n|---|---|\n",
+        lambda chance: f"| `{word(chance)}/{word(chance)}/{word(chance)}.py` | Created the {word(chance)} module |\n",
+    ),
     "code fences": ("", lambda chance: f"```python\ndef {word(chance)}(x):\n    return x + 1\n```\n\n"),
     "Chinese": ("", lambda chance: f"这个模块现在可以处理 {word(chance)} 输入，逻辑也比以前简单。\n"),
 }
@@ -29,12 +33,13 @@ _SHAPES: dict[str, tuple[str, Callable[[Random], str]]] = {
 def claims(chance: Random, folder: Path) -> None:
     _in_a_large_tree(chance, folder)
     _with_one_name(folder)
+    _with_sizes_that_none_has(folder)
     _huge_reports(chance, folder)
 
 
-def _claims_in(folder: Path, exits: tuple[int, ...]) -> Command:
+def _claims_in(folder: Path, exits: tuple[int, ...], reports: str = "report.md") -> Command:
     """Each turn starts without a ledger, as the first check of a report does."""
-    return Command("scorecard claims report.md", folder, exits, partial(rmtree, folder / ".scorecard", True))
+    return Command(f"scorecard claims {reports}", folder, exits, partial(rmtree, folder / ".scorecard", True))
 
 
 def _in_a_large_tree(chance: Random, folder: Path) -> None:
@@ -71,6 +76,16 @@ def _with_one_name(folder: Path) -> None:
             listed = "".join(map(line.format, range(1, files + 1)))
             inputs.write(command.folder / "report.md", f"## Files created\n\n{listed}")
         compare(f"`claims`, 4,000 files of one name, {fate}", many, "a quarter of them", few, 4)
+
+
+def _with_sizes_that_none_has(folder: Path) -> None:
+    few, many = (_claims_in(folder / f"sized{files}", (1,), "'report*.md'") for files in (500, 2000))
+    for command, files in ((few, 500), (many, 2000)):
+        for number in range(1, files + 1):
+            inputs.write(command.folder / f"run{number}/result.json", "x" * number)
+        for number in range(1, files + 1):
+            inputs.write(command.folder / f"report{number}.md", f"I created `result.json` ({9000 + number} B).\n")
+    compare("`claims`, 2,000 reports of one name with a wrong size", many, "a quarter of them", few, 4)
 
 
 def _huge_reports(chance: Random, folder: Path) -> None:

@@ -8,9 +8,10 @@ from pathlib import PurePath
 from scorecard.engine.run import Run
 from scorecard.improve.by_products import is_by_product
 from scorecard.improve.rounds.model import Round
-from scorecard.oversight.claims.judging import DELIVERED, Judgment, roots_for
+from scorecard.oversight.claims.judging import DELIVERED, Judgment
 from scorecard.oversight.claims.listing import real
 from scorecard.oversight.claims.reading.copies import is_backup, names_copied_by
+from scorecard.oversight.claims.roots import roots_for
 from scorecard.text.dates import format_time
 from scorecard.text.files import is_under
 

@@ -17,12 +17,13 @@ from scorecard.oversight.claims.backups import void_backups
 from scorecard.oversight.claims.confirmations import confirmed_by_text
 from scorecard.oversight.claims.evidence import Candidate
 from scorecard.oversight.claims.footprint import Footprint
-from scorecard.oversight.claims.judging import Case, Judge, Judgment, roots_for
+from scorecard.oversight.claims.judging import Case, Judge, Judgment
 from scorecard.oversight.claims.open_claims import OpenClaims
 from scorecard.oversight.claims.protocol import Excerpt, Occasion, Source
 from scorecard.oversight.claims.reading.document import read_claims
 from scorecard.oversight.claims.reading.model import Certainty, Claim
 from scorecard.oversight.claims.reports import Report, ends_of, one_per_file, report_claiming, with_name_as_saved
+from scorecard.oversight.claims.roots import roots_for
 from scorecard.oversight.claims.touched import Touched
 from scorecard.text.masking.texts import mask
 

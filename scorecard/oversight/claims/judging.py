@@ -1,6 +1,7 @@
 """Gives each claim its status. The hard part is never to call finished work a phantom."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from typing import cast
@@ -21,6 +22,7 @@ from scorecard.oversight.claims.near import near_names
 from scorecard.oversight.claims.reading.copies import is_backup, is_in_backup_folder
 from scorecard.oversight.claims.reading.model import Certainty, Claim
 from scorecard.oversight.claims.reports import ends_of, is_absolute
+from scorecard.oversight.claims.roots import roots_for
 from scorecard.text.files import is_under
 from scorecard.workspace.root import Workspace
 
@@ -78,24 +80,6 @@ class Judgment(Struct, frozen=True, gc=False):
         return None if self.status == "found" else Kind(self.status)
 
 
-class Roots(Struct, frozen=True):
-    every: list[str]
-    by_agent: dict[str, list[str]]
-
-
-def roots_for(workspace: Workspace, given: Sequence[str], agents: set[str]) -> Roots:
-    if given:
-        return Roots([real(root) for root in given], {agent: [real(given[0])] for agent in agents})
-    whole = [real(workspace.root)]
-    listed = {
-        name: [real(workspace.root / root) for root in each.roots] for name, each in workspace.config.agents.items()
-    }
-    every = [root for roots in listed.values() for root in roots]
-    # An agent without roots of its own may have put its files anywhere in the workspace.
-    by_agent = {agent: listed.get(agent) or (whole if agent in listed else every or whole) for agent in agents}
-    return Roots(every + [root for roots in by_agent.values() for root in roots], by_agent)
-
-
 def _name(path: str) -> str:
     return path.rstrip("/").rpartition("/")[2]
 
@@ -130,25 +114,33 @@ class Judge:
 
     def judgments(self, claimed_earlier: ClaimedEarlier | None = None) -> list[Judgment]:
         present = [self._judge_present(case) for case in self._cases]
-        already_claimed = {
-            each.file.path for each in present if each and each.file and each.case.claim.certainty > Certainty.FAINT
-        }
-        absent = (case.claim for case, judgment in zip(self._cases, present, strict=True) if not judgment)
-        missing = {_name(claim.path) for claim in absent if claim.certainty > Certainty.FAINT}
-        near = near_names(self._listing, missing)
-        alike = {name: paths for name in missing if (paths := self._listing.named(name) + near.get(name, []))}
-        if claimed_earlier:
-            already_claimed |= claimed_earlier([path for paths in alike.values() for path in paths])
-        unclaimed = {
-            name: Namesakes([Candidate(path, self._listing) for path in paths if path not in already_claimed])
-            for name, paths in alike.items()
-        }
+        unclaimed = self._unclaimed(present, claimed_earlier)
         judgments = [
             judgment or self._judge_absent(case, unclaimed.get(_name(case.claim.path)) or Namesakes([]))
             for case, judgment in zip(self._cases, present, strict=True)
             if case.claim.certainty > Certainty.FAINT or (judgment and judgment.status in DELIVERED)
         ]
         return _one_per_file(judgments)
+
+    def _unclaimed(
+        self, present: list[Judgment | None], claimed_earlier: ClaimedEarlier | None
+    ) -> dict[str, Namesakes]:
+        """For each missing name, the files with that or a near name that no claim names."""
+        absent = (case.claim for case, judgment in zip(self._cases, present, strict=True) if not judgment)
+        missing = {_name(claim.path) for claim in absent if claim.certainty > Certainty.FAINT}
+        near = near_names(self._listing, missing)
+        alike = {name: paths for name in missing if (paths := self._listing.named(name) + near.get(name, []))}
+        if not alike:
+            return {}
+        claimed = {
+            each.file.path for each in present if each and each.file and each.case.claim.certainty > Certainty.FAINT
+        }
+        if claimed_earlier:
+            claimed |= claimed_earlier([path for paths in alike.values() for path in paths])
+        return {
+            name: Namesakes([Candidate(path, self._listing) for path in paths if path not in claimed])
+            for name, paths in alike.items()
+        }
 
     def _candidates(self, case: Case) -> Namesakes | None:
         """The likeliest first."""
@@ -280,7 +272,9 @@ class Judge:
 
 def _one_per_file(judgments: list[Judgment]) -> list[Judgment]:
     """Spellings that only the disk shows to be one file share the row of the surest."""
-    chosen: dict[tuple[str, str], Judgment] = {}
+    chosen: list[Judgment] = []
+    # By report and file, its place in `chosen`.
+    places: dict[str, dict[str, int]] = defaultdict(dict)
     is_any_absolute = any(is_absolute(each.case.claim.path) for each in judgments if not each.file)
     absent_tails = {each.case.identity for each in judgments if not each.file} if is_any_absolute else set()
     for judgment in judgments:
@@ -288,10 +282,12 @@ def _one_per_file(judgments: list[Judgment]) -> list[Judgment]:
         tails = ends_of(claim.path)[1:] if not judgment.file and is_absolute(claim.path) else []
         if any((report, tail) in absent_tails for tail in tails):
             continue
-        key = report, judgment.file.path if judgment.file else claim.path
-        if key not in chosen or _weight(judgment) > _weight(chosen[key]):
-            chosen[key] = judgment
-    return list(chosen.values())
+        place = places[report].setdefault(judgment.file.path if judgment.file else claim.path, len(chosen))
+        if place == len(chosen):
+            chosen.append(judgment)
+        elif _weight(judgment) > _weight(chosen[place]):
+            chosen[place] = judgment
+    return chosen
 
 
 def _weight(judgment: Judgment) -> tuple[Certainty, bool]:

@@ -8,9 +8,10 @@ from msgspec import Struct, field
 from scorecard.engine.run import Run
 from scorecard.ledger.entries import Book
 from scorecard.oversight.claims.commits import Commits
-from scorecard.oversight.claims.judging import Case, roots_for
+from scorecard.oversight.claims.judging import Case
 from scorecard.oversight.claims.listing import Listings, real
 from scorecard.oversight.claims.reports import Report
+from scorecard.oversight.claims.roots import roots_for
 from scorecard.oversight.claims.versions import Origin
 
 

@@ -1,7 +1,6 @@
 """What the ledger knows of a report's earlier versions: since when each of its lines has stood there."""
 
 import hashlib
-import sys
 from collections import deque
 from functools import cache
 
@@ -55,10 +54,13 @@ def note_version(run: Run, report: Report) -> list[Origin]:
 def marks_of(lines: list[str]) -> list[str]:
     # A heading is hashed once, however long it is and however many lines stand under it.
     of_heading = cache(lambda index: _digest(without_marks(lines[index])))
-    return [
-        sys.intern(_digest("".join([*map(of_heading, headings), _digest(text)]))) if text else ""
+    marks = (
+        _digest("".join([*map(of_heading, headings), _digest(text)])) if text else ""
         for text, headings in zip(map(without_marks, lines), outline(lines), strict=True)
-    ]
+    )
+    # Equal ones are held once. `sys.intern` would keep its table for the whole run.
+    shared: dict[str, str] = {}
+    return [shared.setdefault(mark, mark) for mark in marks]
 
 
 def _digest(text: str) -> str:
@@ -107,10 +109,10 @@ def _replayed(run: Run, key: str) -> tuple[list[Origin], int]:
 
 def _applied(version: _Version, earlier: list[Origin]) -> list[Origin]:
     # Equal lines share one. A report with very many lines has short ones, which repeat.
-    origins, brought = [], cache(lambda mark: Origin(mark, version.number, version.written))
+    origins, brought = [], dict[str, Origin]()
     for piece in version.pieces:
         if isinstance(piece, str):
-            origins.append(brought(piece))
+            origins.append(brought.setdefault(piece, Origin(piece, version.number, version.written)))
         else:
             origins += earlier[piece[0] : piece[1]]
     return origins

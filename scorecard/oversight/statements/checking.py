@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from scorecard.ledger.entries import Book
-from scorecard.ledger.findings import Scope, open_findings
+from scorecard.ledger.findings import Scope, each_open_finding
 from scorecard.model.kinds import Kind
 from scorecard.model.remarks import key_of
 from scorecard.model.rows import StatementRow
@@ -73,7 +73,7 @@ class _Evidence:
 
     def __init__(self, occasion: Occasion, conversation: Conversation | None, reports: list[Report]) -> None:
         self.occasion, self.conversation, self._workspace = occasion, conversation, occasion.run.workspace
-        self.open_keys = open_findings(occasion.run.ledger).keys()
+        self.open_keys = {entry.key for entry in each_open_finding(occasion.run.ledger)}
         self._reports = reports
         self.card_of, self.git_of = cache(self._card_of), cache(self._git_of)
 

@@ -118,6 +118,8 @@ def _heading_at(lines: list[str], index: int, stack: list[_Heading]) -> _Heading
 
 
 def _is_date_line(text: str) -> bool:
+    if "`" in text:  # a cheap case of what is asked below, and true of most lines in a list of files
+        return False
     rest, times = _any_time().subn(" ", text)
     if not times or _SENTENCE_OR_PATH.search(rest) or pattern("other_dates").search(rest):
         return False

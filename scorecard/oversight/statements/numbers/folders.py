@@ -9,11 +9,11 @@ from msgspec import Struct
 
 from scorecard.ledger.entries import Book
 from scorecard.model.wording import counted
-from scorecard.oversight.claims.judging import roots_for
 from scorecard.oversight.claims.listing import real
 from scorecard.oversight.claims.protocol import Excerpt, Occasion, Source
 from scorecard.oversight.claims.reading.glance import MAY_COUNT_FILES
 from scorecard.oversight.claims.reports import Report, is_absolute
+from scorecard.oversight.claims.roots import roots_for
 from scorecard.oversight.statements.model import Judgment
 from scorecard.oversight.statements.numbers.model import FileCount
 from scorecard.oversight.statements.numbers.rows import Rows

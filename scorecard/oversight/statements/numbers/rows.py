@@ -5,7 +5,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from scorecard.ledger.entries import Book
-from scorecard.ledger.findings import Scope, open_findings
+from scorecard.ledger.findings import Scope, each_open_finding
 from scorecard.model.kinds import Kind
 from scorecard.model.remarks import key_of
 from scorecard.model.rows import StatementRow
@@ -50,7 +50,7 @@ class Rows:
 
     @cached_property
     def _open(self) -> set[str]:
-        return set(open_findings(self._run.ledger))
+        return {entry.key for entry in each_open_finding(self._run.ledger)}
 
 
 def _key(source: Source, said: OfACard | FileCount) -> str:
