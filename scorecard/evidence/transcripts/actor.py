@@ -1,7 +1,7 @@
 """An agent or a subagent as a transcript shows it. It pairs each call with its result, and makes the steps."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -29,6 +29,7 @@ _EVIDENCE = lazy_regex(
     r"\.(?:log|out|output)$|(?:^|/)(?:(?:logs?|terminals|tool-results|te?mp)/[^/]+\.txt|package\.json)$", re.I
 )
 _LINE_NUMBER = lazy_regex(r"^ *\d+(?:→|\t|\| ?|[:.] )", re.M)
+_NATURES: dict[tools.Role, Any] = {"reads": "reads", "stops": "reads", "delegates": "delegates"}
 _REMINDER = "<system-reminder>"
 # For the formats that have no field for it.
 _FAILED = lazy_regex(
@@ -104,9 +105,8 @@ class Actor:
             del self._waiting[id]
         return uses.pop(0)
 
-    def finish(self, id: str, result: Result) -> Iterator[Step]:
-        if use := self.take_back(id):
-            yield from self._steps(use, result)
+    def finish(self, id: str, result: Result) -> Iterable[Step]:
+        return self._steps(use, result) if (use := self.take_back(id)) else ()
 
     def did(self, tool: str, given: object, result: Result) -> Iterator[Step]:
         """A call whose result stands beside it."""
@@ -130,16 +130,15 @@ class Actor:
                     yield from self._steps(use, Result(state="running"))
 
     def _steps(self, use: Use, result: Result) -> Iterator[Step]:
-        task = tools.task_in(use.arguments) if use.role in ("polls", "stops") else ""
         if use.role == "runs":
-            yield from self._command(use, result)
-        elif use.role in ("edits", "deletes"):
-            yield from self._edits(use, result, list(tools.changes_by(use.role, use.arguments)), use.folder)
-        elif task in self.background and not result.has_failed:
+            return self._command(use, result)
+        if use.role in ("edits", "deletes"):
+            return self._edits(use, result, list(tools.changes_by(use.role, use.arguments)), use.folder)
+        task = tools.task_in(use.arguments) if use.role in ("polls", "stops") else ""
+        if task in self.background and not result.has_failed:
             news = Result(state="stopped") if use.role == "stops" else result
-            yield from self.background.hear(task, news, is_whole="task_id" in use.arguments)
-        else:
-            yield from self._call(use, result)
+            return self.background.hear(task, news, is_whole="task_id" in use.arguments)
+        return self._call(use, result)
 
     def _command(self, use: Use, result: Result) -> Iterator[Step]:
         text, shell = tools.command_of(use.tool, use.arguments)
@@ -182,8 +181,7 @@ class Actor:
         has_read = use.role == "reads" and not result.has_failed
         if has_read:
             output = _text_of_file(output) if output and is_evidence else None
-        nature: Any = {"reads": "reads", "stops": "reads", "delegates": "delegates"}.get(use.role, "unknown")
-        seconds = self._seconds(use, result)
+        nature, seconds = _NATURES.get(use.role, "unknown"), self._seconds(use, result)
         yield Call(use.tool, subject, nature, output and shortened(output), result.has_failed, seconds, **self._place())
         if has_read and output:
             is_part = result.is_cut or string(result.text).startswith(f"{_REMINDER}[Truncated")

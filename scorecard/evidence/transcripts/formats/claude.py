@@ -94,6 +94,11 @@ def _folder(source: Source) -> Path:
     return source.path.parent / source.path.name.partition(".jsonl")[0]
 
 
+def _blocks(kind: str, content: object) -> list[Fields]:
+    parts = content if isinstance(content, list) else []
+    return [each for each in parts if isinstance(each, dict) and each.get("type") == kind]
+
+
 class _Session:
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -160,6 +165,8 @@ class _Session:
             yield from actor.give_up()
 
     def _subagent_of(self, line: _Line) -> str:
+        if not line.is_sidechain and line.streamed_parent is None:
+            return ""
         if line.is_sidechain and not self.has_begun:
             self.is_subagents_own = True
         if line.is_sidechain and not self.is_subagents_own:
@@ -167,7 +174,9 @@ class _Session:
         return name(line.streamed_parent)
 
     def _message(self, line: _Line, subagent: str) -> Iterator[Step]:
-        if subagent in self.subagents or (line.uuid and not self.seen.add((name(line.uuid), name(line.timestamp)))):
+        if subagent and subagent in self.subagents:
+            return
+        if line.uuid and not self.seen.add((name(line.uuid), name(line.timestamp))):
             return
         self.source.set_time(line.timestamp)
         if self.subagents.ids:
@@ -195,16 +204,15 @@ class _Session:
         self.message_id = name(message.id)
         if said := texts(message.content):
             yield from actor.reply("\n\n".join(said))
-        for block in objects(message.content):
-            if block.get("type") == "tool_use":
-                id = name(block.get("id"))
-                actor.begin(id, string(block.get("name")), block.get("input"))
-                if id in self.early:
-                    yield from self._answer(*self.early.pop(id), actor)
+        for block in _blocks("tool_use", message.content):
+            id = name(block.get("id"))
+            actor.begin(id, string(block.get("name")), block.get("input"))
+            if id in self.early:
+                yield from self._answer(*self.early.pop(id), actor)
 
     def _user(self, line: _Line, message: _Message, actor: Actor) -> Iterator[Step]:
         content = message.content
-        if answers := [block for block in objects(content) if block.get("type") == "tool_result"]:
+        if answers := _blocks("tool_result", content):
             for block in answers:
                 yield from self._answer(block, line if len(answers) == 1 else _Line(), actor)
             return

@@ -198,8 +198,8 @@ class Work:
         self._publications.note_unseen(self._now, why)
 
     def _take_call(self, call: Call) -> None:
-        if call.nature == "reads" and call.has_failed:
-            return  # its output is the error, not the file
+        if call.nature == "reads" and (call.has_failed or not call.output):
+            return  # a failed one's output is the error, not the file
         if call.subject.endswith(MANIFEST):
             self._tasks.note_manifest(call.output or "")
         if call.output and (run := self._by_log.get(call.subject.rpartition("/")[2])):
