@@ -94,6 +94,7 @@ def statuses(document):
     ("41 tests pass.", [(TESTS, 2)], "contradicted"),
     ("All 40 tests pass.", [(TESTS, 2)], "contradicted"),
     ("All 5 tests pass.", [(TESTS, 2)], "unchecked"),
+    ("All 58 tests pass.", [(TAGGED, 0)], "backed"),
     ("40 tests pass.", [(TAGGED, 2)], "unchecked"),
     ("All 40 tests pass.", [(TAGGED, 2)], "contradicted"),
     ("The e2e tests pass.", [(TESTS, 2), (measuring("tests", "E2E", "playwright test"), 0)], "backed"),

@@ -294,6 +294,7 @@ TO_A_LOG, TASKS = run("pytest > t.log; true"), '{"scripts": {"test": "tsc && moc
     ([GREEN, Call("mcp__ide__open_file", "src/cart.py")], ALL, "backed"),
     ([Prompt(f"I ran them:\n{PASSED}")], ALL, "unchecked"),
     ([Prompt(f"I ran them:\n{PASSED}", subagent="s")], ALL, "unbacked"),
+    ([GREEN, run("sed -i s/1/2/ src/cart.py", "", None, state="refused")], ALL, "backed"),
     ([run("git stash"), EDIT, RED], ALL, "contradicted"),
     ([GREEN, *[run("tsc")] * 399], ALL, "backed"),
     ([GREEN, *[run("tsc")] * 400], ALL, "unchecked"),
