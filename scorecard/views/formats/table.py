@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import islice, zip_longest
 
 import click
@@ -14,7 +14,7 @@ from scorecard.views.formats import night
 from scorecard.views.formats.choice import Screen
 from scorecard.views.formats.sections import USERS_COLUMNS, Row, Section
 from scorecard.views.formats.tabulating import draw_aligned
-from scorecard.views.formats.view import TONE_OF, closing_lines, failures, sections
+from scorecard.views.formats.view import TONE_OF, closing_lines, each_section, failures
 
 _COLOURS = {"good": "green", "bad": "red", "doubt": "yellow", "quiet": "cyan"}
 _MARGIN, _GAP, _DETAIL_MARGIN = "  ", "  ", "      "
@@ -34,7 +34,7 @@ def render(document: Document, screen: Screen) -> str:
 def render_in_pieces(document: Document, screen: Screen) -> Iterator[str]:
     if document.layout.brief:
         return _page(night.with_counts(document), night.sections(document), screen)
-    return _page(document, sections(document), screen)
+    return _page(document, each_section(document), screen)
 
 
 def render_failures(document: Document, screen: Screen) -> str:
@@ -44,19 +44,24 @@ def render_failures(document: Document, screen: Screen) -> str:
     return "".join(_page(document, failures(document), screen))
 
 
-def _page(document: Document, shown: list[Section], screen: Screen) -> Iterator[str]:
+def _page(document: Document, shown: Iterable[Section], screen: Screen) -> Iterator[str]:
     if document.conversations:
         # The list can fill many screens. The one that stays in view gets the worst and the latest.
-        shown = [replace(section, rows=section.rows[::-1]) for section in reversed(shown)]
-    blocks: list[Iterable[str]] = (
-        [_wrap(with_local_times(document.headline), screen.width)] if document.headline else []
-    )
-    blocks += (_section(section, screen) for section in shown)
-    blocks.append([line for text in closing_lines(document) for line in _closing(with_local_times(text), screen)])
-    for number, block in enumerate([block for block in blocks if block] or [[""]]):
-        if number:
-            yield "\n"
+        shown = [replace(section, rows=section.rows[::-1]) for section in reversed(list(shown))]
+    is_empty = True
+    for block in filter(None, _blocks(document, shown, screen)):
+        yield "" if is_empty else "\n"
         yield from (f"{lines}\n" for lines in block)
+        is_empty = False
+    if is_empty:
+        yield "\n"
+
+
+def _blocks(document: Document, shown: Iterable[Section], screen: Screen) -> Iterator[Iterable[str]]:
+    if document.headline:
+        yield _wrap(with_local_times(document.headline), screen.width)
+    yield from map(partial(_section, screen=screen), shown)
+    yield [line for text in closing_lines(document) for line in _closing(with_local_times(text), screen)]
 
 
 def _in_local_time(section: Section) -> Section:

@@ -39,8 +39,13 @@ TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split(
 
 def sections(document: Document) -> list[Section]:
     """Those of any command but `audit`, whose own are in `night`."""
+    return list(each_section(document))
+
+
+def each_section(document: Document) -> Iterator[Section]:
+    """Each is made when it is asked for, so that huge ones need not be held together."""
     every = _sections(document) if document.conversations is None else _sections_of_conversations(document)
-    return [section for section in every if section.rows]
+    return filter(lambda section: section.rows, every)
 
 
 def failures(document: Document) -> list[Section]:
