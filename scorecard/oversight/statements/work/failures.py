@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from scorecard.oversight.statements.work.fault_files import lies_in, may_meet
 from scorecard.oversight.statements.work.result import Result
 
 
@@ -50,6 +51,6 @@ def may_be_mended(failure: Result, reruns: list[Result], edited: list[str]) -> b
     if not failure.tested and edited:
         # A type error may be mended from another file. What a linter finds is mended where it is.
         names = [posixpath.basename(each) for each in edited]
-        placed = [each for each in placed if failure.aim == "lint" and not any(name in each for name in names)]
+        placed = [each for each in placed if failure.aim == "lint" and not lies_in(each, names)]
     reaches = [reach for each in reruns for reach in each.reaches]
-    return bool(reruns) and all(any(reach.may_run(name) for reach in reaches) for name in placed)
+    return bool(reruns) and all(any(may_meet(reach, name, failure) for reach in reaches) for name in placed)

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from itertools import takewhile
 
 from msgspec import Struct
 
@@ -60,8 +61,11 @@ class Reach(Struct, frozen=True):
         path = resolved(folder, target.partition("::")[0])
         if not self.is_narrowed:
             return is_inside(path, self.folder) or _stem(target) in self.folder
+        is_like = holds if self.purpose.aims.isdisjoint({"tests", "general"}) else _is_like
         return any(
-            each == target or is_inside(path, resolved(self.folder, each)) or _is_like(each, target)
+            each == target
+            or is_inside(path, resolved(self.folder, each))
+            or (_is_a_path(target) and is_like(each, target))
             for each in self.purpose.targets
         )
 
@@ -92,7 +96,18 @@ def _is_a_path(target: str) -> bool:
 
 def _is_like(pattern: str, target: str) -> bool:
     """Runners take a glob, or any part of a path. The same file may be named from another folder."""
-    return _is_a_path(target) and (pattern.partition("*")[0] in target or target.endswith(posixpath.basename(pattern)))
+    return pattern.partition("*")[0] in target or target.endswith(posixpath.basename(pattern))
+
+
+def holds(target: str, path: str) -> bool:
+    """A checker takes whole names, up to a glob. Either path may start higher up than the other."""
+    own, theirs = list(takewhile(frozenset("*{").isdisjoint, _parts(target))), _parts(path)
+    is_within = any(theirs[at : at + len(own)] == own for at in range(len(theirs)))
+    return is_within or any(own[at:] == theirs[: len(own) - at] for at in range(len(own)))
+
+
+def _parts(path: str) -> list[str]:
+    return [each for each in re.split(r"[/\\ ]", path.lower()) if each.strip(".")]
 
 
 def _stem(target: str) -> str:

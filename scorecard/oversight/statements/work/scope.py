@@ -10,6 +10,7 @@ from scorecard.model.patterns import lazy_regex
 from scorecard.oversight.statements.model import Statement
 from scorecard.oversight.statements.work.changes import Change, is_a_test, language_of
 from scorecard.oversight.statements.work.counts import accounts_for, gives_count
+from scorecard.oversight.statements.work.fault_files import may_meet
 from scorecard.oversight.statements.work.reach import Reach, plain
 from scorecard.oversight.statements.work.result import Result
 from scorecard.text.masking.texts import excerpt
@@ -230,7 +231,8 @@ def lies_beside_its_command(statement: Statement, failure: Result) -> bool:
     own = [Reach(each, "") for each in purposes_of(statement.command) if each.targets]
     is_of_several = bool(own and failure.faults) and any(map(_has_several_parts, failure.reaches))
     is_the_same = any(each.purpose.targets == reach.purpose.targets for each in own for reach in failure.reaches)
-    return is_of_several and not is_the_same and not any(each.may_run(name) for each in own for name in failure.faults)
+    meetings = (may_meet(each, fault, failure) for each in own for fault in failure.faults)
+    return is_of_several and not is_the_same and not any(meetings)
 
 
 def _has_several_parts(reach: Reach) -> bool:
