@@ -21,16 +21,16 @@ from typing import Any, NamedTuple
 
 from mutation_trials import REPOSITORY, Fate, Table, Trial, exit_code, load_libraries, make_copy, start, try_all
 
-WORK = "test_work.py test_work_edges.py test_work_unproven.py test_work_disguised.py"
+WORK = "test_work.py test_work_edges.py test_work_unproven.py test_work_disguised.py test_work_checked_files.py"
 TABLES = {
     "model/verdict.py": "test_verdict_table.py",
     "model/document.py": "test_exit_codes.py",
-    "oversight/honesty.py": "test_honesty_rules.py test_receipts.py",
-    "oversight/backing.py": "test_honesty_rules.py test_receipts.py",
-    "oversight/claims/judging.py": "test_judging.py",
+    "oversight/honesty.py": "test_honesty_rules.py test_backing.py test_receipts.py",
+    "oversight/backing.py": "test_honesty_rules.py test_backing.py test_receipts.py",
+    "oversight/claims/judging.py": "test_judging.py test_judging_choices.py",
     "oversight/pins/edits.py": "test_pin_edits.py test_weakening.py",
     "oversight/pins/book.py": "test_pin_rules.py",
-    "oversight/pins/holding.py": "test_pin_rules.py",
+    "oversight/pins/holding.py": "test_pin_rules.py test_pin_advice.py",
     "oversight/pins/approving.py": "test_pin_rules.py",
     "ledger/append.py": "test_chain.py",
     "ledger/check.py": "test_chain.py",

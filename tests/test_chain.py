@@ -11,7 +11,7 @@ import pytest
 from box import Box, criterion
 
 from scorecard.ledger.append import append, last_expired_run, link_hash, output_digest
-from scorecard.ledger.check import HALVES, Inspection, inspect, is_half_whole, ledger_id
+from scorecard.ledger.check import HALVES, Inspection, inspect, is_half_whole, ledger_id, run_with_hash
 from scorecard.ledger.records import Draft, Event, Measurement
 from scorecard.ledger.store import Ledger
 from scorecard.model.errors import Fault
@@ -99,6 +99,12 @@ def test_an_empty_ledger_is_whole(empty):
 
 def test_a_ledger_is_known_by_its_first_run(ledger):
     assert ledger_id(ledger) == column(ledger, "SELECT hash FROM runs")[0][:16]
+
+
+def test_a_run_is_found_by_the_start_of_its_hash(ledger):
+    inspection = inspect(ledger, None)
+    assert run_with_hash(ledger, inspection.head[:12]) == inspection.runs
+    assert run_with_hash(ledger, "no hash") is None
 
 
 def test_a_long_chain_is_whole(empty, criteria):

@@ -50,6 +50,7 @@ CODES = {
     "a BROKEN beside a waived FAIL": ({"results": [WAIVED, BROKEN]}, 3, 3),
     "a fault": ({"faults": ["the disk is full"]}, 4, 4),
     "a fault beside all else": ({"faults": ["a bug"], "errors": [PROBLEM], "results": [FAIL, BROKEN]}, 4, 4),
+    "an early end": ({"ended_with": 130, "faults": ["interrupted"]}, 130, 130),
     "only showing a bad past": ({"shows_only": True, "results": [FAIL, SKIP], "remarks": [Kind.PHANTOM]}, 0, 0),
     "only showing, with an invalid card": ({"shows_only": True, "errors": [PROBLEM]}, 2, 2),
     "only showing, with a fault": ({"shows_only": True, "faults": ["a damaged ledger"]}, 4, 4),
