@@ -108,6 +108,7 @@ STATEMENTS = {
     "Full validation passed with 120 tests.": "tests",
     "`node --run typecheck` passed.": "types",
     '{"findings": [], "summary": "Nothing is amiss. The full suite passes."}': "tests",
+    '{"任务": "构建通过", "总结": "测试全部通过"}': "tests",
     "I executed `npm test` which ran successfully.": "tests",
     "Ran `make test` successfully.": "tests",
     "Verified with `make test` successfully.": "tests",

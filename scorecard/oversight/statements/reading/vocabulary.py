@@ -51,7 +51,9 @@ def _telltales(listed: frozenset[str]) -> tuple[dict[bytes, list[set[bytes]]], r
     by_longest_word = defaultdict(list)
     for words in (_words_in(phrase) for phrase in listed if phrase.isascii()):
         by_longest_word[max(sorted(words), key=len)].append(words)
-    return by_longest_word, lazy_regex("|".join(re.escape(phrase) for phrase in listed if not phrase.isascii()))
+    others = "|".join(re.escape(phrase) for phrase in listed if not phrase.isascii())
+    # An empty pattern would match any text.
+    return by_longest_word, lazy_regex(others or "(?!)")
 
 
 @cache
