@@ -39,6 +39,7 @@ TABLES = {
     "oversight/statements/work/checks.py": WORK,
     "oversight/statements/work/counts.py": WORK,
     "oversight/statements/work/failures.py": WORK,
+    "oversight/statements/work/fault_files.py": WORK,
     "oversight/statements/work/scope.py": WORK,
     "oversight/statements/work/work.py": f"{WORK} test_work_git.py",
     "oversight/statements/work/publishing.py": "test_work.py test_work_unproven.py test_work_git.py",

@@ -107,6 +107,10 @@ def test_a_run_is_found_by_the_start_of_its_hash(ledger):
     assert run_with_hash(ledger, "no hash") is None
 
 
+def test_each_half_of_an_untouched_ledger_is_whole(ledger):
+    assert all(is_half_whole(ledger.root, half) for half in HALVES)
+
+
 def test_a_long_chain_is_whole(empty, criteria):
     with empty.transaction():
         for _ in range(300):

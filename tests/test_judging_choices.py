@@ -35,6 +35,10 @@ def test_a_size_that_was_not_compared_is_told(box, file, size, is_told):
     assert (judgment.status, bool(judgment.not_compared)) == ("found", is_told)
 
 
+def test_the_likeliest_file_is_blamed_if_none_has_the_size(box):
+    assert rows(box, judge(box, ["plan.md", "x/plan.md"], claim("plan.md", size=5))) == ["mismatch plan.md"]
+
+
 # The files, all two hours old; what the transcript shows; the row; and words of its reason.
 SHOWN = {
     "nothing": ([], {}, "phantom", "nowhere"),

@@ -7,7 +7,9 @@ from box import criterion
 from test_pin_rules import READS, about_pins, audited
 
 from scorecard.engine.run import Run
+from scorecard.engine.running_criteria import Request, measure
 from scorecard.oversight.pins.holding import check_pins
+from scorecard.workspace.card.load import load_card
 from scorecard.workspace.root import open_root
 
 # The agents that have the criterion on each night, the words that b gives it, and whether it looks renamed.
@@ -33,9 +35,12 @@ def test_only_a_criterion_that_was_taken_over_looks_renamed(box, nights, words, 
 
 
 @pytest.mark.parametrize("for_an_agent", [False, True])
-def test_an_agent_is_not_told_how_to_approve(box, for_an_agent):
+@pytest.mark.parametrize("is_renamed", [False, True])
+def test_an_agent_is_not_told_how_to_approve(box, for_an_agent, is_renamed):
     audited(box, {})
+    successor = load_card(box.card(criterion("A", READS), agent="b"), "b.yaml", "b").criteria["A"]
     run = Run(open_root(box.root), "verify", for_an_agent=for_an_agent)
     with closing(run.ledger):
-        check_pins(run, [], ())
+        requests = [Request("b", successor, run.workspace.agent("b"))] * is_renamed
+        check_pins(run, measure(run.runner, box.root, requests), ())
     assert {"scorecard approve" in each.message for each in run.document.findings} == {not for_an_agent}

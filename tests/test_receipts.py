@@ -117,6 +117,13 @@ def test_a_redated_card_is_neither_accused_nor_backed(recorded, name):
     assert measure(recorded, A=50, B=90) == "A:unbacked B:unbacked"
 
 
+def test_a_redated_pass_is_neither_accused_nor_backed(box):
+    box.card(reading("A", tolerance="5"))
+    measure(box, write=True, A=9)
+    age_the_ledger(box, 100)
+    assert measure(box, A=12) == "A:unbacked"
+
+
 def test_a_filtered_write_does_not_freshen_the_other_numbers(recorded):
     age_the_ledger(recorded, 100)
     measure(recorded, write=True, ids="B", B=40)
