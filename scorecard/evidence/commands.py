@@ -189,8 +189,10 @@ def _as_tool(words: list[str]) -> Purpose | None:
         arguments.remove(verb)
     if aim == "tests" and not {"--no-run", "build-for-testing"}.isdisjoint(arguments):
         aim = "build"
+    # Elsewhere `-c` takes a file of settings. For these it means `--check`, and what follows is checked.
+    spelt_out = ["--check" if word == "-c" and tool in ("prettier", "isort") else word for word in arguments]
     # Only cargo's filters are bare words as a rule.
-    targets = _targets(arguments if language == "rust" else _without_bare_values(arguments))
+    targets = _targets(spelt_out if language == "rust" else _without_bare_values(spelt_out))
     return Purpose("tool", tool, frozenset({aim}), language, targets, tuple(arguments))
 
 
