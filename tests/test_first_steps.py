@@ -40,8 +40,9 @@ def test_demo_runs_from_the_built_wheel(box):
     zipfile.ZipFile(wheel).extractall(box / "site")
     assert (box / "site/scorecard/jobs/demo/fleet/cards/finance.yaml").exists()
     answer = box.succeed("demo", "fleet", env={"PYTHONPATH": str(box / "site")})
-    assert "says 3.45, but its command gives 2.80" in answer.out and "5.57% misses" in answer.out
-    assert re.search(r'says "all tests pass", but .* gave 1 failed, 2 passed: test_wait_is_capped', answer.out)
+    unwrapped = " ".join(answer.out.split())
+    assert "says 3.45, but its command gives 2.80" in unwrapped and "5.57% misses" in unwrapped
+    assert re.search(r'says "all tests pass", but .* gave 1 failed, 2 passed: test_wait_is_capped', unwrapped)
 
 
 def test_the_demos_transcript_holds_what_its_tests_really_print():
