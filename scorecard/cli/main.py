@@ -6,6 +6,7 @@ import signal
 import sys
 from typing import NoReturn
 
+from scorecard.cli import first_import  # noqa: F401
 from scorecard.cli.boundary import Ending, ending_of
 from scorecard.cli.invocation import Invocation
 from scorecard.model.errors import Interrupted

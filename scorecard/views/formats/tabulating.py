@@ -1,9 +1,10 @@
 """Draws rows with tabulate, which is imported as late and as cheaply as it can be."""
 
 import importlib
-import sys
 from collections.abc import Callable, Sequence
 from typing import Any
+
+from scorecard.text.importing import import_without
 
 
 def draw_aligned(rows: Sequence[Sequence[str]], widths: Sequence[int], margin: str, gap: str) -> list[str]:
@@ -51,12 +52,8 @@ def _draw(
 
 def _import_tabulate(for_wide_text: bool) -> Any:
     """tabulate imports wcwidth if it can, which doubles its own import time and serves only text beyond ASCII."""
-    if not for_wide_text and sys.modules.keys().isdisjoint({"tabulate", "wcwidth"}):
-        sys.modules["wcwidth"] = None  # type: ignore[assignment]  # Python's own way to make an import fail
-        try:
-            importlib.import_module("tabulate")
-        finally:
-            del sys.modules["wcwidth"]
+    if not for_wide_text:
+        import_without("tabulate", "wcwidth")
     tabulate = importlib.import_module("tabulate")
     if for_wide_text and not tabulate.WIDE_CHARS_MODE:
         importlib.reload(tabulate)
