@@ -1,5 +1,6 @@
 """A probe beside what has nothing to do with it, in the sandbox and in a plain copy."""
 
+import os
 import shutil
 from functools import partial
 from pathlib import Path
@@ -22,7 +23,8 @@ def probes(large: Path, folder: Path) -> None:
         (cluttered / f"empty/{n}").mkdir(parents=True)
     remove_the_copy = partial(shutil.rmtree, folder / "copy", ignore_errors=True)
     copying = Command(f"cp -a {large.name} copy", folder, before=remove_the_copy)
-    probe = partial(Command, "scorecard probe")
+    # Otherwise the ledger's commit waits for the disk to take the baseline's 100,000 new files.
+    probe = partial(Command, "scorecard probe", before=os.sync)
     for layer, settings in _LAYERS.items():
         for workspace in (large, bare, cluttered):
             inputs.write(workspace / "scorecard.yaml", settings)
