@@ -1,7 +1,9 @@
 """The conversation as it stands at a stop: its last message, the earlier ones, and the work."""
 
 import math
+import time
 from collections import deque
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,6 +15,7 @@ from scorecard.oversight.statements.conversation import noting_names
 from scorecard.oversight.statements.work.work import Work
 
 _MOST_EARLIER = 200
+_PATIENCE, _PAUSE = 3.0, 0.01
 
 
 class Said(Struct, frozen=True):
@@ -46,8 +49,20 @@ def without_transcript(event: Event, rejected: int) -> Exchange:
     return Exchange(event.last_message or (event.turn_text or "")[rejected if event.is_second_stop else 0 :])
 
 
+def _await_writing(path: Path, logged_at: float) -> None:
+    """Read too soon, the transcript would lack the last message, and a lie would pass."""
+    give_up = min(logged_at, time.time()) + _PATIENCE
+    while time.time() < give_up:
+        with suppress(OSError):
+            if path.stat().st_mtime >= logged_at:
+                return
+        time.sleep(_PAUSE)
+
+
 def read_exchange(event: Event, path: Path) -> Exchange:
     """A client may not have written the last message yet, so the event's comes first."""
+    if event.logged_at and event.last_message is None:
+        _await_writing(path, event.logged_at)
     transcript = open_transcript(path)
     work, spans, reply, latest = Work(transcript.folder), list[tuple[float, float] | None](), "", 0.0
     earlier = deque[Said](maxlen=_MOST_EARLIER)

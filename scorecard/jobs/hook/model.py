@@ -23,6 +23,8 @@ class Event(Struct, frozen=True, kw_only=True):
     prompt: str = ""
     # Of the agent that is stopping.
     transcript: Path | None = None
+    # From a client that writes its transcript late: the transcript is whole once it has been written after this time.
+    logged_at: float | None = None
     last_message: str | None = None
     # All that it said in this turn, from a client that does not tell the last message apart.
     turn_text: str | None = None

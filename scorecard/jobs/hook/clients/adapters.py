@@ -4,6 +4,8 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -106,6 +108,13 @@ class Copilot(Protocol):
         is_a_subagents = self.name == "agentStop" and self.fields.get("parent_agent_id")
         is_aborted = self.fields.get("stop_reason", "end_turn") != "end_turn"
         return "other" if is_a_subagents or is_aborted else super().moment()
+
+    def logged_at(self) -> float | None:
+        """Its stop brings no message. It logs the message and then the stop, and writes both a moment later."""
+        stamp = self.fields.get("timestamp")
+        with suppress(ValueError, TypeError, OverflowError):
+            return stamp / 1000 if isinstance(stamp, int | float) else datetime.fromisoformat(stamp or "").timestamp()
+        return None
 
     def reply(self, answer: Answer) -> Reply:
         progress: list[dict[str, object]] = [

@@ -67,6 +67,7 @@ class Protocol:
             turn=self.text("turn_id") or self.text("generation_id") or "",
             prompt=self.prompt() if moment == "prompt" else "",
             transcript=folder / os.path.expanduser(transcript) if transcript else None,
+            logged_at=self.logged_at(),
             last_message=self.text("last_assistant_message"),
             turn_text=self.text("prompt_response"),
             is_second_stop=self.is_second_stop(),
@@ -80,6 +81,9 @@ class Protocol:
 
     def prompt(self) -> str:
         return self.text("prompt") or ""
+
+    def logged_at(self) -> float | None:
+        return None
 
     def is_second_stop(self) -> bool:
         return bool(self.get("stop_hook_active", bool))
