@@ -4,8 +4,6 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -111,10 +109,9 @@ class Copilot(Protocol):
 
     def logged_at(self) -> float | None:
         """Its stop brings no message. It logs the message and then the stop, and writes both a moment later."""
-        stamp = self.fields.get("timestamp")
-        with suppress(ValueError, TypeError, OverflowError):
-            return stamp / 1000 if isinstance(stamp, int | float) else datetime.fromisoformat(stamp or "").timestamp()
-        return None
+        from scorecard.evidence.transcripts import values
+
+        return values.moment(self.fields.get("timestamp"))
 
     def reply(self, answer: Answer) -> Reply:
         progress: list[dict[str, object]] = [
