@@ -70,8 +70,9 @@ def closeness_of(lesson: Lesson, asked: Topics) -> float:
 def _opening_and_subjects(text: str) -> tuple[str, list[str]]:
     """A lesson is about its condition, or without one about its first phrase; and about what it warns against."""
     opening = next(filter(_words_of, phrases_in(text)), "")
-    condition = pattern("situation").search(folded(text))
-    rejected = [found[0] for found in pattern("rejected").finditer(folded(text))]
+    plain = folded(text)
+    condition = pattern("situation").search(plain)
+    rejected = [found[0] for found in pattern("rejected").finditer(plain)]
     return opening, [text[condition.start() : condition.end()] if condition else opening, *rejected]
 
 
